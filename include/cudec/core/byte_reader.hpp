@@ -1,0 +1,54 @@
+// The bounds-checked way to read untrusted bytes.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+
+namespace cudec {
+
+/// A cursor that never leaves its span. A read that does not fit returns false and changes
+/// nothing. Copy the reader to look ahead.
+class byte_reader {
+ public:
+  CUDEC_HOST_DEVICE constexpr explicit byte_reader(const_byte_span bytes) noexcept
+      : next_{bytes.data()}, end_{bytes.data() + bytes.size()} {}
+
+  /// The bytes not yet read.
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr const_byte_span rest() const noexcept {
+    return {next_, remaining()};
+  }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t remaining() const noexcept {
+    return static_cast<std::size_t>(end_ - next_);
+  }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool empty() const noexcept { return next_ == end_; }
+
+  /// Reads the next `count` bytes as a view of the input.
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool take(std::size_t count,
+                                                      const_byte_span& bytes) noexcept {
+    if (count > remaining()) return false;
+    bytes = {next_, count};
+    next_ += count;
+    return true;
+  }
+
+  /// Reads a little-endian integer at any alignment.
+  template <std::unsigned_integral T>
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool read(T& value) noexcept {
+    const_byte_span bytes;
+    if (!take(sizeof(T), bytes)) return false;
+    value = 0;
+    for (std::size_t i = 0; i < sizeof(T); ++i) value |= static_cast<T>(T{bytes[i]} << 8 * i);
+    return true;
+  }
+
+ private:
+  const std::uint8_t* next_;
+  const std::uint8_t* end_;
+};
+
+} // namespace cudec

@@ -1,0 +1,30 @@
+// The annotations that let one source compile as CUDA and as plain C++.
+#pragma once
+
+#ifdef __CUDACC__
+/// Marks a function that runs on the host and on the GPU. Expands to nothing in plain C++.
+#define CUDEC_HOST_DEVICE __host__ __device__
+#define CUDEC_DETAIL_DEVICE __device__
+// An engine's state stays in registers only while all of its members are inlined.
+#define CUDEC_DETAIL_INLINE __host__ __device__ __forceinline__
+#else
+#define CUDEC_HOST_DEVICE
+#define CUDEC_DETAIL_DEVICE
+#define CUDEC_DETAIL_INLINE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define CUDEC_DETAIL_UNROLL _Pragma("unroll")
+#define CUDEC_DETAIL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define CUDEC_DETAIL_UNROLL
+#define CUDEC_DETAIL_NO_UNROLL
+#endif
+
+// Precedes a template that calls into a user's type, which may be host-only where it is only used
+// on the host.
+#ifdef __NVCC__
+#define CUDEC_DETAIL_CALLS_USER_CODE _Pragma("nv_exec_check_disable")
+#else
+#define CUDEC_DETAIL_CALLS_USER_CODE
+#endif

@@ -1,0 +1,95 @@
+// What a call and a chunk report. Both enums are only ever appended to.
+#pragma once
+
+#include <cstdint>
+#include <cudec/core/config.hpp>
+
+namespace cudec {
+
+/// The outcome of a batch call, or of one chunk.
+enum class status : std::int32_t {
+  ok = 0,
+  invalid_argument = 1,
+  corrupt_input = 2,
+  output_too_small = 3,
+  cuda_error = 4,
+  unsupported = 5,
+  out_of_memory = 6,
+};
+
+/// The rule that a chunk broke.
+enum class cause : std::int32_t {
+  none = 0,
+  invalid_chunk = 1,       ///< A null pointer with a size, or a negative size or offset.
+  output_full = 2,         ///< The data goes on past the output's capacity.
+  size_limit = 3,          ///< The data decodes to more than `max_decoded_bytes`.
+  truncated = 4,           ///< The input ends before the data does.
+  zero_offset = 5,         ///< A match copies from itself.
+  offset_before_start = 6, ///< A match copies from before the output and its dictionary.
+  match_near_end = 7,      ///< The last match is closer to the end than the format allows.
+  invalid_varint = 8,      ///< A variable-length integer is too long for its type.
+  size_mismatch = 9,       ///< The data is not of its declared size, or of the `exact` capacity.
+};
+
+/// The most that one block, stream or frame decodes to: 2 GiB - 1.
+inline constexpr std::uint32_t max_decoded_bytes = 0x7fff'ffff;
+
+/// The outcome of one chunk.
+struct result {
+  cudec::status status;
+  cudec::cause cause;
+  std::uint64_t bytes; ///< The decoded size, or 0 on failure.
+
+  friend CUDEC_HOST_DEVICE constexpr bool operator==(const result& a, const result& b) noexcept {
+    return a.status == b.status && a.cause == b.cause && a.bytes == b.bytes;
+  }
+};
+static_assert(sizeof(result) == 16);
+
+/// The result of a chunk that decoded to `bytes` bytes.
+[[nodiscard]] CUDEC_HOST_DEVICE constexpr result success(std::uint64_t bytes) noexcept {
+  return {status::ok, cause::none, bytes};
+}
+
+/// The result of a chunk that broke `rule`, with the status that goes with it.
+[[nodiscard]] CUDEC_HOST_DEVICE constexpr result failure(cause rule) noexcept {
+  switch (rule) {
+    case cause::invalid_chunk: return {status::invalid_argument, rule, 0};
+    case cause::output_full: return {status::output_too_small, rule, 0};
+    case cause::size_limit: return {status::unsupported, rule, 0};
+    default: return {status::corrupt_input, rule, 0};
+  }
+}
+
+/// The enumerator's name.
+[[nodiscard]] CUDEC_HOST_DEVICE constexpr const char* to_string(status value) noexcept {
+  switch (value) {
+    case status::ok: return "ok";
+    case status::invalid_argument: return "invalid_argument";
+    case status::corrupt_input: return "corrupt_input";
+    case status::output_too_small: return "output_too_small";
+    case status::cuda_error: return "cuda_error";
+    case status::unsupported: return "unsupported";
+    case status::out_of_memory: return "out_of_memory";
+  }
+  return "unknown";
+}
+
+/// The enumerator's name.
+[[nodiscard]] CUDEC_HOST_DEVICE constexpr const char* to_string(cause value) noexcept {
+  switch (value) {
+    case cause::none: return "none";
+    case cause::invalid_chunk: return "invalid_chunk";
+    case cause::output_full: return "output_full";
+    case cause::size_limit: return "size_limit";
+    case cause::truncated: return "truncated";
+    case cause::zero_offset: return "zero_offset";
+    case cause::offset_before_start: return "offset_before_start";
+    case cause::match_near_end: return "match_near_end";
+    case cause::invalid_varint: return "invalid_varint";
+    case cause::size_mismatch: return "size_mismatch";
+  }
+  return "unknown";
+}
+
+} // namespace cudec

@@ -1,0 +1,111 @@
+// Copies by a whole group, 16 bytes per thread, at any alignment. None touches a byte outside its
+// ranges, and none begins or ends with a barrier.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/group/memory.hpp>
+#include <cudec/group/word.hpp>
+
+namespace cudec::detail {
+
+inline constexpr std::uint32_t vector_bytes = 16;
+
+/// The 16 bytes at `from`. Reads the two aligned vectors around them: [from - 15, from + 32).
+CUDEC_DETAIL_INLINE words<4> load_unaligned(const std::uint8_t* from) noexcept {
+  const std::uint32_t skew = misalignment(from, vector_bytes);
+  const words<4> low = load_words<4>(from - skew);
+  const words<4> high = load_words<4>(from - skew + vector_bytes);
+  std::uint32_t w[8] = {low.at[0],  low.at[1],  low.at[2],  low.at[3],
+                        high.at[0], high.at[1], high.at[2], high.at[3]};
+  // Selects, because indexing by `skew` would move `w` out of registers.
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t i = 0; i < 6; ++i) w[i] = (skew & 8) != 0 ? w[i + 2] : w[i];
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t i = 0; i < 5; ++i) w[i] = (skew & 4) != 0 ? w[i + 1] : w[i];
+  words<4> bytes{};
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t i = 0; i < 4; ++i) bytes.at[i] = funnel_shift(w[i], w[i + 1], skew % 4 * 8);
+  return bytes;
+}
+
+/// The part of a range that is stored as whole, aligned vectors.
+struct vector_range {
+  std::uint32_t begin;
+  std::uint32_t end;
+
+  /// Leaves at least `head` bytes before it and `tail` bytes after it. May be empty.
+  CUDEC_DETAIL_INLINE static vector_range within(const std::uint8_t* to, std::uint32_t count,
+                                                 std::uint32_t head, std::uint32_t tail) noexcept {
+    const std::uint32_t begin = head + (0 - misalignment(to, vector_bytes) - head) % vector_bytes;
+    if (count < begin + tail) return {count, count};
+    return {begin, begin + (count - begin - tail) / vector_bytes * vector_bytes};
+  }
+
+  /// Calls `visit(i)` for this thread's share of the bytes of [0, count) outside the range.
+  template <class Group, class Visit>
+  CUDEC_DETAIL_INLINE void for_each_outside(Group group, std::uint32_t count,
+                                            Visit visit) const noexcept {
+    const std::uint32_t inside = end - begin;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = group.rank(); i < count - inside; i += Group::size) {
+      visit(i < begin ? i : i + inside);
+    }
+  }
+};
+
+/// Copies `count` bytes, fewer than 2^31, between ranges that do not overlap.
+template <class Group>
+CUDEC_DETAIL_INLINE void copy_bytes(Group group, std::uint8_t* to, const std::uint8_t* from,
+                                    std::uint32_t count) noexcept {
+#ifndef __CUDA_ARCH__
+  if constexpr (Group::size == 1) {
+    if (count != 0) std::memcpy(to, from, count); // an empty span may be null
+    return;
+  }
+#endif
+  // The margins keep `load_unaligned` inside the source.
+  const auto body = vector_range::within(to, count, vector_bytes - 1, vector_bytes);
+  constexpr std::uint32_t stride = Group::size * vector_bytes;
+  std::uint32_t i = body.begin + group.rank() * vector_bytes;
+  CUDEC_DETAIL_NO_UNROLL
+  for (; i + stride < body.end; i += 2 * stride) { // two loads in flight saturate the memory
+    const words<4> first = load_unaligned(from + i);
+    const words<4> second = load_unaligned(from + i + stride);
+    store_words(to + i, first);
+    store_words(to + i + stride, second);
+  }
+  if (i < body.end) store_words(to + i, load_unaligned(from + i));
+  body.for_each_outside(group, count, [&](std::uint32_t at) { to[at] = from[at]; });
+}
+
+/// Fills `count` bytes, fewer than 2^31, by repeating the `period` bytes before `to`.
+template <class Group>
+CUDEC_DETAIL_INLINE void repeat_bytes(Group group, std::uint8_t* to, std::uint32_t period,
+                                      std::uint32_t count) noexcept {
+  const std::uint8_t* const pattern = to - period;
+  // Vectors are all loaded from the one period that starts at `pattern + 16`, which stays in
+  // cache. `load_unaligned` reaches at most 48 bytes past `to` from there, so those come first.
+  const auto body = vector_range::within(to, count, 3 * vector_bytes, 0);
+  body.for_each_outside(group, count, [&](std::uint32_t at) { to[at] = pattern[at % period]; });
+  if (body.begin == body.end) return;
+  group.sync();
+
+  constexpr std::uint32_t stride = Group::size * vector_bytes;
+  const std::uint32_t step = stride % period;
+  std::uint32_t i = body.begin + group.rank() * vector_bytes;
+  std::uint32_t phase = (i - vector_bytes) % period;
+  words<4> bytes = load_unaligned(pattern + vector_bytes + phase);
+  CUDEC_DETAIL_NO_UNROLL
+  for (; i < body.end; i += stride) {
+    store_words(to + i, bytes);
+    if (step == 0) continue; // runs of 1, 2, 4 or 8 bytes need no further load
+    phase += step;
+    if (phase >= period) phase -= period;
+    bytes = load_unaligned(pattern + vector_bytes + phase);
+  }
+}
+
+} // namespace cudec::detail

@@ -1,0 +1,73 @@
+// Memory operations of one thread that plain C++ cannot spell on the GPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cudec/core/config.hpp>
+
+namespace cudec::detail {
+
+/// `Count` words that move in one aligned access, over memory of any type.
+template <std::size_t Count>
+struct alignas(4 * Count) [[gnu::may_alias]] words {
+  std::uint32_t at[Count];
+};
+
+template <std::size_t Count>
+CUDEC_DETAIL_INLINE words<Count> load_words(const void* aligned) noexcept {
+  return *static_cast<const words<Count>*>(aligned);
+}
+
+template <std::size_t Count>
+CUDEC_DETAIL_INLINE void store_words(void* aligned, words<Count> value) noexcept {
+  *static_cast<words<Count>*>(aligned) = value;
+}
+
+/// Sets bits in a word that other threads of the group may be setting bits in.
+CUDEC_DETAIL_INLINE void set_bits(std::uint32_t& word, std::uint32_t bits) noexcept {
+#ifdef __CUDA_ARCH__
+  atomicOr(&word, bits);
+#else
+  word |= bits; // on the host, a group's threads take turns
+#endif
+}
+
+/// Whether `pointer` is in the GPU's global memory.
+CUDEC_DETAIL_INLINE bool is_global([[maybe_unused]] const void* pointer) noexcept {
+#ifdef __CUDA_ARCH__
+  return __isGlobal(pointer) != 0;
+#else
+  return true;
+#endif
+}
+
+/// Tells the compiler that `pointer` is in global memory. It then also knows that lanes which load
+/// from one address get one value, and stay converged when they branch on it.
+template <class T>
+CUDEC_DETAIL_INLINE T* as_global(T* pointer) noexcept {
+#ifdef __CUDA_ARCH__
+  // Unlike an assumption or the built-in round trip, this survives until address spaces are
+  // inferred.
+  std::size_t address = 0;
+  asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));
+  return static_cast<T*>(__cvta_global_to_generic(address));
+#else
+  return pointer;
+#endif
+}
+
+/// The byte at `address`. If `Global`, it must pass `is_global`, and is cheaper to reach.
+template <bool Global>
+CUDEC_DETAIL_INLINE std::uint8_t* byte_at(std::uintptr_t address) noexcept {
+  auto* const pointer = reinterpret_cast<std::uint8_t*>(address);
+  return Global ? as_global(pointer) : pointer;
+}
+
+/// Starts moving a byte of global memory to the L2 cache. Does nothing for other memory.
+CUDEC_DETAIL_INLINE void prefetch([[maybe_unused]] const void* byte) noexcept {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L2 [%0];" : : "l"(byte));
+#endif
+}
+
+} // namespace cudec::detail

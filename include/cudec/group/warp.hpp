@@ -1,0 +1,93 @@
+// The group of one warp.
+#pragma once
+
+#include <cstdint>
+#include <cudec/core/config.hpp>
+
+namespace cudec {
+
+/// The 32 lanes of a warp. It uses no block barrier, so a block's warps work independently.
+///
+/// All lanes reach each barrier, vote, shuffle and sum together. Only the barriers order memory.
+struct warp {
+  static constexpr std::uint32_t size = 32;
+
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t rank() noexcept;
+  CUDEC_DETAIL_DEVICE static void sync() noexcept;
+
+  /// A barrier that also tells whether any thread's `vote` is true.
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static bool sync_any(bool vote) noexcept;
+
+  /// As in `block`, so that one algorithm serves both groups.
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static warp this_warp() noexcept { return {}; }
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t warp_index() noexcept { return 0; }
+
+  /// Bit i is lane i's `vote`.
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t ballot(bool vote) noexcept;
+
+  /// The `value` of lane `source % 32`.
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t shuffle(std::uint32_t value,
+                                                                 std::uint32_t source) noexcept;
+
+  /// The sum of `value` over all lanes.
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t sum(std::uint32_t value) noexcept;
+
+  /// The sum of `value` over this lane and those below it.
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t inclusive_sum(
+      std::uint32_t value) noexcept;
+};
+
+#ifdef __CUDACC__
+
+namespace detail {
+inline constexpr std::uint32_t all_lanes = 0xffff'ffff;
+} // namespace detail
+
+__device__ __forceinline__ std::uint32_t warp::rank() noexcept {
+  std::uint32_t lane = 0;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane)); // right for blocks of any shape, unlike threadIdx.x
+  __builtin_assume(lane < size);
+  return lane;
+}
+
+__device__ __forceinline__ void warp::sync() noexcept { __syncwarp(); }
+
+__device__ __forceinline__ std::uint32_t warp::ballot(bool vote) noexcept {
+  return __ballot_sync(detail::all_lanes, static_cast<int>(vote));
+}
+
+__device__ __forceinline__ bool warp::sync_any(bool vote) noexcept {
+  sync();
+  return __any_sync(detail::all_lanes, static_cast<int>(vote)) != 0;
+}
+
+__device__ __forceinline__ std::uint32_t warp::shuffle(std::uint32_t value,
+                                                       std::uint32_t source) noexcept {
+  return __shfl_sync(detail::all_lanes, value, static_cast<int>(source));
+}
+
+__device__ __forceinline__ std::uint32_t warp::sum(std::uint32_t value) noexcept {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(detail::all_lanes, value);
+#else
+  return shuffle(inclusive_sum(value), size - 1);
+#endif
+}
+
+__device__ __forceinline__ std::uint32_t warp::inclusive_sum(std::uint32_t value) noexcept {
+  // The shuffle's own predicate says whether the lane below exists, which saves a comparison.
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t step = 1; step < size; step *= 2) {
+    asm volatile(
+        "{ .reg .u32 below; .reg .pred exists;"
+        "  shfl.sync.up.b32 below|exists, %0, %1, 0, 0xffffffff;"
+        "  @exists add.u32 %0, %0, below; }"
+        : "+r"(value)
+        : "r"(step));
+  }
+  return value;
+}
+
+#endif
+
+} // namespace cudec

@@ -1,0 +1,33 @@
+// Moves bytes within and between 32-bit words, in as few instructions as the GPU allows.
+#pragma once
+
+#include <cstdint>
+#include <cudec/core/config.hpp>
+
+namespace cudec::detail {
+
+/// The 32 bits that begin `shift` bits into `low`, and go on into `high`. `shift` is below 32.
+CUDEC_DETAIL_INLINE std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high,
+                                               std::uint32_t shift) noexcept {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_r(low, high, shift);
+#else
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift);
+#endif
+}
+
+/// Byte `index` of `word`, from the least significant.
+CUDEC_DETAIL_INLINE std::uint32_t byte_of(std::uint32_t word, std::uint32_t index) noexcept {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(word, 0, 0x4440 + index);
+#else
+  return word >> 8 * index & 0xff;
+#endif
+}
+
+/// The word of four values below 256, the first as its least significant byte.
+CUDEC_DETAIL_INLINE std::uint32_t pack_bytes(const std::uint32_t* bytes) noexcept {
+  return (bytes[3] * 256 + bytes[2]) * 65536 + (bytes[1] * 256 + bytes[0]);
+}
+
+} // namespace cudec::detail
