@@ -1,0 +1,58 @@
+// The output of an LZ77 stream: which sequences may extend it, and the plain way to write one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/group/copy.hpp>
+#include <cudec/lz/grammar.hpp>
+
+namespace cudec::detail::lz {
+
+/// Each thread of a group holds an equal copy.
+struct output {
+  std::uint8_t* data; ///< Null when only the size is wanted.
+  std::uint32_t capacity;
+  const_byte_span dictionary;
+  std::uint32_t size = 0;
+
+  /// The rule that `next` would break, if any.
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause check(const sequence& next) const noexcept {
+    const std::uint64_t match_at = size + next.literals.size();
+    if (next.match != 0) {
+      if (next.offset == 0) return cause::zero_offset;
+      if (next.offset > match_at + dictionary.size()) return cause::offset_before_start;
+    }
+    if (match_at + next.match > max_decoded_bytes) return cause::size_limit;
+    if (match_at + next.match > capacity) return cause::output_full;
+    return cause::none;
+  }
+
+  /// Writes a sequence that passed `check`, with the whole group. What precedes it must be visible.
+  template <class Group>
+  CUDEC_DETAIL_INLINE void write(Group group, const sequence& next) const noexcept {
+    auto at = static_cast<std::uint32_t>(size + next.literals.size());
+    copy_bytes(group, data + size, next.literals.data(), at - size);
+
+    std::uint32_t left = next.match;
+    if (left != 0 && next.offset > at) {
+      const std::uint32_t back = next.offset - at;
+      const std::uint32_t count = detail::min(back, left);
+      copy_bytes(group, data + at, dictionary.last(back).data(), count);
+      at += count;
+      left -= count;
+    }
+    if (left == 0) return;
+
+    group.sync();
+    if (next.offset >= left) {
+      copy_bytes(group, data + at, data + at - next.offset, left);
+    } else {
+      repeat_bytes(group, data + at, next.offset, left);
+    }
+  }
+};
+
+} // namespace cudec::detail::lz
