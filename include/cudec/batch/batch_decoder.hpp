@@ -1,0 +1,199 @@
+// Decodes many independent chunks in one call.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cudec/batch/any_chunks.hpp>
+#include <cudec/batch/jobs.hpp>
+#include <cudec/batch/launch.hpp>
+#include <cudec/batch/options.hpp>
+#include <cudec/batch/schedule.hpp>
+#include <cudec/batch/staging.hpp>
+#include <cudec/batch/stream_ref.hpp>
+#include <cudec/core/chunks.hpp>
+#include <cudec/core/decoder.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/group/thread.hpp>
+#include <type_traits>
+
+namespace cudec {
+
+/// An output iterator of `result`, advanced once per chunk. Enough for `on_host`.
+template <class Results>
+concept result_iterator = requires(Results results, result outcome) {
+  *results = outcome;
+  ++results;
+};
+
+/// Results that the GPU can write in any order, each once.
+template <class Results>
+concept random_access_results =
+    requires(Results results, result outcome, std::ptrdiff_t index) { results[index] = outcome; };
+
+namespace detail {
+
+template <class Inputs, class Results, class Outputs = any_outputs>
+concept needs_staging =
+    !(std::convertible_to<Inputs, any_inputs> && std::convertible_to<Outputs, any_outputs> &&
+      std::convertible_to<Results, result*>);
+
+template <class Codec, class Job, class Results>
+status run_on_host(const Codec& codec, const Job& job, Results results) noexcept {
+  if (!valid_arguments(job, results)) return status::invalid_argument;
+  storage_t<Codec, thread> storage;
+  for (std::size_t i = 0; i < job.inputs.size(); ++i, ++results) {
+    *results = job.run(codec, thread{}, i, storage);
+  }
+  return status::ok;
+}
+
+} // namespace detail
+
+/// Runs `Codec` over a batch, on a stream or `on_host`.
+///
+/// A call on a stream is asynchronous: it never synchronises or reads back, and a CUDA graph can
+/// capture it. The status that a call returns covers the launch only, and unless it is `ok` the
+/// results are unspecified. Each chunk's own outcome goes to `results`.
+///
+/// The members that take a stream are defined only under a CUDA compiler. Views over plain arrays
+/// reach the two that are not templates, so `template class cudec::batch_decoder<Codec>;` in one
+/// .cu file serves callers in .cpp files.
+template <class Codec>
+class batch_decoder {
+  static_assert(std::is_trivially_copyable_v<Codec>, "a codec must be trivially copyable");
+  static_assert(detail::has_trivial_storage<Codec, thread>,
+                "a codec needs a trivial member type `template <class Group> storage`");
+  static_assert(!detail::has_trivial_storage<Codec, thread> || detail::has_decode<Codec, thread>,
+                "a codec needs `result decode(group, input, output, storage&) const`");
+  static_assert(!detail::has_trivial_storage<Codec, thread> ||
+                    detail::has_decoded_size<Codec, thread>,
+                "a codec needs `result decoded_size(group, input, storage&) const`");
+
+ public:
+  constexpr batch_decoder() = default;
+  constexpr explicit batch_decoder(const Codec& codec) noexcept : codec_{codec} {}
+
+  /// A workspace size that is enough for any call on such a batch. It never shrinks as the shape
+  /// grows, reads no data and needs no GPU.
+  [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
+    // Each chunk's place in the schedule, and, for other views and iterators, its spans and result.
+    constexpr std::size_t per_chunk =
+        sizeof(std::size_t) + 2 * sizeof(chunk<void>) + sizeof(result);
+    constexpr std::size_t fixed = sizeof(detail::schedule_state) + alignof(detail::schedule_state);
+    return shape.chunks > (SIZE_MAX - fixed) / per_chunk ? SIZE_MAX
+                                                         : fixed + shape.chunks * per_chunk;
+  }
+
+  /// Decodes `inputs[i]` to `outputs[i]`, whose size is its capacity, and reports in `results[i]`.
+  [[nodiscard]] status decode(detail::any_inputs inputs, detail::any_outputs outputs,
+                              result* results, const batch_options& options,
+                              stream_ref stream) const noexcept;
+
+  template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
+    requires detail::needs_staging<Inputs, Results, Outputs>
+  [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
+                              const batch_options& options, stream_ref stream) const noexcept;
+
+  template <input_chunks Inputs, output_chunks Outputs, result_iterator Results>
+  [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
+                              const batch_options& options, on_host_t /*where*/) const noexcept {
+    const detail::decode_job<Inputs, Outputs> job{inputs, outputs, options.exact};
+    return detail::run_on_host(codec_, job, results);
+  }
+
+  /// Reports the size that each input decodes to. It is exact whenever `decode` would succeed.
+  [[nodiscard]] status decoded_sizes(detail::any_inputs inputs, result* results,
+                                     const batch_options& options,
+                                     stream_ref stream) const noexcept;
+
+  template <input_chunks Inputs, random_access_results Results>
+    requires detail::needs_staging<Inputs, Results>
+  [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
+                                     const batch_options& options,
+                                     stream_ref stream) const noexcept;
+
+  template <input_chunks Inputs, result_iterator Results>
+  [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
+                                     const batch_options& /*options*/,
+                                     on_host_t /*where*/) const noexcept {
+    return detail::run_on_host(codec_, detail::size_job<Inputs>{inputs}, results);
+  }
+
+  // The same, with default options.
+
+  template <input_chunks Inputs, output_chunks Outputs, class Results>
+  [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
+                              stream_ref stream) const noexcept {
+    return decode(inputs, outputs, results, batch_options{}, stream);
+  }
+
+  template <input_chunks Inputs, output_chunks Outputs, class Results>
+  [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
+                              on_host_t where) const noexcept {
+    return decode(inputs, outputs, results, batch_options{}, where);
+  }
+
+  template <input_chunks Inputs, class Results>
+  [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
+                                     stream_ref stream) const noexcept {
+    return decoded_sizes(inputs, results, batch_options{}, stream);
+  }
+
+  template <input_chunks Inputs, class Results>
+  [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
+                                     on_host_t where) const noexcept {
+    return decoded_sizes(inputs, results, batch_options{}, where);
+  }
+
+ private:
+  Codec codec_{};
+};
+
+#ifdef __CUDACC__
+
+template <class Codec>
+status batch_decoder<Codec>::decode(detail::any_inputs inputs, detail::any_outputs outputs,
+                                    result* results, const batch_options& options,
+                                    stream_ref stream) const noexcept {
+  const detail::decode_job<detail::any_inputs, detail::any_outputs> job{inputs, outputs,
+                                                                        options.exact};
+  return detail::launch_job(codec_, job, results, options, stream);
+}
+
+template <class Codec>
+template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
+  requires detail::needs_staging<Inputs, Results, Outputs>
+status batch_decoder<Codec>::decode(const Inputs& inputs, const Outputs& outputs, Results results,
+                                    const batch_options& options,
+                                    stream_ref stream) const noexcept {
+  const detail::decode_job<Inputs, Outputs> job{inputs, outputs, options.exact};
+  return detail::launch_staged(job, results, options, stream,
+                               [&](const auto& plain, result* array, const batch_options& rest) {
+                                 return decode(plain.inputs, plain.outputs, array, rest, stream);
+                               });
+}
+
+template <class Codec>
+status batch_decoder<Codec>::decoded_sizes(detail::any_inputs inputs, result* results,
+                                           const batch_options& options,
+                                           stream_ref stream) const noexcept {
+  return detail::launch_job(codec_, detail::size_job<detail::any_inputs>{inputs}, results, options,
+                            stream);
+}
+
+template <class Codec>
+template <input_chunks Inputs, random_access_results Results>
+  requires detail::needs_staging<Inputs, Results>
+status batch_decoder<Codec>::decoded_sizes(const Inputs& inputs, Results results,
+                                           const batch_options& options,
+                                           stream_ref stream) const noexcept {
+  return detail::launch_staged(detail::size_job<Inputs>{inputs}, results, options, stream,
+                               [&](const auto& plain, result* array, const batch_options& rest) {
+                                 return decoded_sizes(plain.inputs, array, rest, stream);
+                               });
+}
+
+#endif
+
+} // namespace cudec

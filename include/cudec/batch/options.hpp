@@ -1,0 +1,49 @@
+// What a caller may say about a batch, beyond its chunks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cuda/std/span>
+#include <type_traits>
+
+namespace cudec {
+
+/// Device memory that the caller lends to a call, at any alignment.
+struct workspace_ref {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+
+  constexpr workspace_ref() = default;
+  constexpr workspace_ref(void* memory, std::size_t size) noexcept : data{memory}, bytes{size} {}
+
+  template <class T, std::size_t Extent>
+    requires(!std::is_const_v<T>)
+  constexpr workspace_ref(cuda::std::span<T, Extent> memory) noexcept
+      : data{memory.data()}, bytes{memory.size_bytes()} {}
+};
+
+struct batch_options {
+  /// Scratch of `workspace_bytes`, in use until the stream has run the call. With it, the call
+  /// allocates nothing. Without it, scratch comes from the stream-ordered allocator.
+  workspace_ref workspace = {};
+
+  /// The largest decoded chunk, for codecs that need an intermediate buffer. Plain formats ignore
+  /// it.
+  std::size_t max_chunk_bytes = std::size_t{16} << 20;
+
+  /// Whether a chunk that does not fill its output is `corrupt_input`.
+  bool exact = false;
+
+  /// The threads that work on each chunk, or 0 to choose by its size. The call takes the largest
+  /// group that it has of at most this size, or else its smallest. Results do not depend on it.
+  std::uint32_t group_size = 0;
+};
+
+/// Upper bounds on a batch, in decoded bytes.
+struct batch_shape {
+  std::size_t chunks = 0;
+  std::size_t max_chunk_bytes = 0;
+  std::size_t total_bytes = 0;
+};
+
+} // namespace cudec

@@ -1,0 +1,127 @@
+// Decides which group each size of chunk gets.
+//
+// Chunks are sorted into buckets by their work, largest first. Each group takes a run of buckets,
+// in a kernel of its own. A large group finishes one chunk sooner, and a small one gets more out of
+// a full GPU, so the plan is the division whose kernels should take the least time in all.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cuda/std/bit>
+#include <cudec/batch/tuning.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+
+namespace cudec::detail {
+
+inline constexpr std::uint32_t bucket_count = 32;
+
+/// Each bucket's chunks have half the work of those before; the first and last are open-ended.
+CUDEC_HOST_DEVICE constexpr std::uint32_t bucket_of(std::size_t work) noexcept {
+  const auto octave = static_cast<std::uint32_t>(cuda::std::bit_width(work / 64));
+  return bucket_count - 1 - detail::min(octave, bucket_count - 1);
+}
+
+/// The GPU, as far as the plan cares.
+struct hardware {
+  std::uint32_t multiprocessors;
+  std::uint32_t usable_groups; ///< Bit i stands for `tuning::group_at(i)`. Not 0.
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool has(std::uint32_t group) const noexcept {
+    return (usable_groups >> group & 1) != 0;
+  }
+
+  /// How many of a group run at once.
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::uint32_t resident(
+      std::uint32_t group) const noexcept {
+    const tuning::group tuned = tuning::group_at(group);
+    return multiprocessors * tuned.blocks_per_sm * tuned.groups_per_block;
+  }
+};
+
+/// Group i takes the sorted chunks from `bounds[i]` to `bounds[i + 1]`.
+struct plan {
+  unsigned long long bounds[tuning::group_count + 1];
+};
+
+/// The time of one kernel, whose largest chunk has `largest` work and which has `total` in all.
+CUDEC_HOST_DEVICE inline float kernel_time(const tuning::group& group, const hardware& gpu,
+                                           float largest, float total) noexcept {
+  const float latency = largest / group.speed_alone;
+  const float throughput = total / (group.speed_per_sm * static_cast<float>(gpu.multiprocessors));
+  // Either is a lower bound. Where they are close, a group is slowed by its neighbours.
+  return std::sqrt(latency * latency + throughput * throughput);
+}
+
+/// `counts` holds the number of chunks in each bucket.
+CUDEC_HOST_DEVICE inline plan make_plan(const unsigned long long* counts,
+                                        const hardware& gpu) noexcept {
+  // Only buckets with chunks take part. A cut at i comes before the i-th of them.
+  float work[bucket_count];
+  float work_before[bucket_count + 1];
+  unsigned long long chunks_before[bucket_count + 1];
+  work_before[0] = 0;
+  chunks_before[0] = 0;
+  std::uint32_t used = 0;
+  for (std::uint32_t bucket = 0; bucket < bucket_count; ++bucket) {
+    if (counts[bucket] == 0) continue;
+    work[used] = static_cast<float>(1U << (bucket_count - 1 - bucket));
+    work_before[used + 1] = work_before[used] + work[used] * static_cast<float>(counts[bucket]);
+    chunks_before[used + 1] = chunks_before[used] + counts[bucket];
+    ++used;
+  }
+
+  // After each group, `best[end]` is the least time for the buckets before `end`, and
+  // `begins[group][end]` is where that group's share of them begins.
+  float best[bucket_count + 1];
+  std::uint8_t begins[tuning::group_count][bucket_count + 1];
+  for (std::uint32_t end = 0; end <= used; ++end) best[end] = end == 0 ? 0 : HUGE_VALF;
+  for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
+    for (std::uint32_t end = used + 1; end-- > 0;) {
+      begins[group][end] = static_cast<std::uint8_t>(end);
+      for (std::uint32_t begin = 0; begin < end && gpu.has(group); ++begin) {
+        const float time = best[begin] + kernel_time(tuning::group_at(group), gpu, work[begin],
+                                                     work_before[end] - work_before[begin]);
+        if (time >= best[end]) continue;
+        best[end] = time;
+        begins[group][end] = static_cast<std::uint8_t>(begin);
+      }
+    }
+  }
+
+  plan chosen{};
+  for (std::uint32_t group = tuning::group_count, end = used; group > 0;
+       end = begins[--group][end]) {
+    chosen.bounds[group] = chunks_before[end];
+  }
+  return chosen;
+}
+
+/// Keeps only the largest group of at most `threads`, or else the smallest.
+constexpr hardware force_group(hardware gpu, std::uint32_t threads) noexcept {
+  std::uint32_t chosen = 0;
+  for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
+    if (!gpu.has(group)) continue;
+    chosen = group;
+    if (tuning::group_at(group).threads <= threads) break;
+  }
+  return {gpu.multiprocessors, 1U << chosen};
+}
+
+inline constexpr std::uint32_t no_group = tuning::group_count;
+
+/// A group that can start all `count` chunks at once and leaves a plan little to gain, or
+/// `no_group`.
+constexpr std::uint32_t obvious_group(const hardware& gpu, std::size_t count) noexcept {
+  bool largest = true;
+  for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
+    if (!gpu.has(group)) continue;
+    const bool ample = largest || tuning::group_at(group).threads >= tuning::ample_threads;
+    if (ample && count <= gpu.resident(group)) return group;
+    largest = false;
+  }
+  return no_group;
+}
+
+} // namespace cudec::detail

@@ -1,0 +1,121 @@
+// Launches and scratch memory, with statuses for errors. Empty in plain C++.
+#pragma once
+
+#ifdef __CUDACC__
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cudec/batch/options.hpp>
+#include <cudec/batch/stream_ref.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/result.hpp>
+#include <memory>
+
+namespace cudec::detail {
+
+inline constexpr std::uint32_t items_per_block = 256;
+
+/// The runtime calls of one batch call. After the first that fails, the rest do nothing.
+class call {
+ public:
+  call(workspace_ref workspace, stream_ref stream) noexcept
+      : workspace_{workspace}, stream_{stream} {}
+  call(const call&) = delete;
+  call& operator=(const call&) = delete;
+
+  ~call() {
+    for (std::size_t i = 0; i < allocated_; ++i) cudaFreeAsync(allocations_[i], stream_.get());
+  }
+
+  [[nodiscard]] status outcome() const noexcept { return status_; }
+  [[nodiscard]] bool ok() const noexcept { return status_ == status::ok; }
+
+  /// What is left of the caller's workspace.
+  [[nodiscard]] workspace_ref workspace() const noexcept { return workspace_; }
+
+  /// Takes on the status of a nested call.
+  void report(status nested) noexcept { status_ = nested; }
+
+  [[nodiscard]] std::uint32_t attribute(cudaDeviceAttr name) noexcept {
+    int device = 0;
+    int value = 0;
+    if (ok()) check(cudaGetDevice(&device));
+    if (ok()) check(cudaDeviceGetAttribute(&value, name, device));
+    return static_cast<std::uint32_t>(value);
+  }
+
+  /// Scratch until the end of this call's work on the stream, or null.
+  template <class T>
+  [[nodiscard]] T* allocate(std::size_t count) noexcept {
+    if (ok() && count > SIZE_MAX / sizeof(T)) status_ = status::out_of_memory;
+    if (!ok()) return nullptr;
+    const std::size_t bytes = count * sizeof(T);
+    void* array = nullptr;
+    if (workspace_.data == nullptr) {
+      check(cudaMallocAsync(&array, bytes, stream_.get()));
+      if (ok()) allocations_[allocated_++] = array;
+    } else if ((array = std::align(alignof(T), bytes, workspace_.data, workspace_.bytes)) !=
+               nullptr) {
+      workspace_ = {static_cast<char*>(array) + bytes, workspace_.bytes - bytes};
+    } else {
+      status_ = status::invalid_argument;
+    }
+    return static_cast<T*>(array);
+  }
+
+  template <class T>
+  void clear(T* object) noexcept {
+    if (ok()) check(cudaMemsetAsync(object, 0, sizeof(T), stream_.get()));
+  }
+
+  struct grid {
+    std::size_t blocks;
+    std::uint32_t threads;
+    std::uint32_t shared_bytes;
+  };
+
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(Parameters...), grid shape, const Arguments&... arguments) noexcept {
+    if (ok() && shape.shared_bytes != 0) {
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(shape.shared_bytes)));
+    }
+    if (ok() && shape.blocks > INT32_MAX) status_ = status::unsupported;
+    cudaLaunchConfig_t config{};
+    config.gridDim = static_cast<unsigned>(shape.blocks);
+    config.blockDim = shape.threads;
+    config.dynamicSmemBytes = shape.shared_bytes;
+    config.stream = stream_.get();
+    // Unlike cudaGetLastError, this neither reports nor clears an earlier error of the caller's.
+    if (ok()) check(cudaLaunchKernelEx(&config, kernel, arguments...));
+  }
+
+  /// Launches a thread for each of `count` items, at least one, and passes `count` first.
+  template <class Kernel, class... Arguments>
+  void launch_per_item(Kernel kernel, std::size_t count, const Arguments&... arguments) noexcept {
+    launch(kernel, {(count - 1) / items_per_block + 1, items_per_block, 0}, count, arguments...);
+  }
+
+ private:
+  void check(cudaError_t error) noexcept {
+    if (error == cudaSuccess) return;
+    status_ = error == cudaErrorMemoryAllocation ? status::out_of_memory : status::cuda_error;
+  }
+
+  workspace_ref workspace_;
+  stream_ref stream_;
+  status status_ = status::ok;
+  void* allocations_[5] = {}; // staging needs the most: two arrays per view, and the results
+  std::size_t allocated_ = 0;
+};
+
+/// The calling thread's item under `launch_per_item`. It may be past the last.
+__device__ inline std::size_t this_item() {
+  return std::size_t{blockIdx.x} * items_per_block + threadIdx.x;
+}
+
+} // namespace cudec::detail
+
+#endif
