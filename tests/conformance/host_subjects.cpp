@@ -1,0 +1,13 @@
+#include "conformance/fenced_executors.hpp"
+#include "formats/all.hpp"
+
+namespace test {
+
+std::vector<subject> subjects() {
+  using enum thread_order;
+  return all_formats_on<
+      host_thread, emulated<emulated_warp, ascending>, emulated<emulated_warp, descending>,
+      emulated<emulated_block<96>, ascending>, emulated<emulated_block<128>, descending>>();
+}
+
+} // namespace test

@@ -1,0 +1,75 @@
+#include "support/fenced_buffer.hpp"
+
+#include <sanitizer/asan_interface.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+#include <stdexcept>
+
+namespace {
+
+constexpr std::align_val_t alignment{128};
+
+/// The bytes just before a live buffer.
+struct fence {
+  std::uintptr_t begin;
+  std::uintptr_t end;
+};
+
+// A task has an input, an output and a dictionary. They are destroyed in reverse order.
+constexpr std::size_t max_fences = 3;
+fence fences[max_fences];
+std::size_t fence_count = 0;
+
+[[gnu::no_sanitize("address", "undefined")]] void check_fences(std::uintptr_t address,
+                                                               std::size_t size) {
+  for (std::size_t i = 0; i < fence_count; ++i) {
+    if (address < fences[i].end && address + size > fences[i].begin) {
+      std::fputs("ERROR: access just before a fenced buffer\n", stderr);
+      __sanitizer_print_stack_trace();
+      std::abort();
+    }
+  }
+}
+
+} // namespace
+
+// The linker's --wrap sends AddressSanitizer's own checks here first.
+#define CUDEC_TEST_WRAP(access, size)                                                        \
+  extern "C" void __real___asan_##access##size(std::uintptr_t);                              \
+  extern "C" [[gnu::no_sanitize("address", "undefined")]] void __wrap___asan_##access##size( \
+      std::uintptr_t address) {                                                              \
+    check_fences(address, size);                                                             \
+    __real___asan_##access##size(address);                                                   \
+  }
+CUDEC_TEST_WRAP(load, 1)
+CUDEC_TEST_WRAP(load, 4)
+CUDEC_TEST_WRAP(load, 8)
+CUDEC_TEST_WRAP(load, 16)
+CUDEC_TEST_WRAP(store, 1)
+CUDEC_TEST_WRAP(store, 4)
+CUDEC_TEST_WRAP(store, 8)
+CUDEC_TEST_WRAP(store, 16)
+
+namespace test {
+
+fenced_buffer::fenced_buffer(const bytes& content, std::size_t skew)
+    : block_{static_cast<std::uint8_t*>(operator new(skew + content.size(), alignment))},
+      skew_{skew},
+      size_{content.size()} {
+  if (fence_count == max_fences) throw std::length_error{"too many fenced buffers"};
+  std::ranges::copy(content, block_ + skew);
+  // A request for no bytes still gets one.
+  __asan_poison_memory_region(block_, skew + size_ == 0 ? 1 : skew);
+  const std::uintptr_t begin = cudec::detail::address_of(block_);
+  fences[fence_count++] = {begin, begin + skew};
+}
+
+fenced_buffer::~fenced_buffer() {
+  --fence_count;
+  operator delete(block_, alignment);
+}
+
+} // namespace test
