@@ -1,0 +1,35 @@
+// The codecs that the benchmark knows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "workload.cuh"
+
+namespace bench {
+
+struct settings {
+  std::size_t runs;
+  bool workspace;           ///< Whether cudec gets its scratch before the clock starts.
+  std::uint32_t group_size; ///< As in `cudec::batch_options`.
+};
+
+/// Times one call over a workload, checks all that it wrote, and returns the median seconds.
+using trial = double (*)(workload& batch, const settings& how);
+
+struct codec {
+  std::string name;
+  encoder encode;
+  trial decode;
+  trial decoded_sizes;
+  trial peer_decode; ///< Null if there is no peer.
+};
+
+std::vector<codec> all_codecs();
+
+/// nvCOMP's version, or that it is missing.
+std::string describe_peer();
+
+} // namespace bench

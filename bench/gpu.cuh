@@ -1,0 +1,75 @@
+// Error checks and timing on the default stream.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <thrust/device_vector.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+inline void check(cudaError_t error) {
+  if (error != cudaSuccess) throw std::runtime_error{cudaGetErrorString(error)};
+}
+
+template <class Vector>
+auto* raw(Vector& vector) {
+  return thrust::raw_pointer_cast(vector.data());
+}
+
+/// The median time of `runs` calls, after one that is not timed.
+inline double median_seconds(std::size_t runs, const std::function<void()>& call) {
+  cudaEvent_t start = nullptr;
+  cudaEvent_t stop = nullptr;
+  check(cudaEventCreate(&start));
+  check(cudaEventCreate(&stop));
+  call();
+  std::vector<float> milliseconds(runs);
+  for (float& elapsed : milliseconds) {
+    check(cudaEventRecord(start));
+    call();
+    check(cudaEventRecord(stop));
+    check(cudaEventSynchronize(stop));
+    check(cudaEventElapsedTime(&elapsed, start, stop));
+  }
+  check(cudaEventDestroy(start));
+  check(cudaEventDestroy(stop));
+  std::ranges::sort(milliseconds);
+  return milliseconds[runs / 2] / 1e3;
+}
+
+inline double gigabytes_per_second(std::size_t bytes, double seconds) {
+  return static_cast<double>(bytes) / seconds / 1e9;
+}
+
+/// The GB/s that a copy within the GPU's memory writes. It moves twice as much.
+inline double copy_bandwidth(std::size_t runs) {
+  constexpr std::size_t size = std::size_t{1} << 30;
+  const thrust::device_vector<char> from(size);
+  thrust::device_vector<char> to(size);
+  return gigabytes_per_second(
+      size, median_seconds(runs, [&] {
+        check(cudaMemcpyAsync(raw(to), raw(from), size, cudaMemcpyDeviceToDevice));
+      }));
+}
+
+inline std::string describe_gpu() {
+  int device = 0;
+  int driver = 0;
+  cudaDeviceProp properties{};
+  check(cudaGetDevice(&device));
+  check(cudaGetDeviceProperties(&properties, device));
+  check(cudaDriverGetVersion(&driver));
+  const auto dotted = [](int v) {
+    return std::to_string(v / 1000) + '.' + std::to_string(v % 1000 / 10);
+  };
+  return std::string{properties.name} + "; driver for CUDA " + dotted(driver) + "; toolkit " +
+         dotted(CUDART_VERSION);
+}
+
+} // namespace bench

@@ -1,0 +1,122 @@
+// Times batch decoding beside nvCOMP. docs/benchmarks.md gives the method.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <exception>
+#include <fstream>
+#include <iostream>
+
+#include "codecs.cuh"
+#include "gpu.cuh"
+#include "report.hpp"
+
+namespace bench {
+namespace {
+
+struct options {
+  std::string corpus;
+  std::string csv;
+  std::vector<std::string> codecs;
+  std::vector<std::string> shapes;
+  std::vector<std::uint32_t> group_sizes;
+  std::size_t runs = 5;
+  bool workspace = false;
+  bool no_peer = false;
+};
+
+template <class Item>
+std::vector<std::string> names_of(const std::vector<Item>& items) {
+  std::vector<std::string> names(items.size());
+  std::ranges::transform(items, names.begin(), &Item::name);
+  return names;
+}
+
+template <class Item>
+std::vector<Item> chosen(std::vector<Item> items, const std::vector<std::string>& names) {
+  std::erase_if(items, [&](const Item& item) { return std::ranges::count(names, item.name) == 0; });
+  return items;
+}
+
+table measure(const codec& format, const shape& batch, const std::vector<sample>& corpus,
+              const options& flags) {
+  table measured{format.name, batch.name, 0, {}, {}};
+  for (const sample& source : samples_of(batch.data, corpus)) {
+    workload work{batch, source, format.encode};
+    measured.chunks = work.count;
+    measured.rows.push_back({source.name, {}});
+    const auto add = [&](const std::string& column, double figure) {
+      if (measured.rows.size() == 1) measured.columns.push_back(column);
+      return measured.rows.back().figures.emplace_back(figure);
+    };
+    const auto speed = [&](trial run, std::uint32_t group_size = 0) {
+      return gigabytes_per_second(work.decoded_bytes,
+                                  run(work, {flags.runs, flags.workspace, group_size}));
+    };
+
+    add("compression",
+        static_cast<double>(work.decoded_bytes) / static_cast<double>(work.encoded_bytes));
+    const double ours = add("cudec", speed(format.decode));
+    if (format.peer_decode != nullptr && !flags.no_peer) {
+      add("times_nvCOMP", ours / add("nvCOMP", speed(format.peer_decode)));
+    }
+    add("decoded_sizes", speed(format.decoded_sizes));
+    for (const std::uint32_t size : flags.group_sizes) {
+      add("group_" + std::to_string(size), speed(format.decode, size));
+    }
+  }
+  if (measured.rows.size() > 1) measured.add_geometric_mean();
+  return measured;
+}
+
+void run(const options& flags) {
+  const std::vector<sample> corpus = read_corpus(flags.corpus);
+  const conditions setup{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)};
+  std::ofstream csv;
+  if (!flags.csv.empty()) {
+    csv.open(flags.csv);
+    write_csv_header(csv);
+  }
+  for (const codec& format : chosen(all_codecs(), flags.codecs)) {
+    for (const shape& batch : chosen(all_shapes(), flags.shapes)) {
+      const table figures = measure(format, batch, corpus, flags);
+      print(setup, figures);
+      if (flags.csv.empty()) continue;
+      write_csv(csv, setup, figures);
+      if (!csv) throw std::runtime_error{"cannot write " + flags.csv};
+    }
+  }
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) try {
+  bench::options flags;
+  flags.codecs = bench::names_of(bench::all_codecs());
+  flags.shapes = bench::names_of(bench::all_shapes());
+
+  CLI::App app{"Times cudec's batch decoders beside nvCOMP's, and verifies every byte."};
+  app.add_option("corpus", flags.corpus, "A folder of uncompressed files, 4 MiB or more each")
+      ->required()
+      ->check(CLI::ExistingDirectory);
+  app.add_option("--codecs", flags.codecs, "Default: all")
+      ->delimiter(',')
+      ->check(CLI::IsMember(flags.codecs));
+  app.add_option("--shapes", flags.shapes, "Default: all")
+      ->delimiter(',')
+      ->check(CLI::IsMember(flags.shapes));
+  app.add_option("--group-sizes", flags.group_sizes, "Also time these forced groups")
+      ->delimiter(',');
+  app.add_flag("--workspace", flags.workspace, "Give cudec its scratch before the clock starts");
+  app.add_option("--runs", flags.runs, "Timed calls per figure")
+      ->check(CLI::PositiveNumber)
+      ->capture_default_str();
+  app.add_option("--csv", flags.csv, "Also write the figures to this file");
+  app.add_flag("--no-peer", flags.no_peer, "Leave nvCOMP out");
+  CLI11_PARSE(app, argc, argv);
+
+  bench::run(flags);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "cudec_bench: " << error.what() << '\n';
+  return 1;
+}

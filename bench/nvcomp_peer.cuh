@@ -1,0 +1,59 @@
+// nvCOMP, through its batched C API with default options.
+#pragma once
+
+#include <nvcomp.h>
+#include <nvcomp/lz4.h>
+#include <nvcomp/snappy.h>
+#include <thrust/device_vector.h>
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+
+#include "codecs.cuh"
+#include "gpu.cuh"
+#include "workload.cuh"
+
+namespace bench {
+
+inline void check(nvcompStatus_t status) {
+  if (status != nvcompSuccess) throw std::runtime_error{"nvCOMP error " + std::to_string(status)};
+}
+
+inline std::string nvcomp_version() {
+  return std::to_string(NVCOMP_VER_MAJOR) + '.' + std::to_string(NVCOMP_VER_MINOR) + '.' +
+         std::to_string(NVCOMP_VER_PATCH) + '.' + std::to_string(NVCOMP_VER_BUILD);
+}
+
+/// Scratch is allocated before the clock starts.
+template <class Options, class ScratchQuery, class Decompress>
+double time_nvcomp(workload& batch, std::size_t runs, Options options, ScratchQuery query,
+                   Decompress decompress) {
+  std::size_t scratch_bytes = 0;
+  check(query(batch.count, batch.max_chunk_bytes, options, &scratch_bytes, batch.decoded_bytes));
+  thrust::device_vector<char> scratch(scratch_bytes);
+  thrust::device_vector<std::size_t> sizes(batch.count);
+  thrust::device_vector<nvcompStatus_t> statuses(batch.count);
+  batch.poison();
+  const double seconds = median_seconds(runs, [&] {
+    check(decompress(raw(batch.inputs), raw(batch.input_sizes), raw(batch.output_sizes), raw(sizes),
+                     batch.count, raw(scratch), scratch_bytes, raw(batch.outputs), options,
+                     raw(statuses), nullptr));
+  });
+  if (sizes != batch.output_sizes) throw std::runtime_error{"nvCOMP reported a wrong size"};
+  batch.verify();
+  return seconds;
+}
+
+inline double nvcomp_lz4(workload& batch, const settings& how) {
+  return time_nvcomp(batch, how.runs, nvcompBatchedLZ4DecompressDefaultOpts,
+                     nvcompBatchedLZ4DecompressGetTempSizeAsync, nvcompBatchedLZ4DecompressAsync);
+}
+
+inline double nvcomp_snappy(workload& batch, const settings& how) {
+  return time_nvcomp(batch, how.runs, nvcompBatchedSnappyDecompressDefaultOpts,
+                     nvcompBatchedSnappyDecompressGetTempSizeAsync,
+                     nvcompBatchedSnappyDecompressAsync);
+}
+
+} // namespace bench

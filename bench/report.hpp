@@ -1,0 +1,77 @@
+// Prints measurements as a table and as CSV.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdio>
+#include <iomanip>
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// What all of a run's figures share.
+struct conditions {
+  std::string gpu;
+  std::string peer;
+  std::size_t runs;
+  double copy; ///< GB/s written by a device copy.
+};
+
+/// One codec on one shape: a row per sample, and a figure per column.
+struct table {
+  struct row {
+    std::string sample;
+    std::vector<double> figures;
+  };
+
+  std::string codec;
+  std::string shape;
+  std::size_t chunks;
+  std::vector<std::string> columns;
+  std::vector<row> rows;
+
+  void add_geometric_mean() {
+    row mean{"geometric mean", std::vector<double>(columns.size(), 1)};
+    for (const row& each : rows) {
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        mean.figures[i] *= std::pow(each.figures[i], 1 / static_cast<double>(rows.size()));
+      }
+    }
+    rows.push_back(mean);
+  }
+};
+
+inline void print(const conditions& run, const table& measured) {
+  std::printf("\n%s, %s (%zu chunks): decoded GB/s, median of %zu\n", measured.codec.c_str(),
+              measured.shape.c_str(), measured.chunks, run.runs);
+  std::printf("%s; %s; a copy writes %.0f GB/s\n%-16s", run.gpu.c_str(), run.peer.c_str(), run.copy,
+              "data");
+  for (const std::string& column : measured.columns) std::printf(" %13s", column.c_str());
+  for (const table::row& row : measured.rows) {
+    std::printf("\n%-16s", row.sample.c_str());
+    for (const double figure : row.figures) std::printf(" %13.2f", figure);
+  }
+  std::printf("\n");
+  std::fflush(stdout);
+}
+
+inline void write_csv_header(std::ostream& csv) {
+  csv << "codec,shape,chunks,data,measure,value,copy_gb_s,runs,gpu,peer\n";
+}
+
+/// A line per figure.
+inline void write_csv(std::ostream& csv, const conditions& run, const table& measured) {
+  const auto field = [](const std::string& text) { return std::quoted(text, '"', '"'); };
+  for (const table::row& row : measured.rows) {
+    for (std::size_t i = 0; i < measured.columns.size(); ++i) {
+      csv << measured.codec << ',' << measured.shape << ',' << measured.chunks << ','
+          << field(row.sample) << ',' << measured.columns[i] << ',' << row.figures[i] << ','
+          << run.copy << ',' << run.runs << ',' << field(run.gpu) << ',' << field(run.peer) << '\n';
+    }
+  }
+  csv.flush();
+}
+
+} // namespace bench
