@@ -47,6 +47,7 @@ __global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_pe
                     result* results, schedule sorted) {
   using group = typename tuned<Index>::group;
   constexpr std::uint32_t per_block = tuned<Index>::groups_per_block;
+  assume_flat_block();
   extern __shared__ __align__(128) std::uint8_t cudec_shared[];
   const std::uint32_t in_block = per_block == 1 ? 0 : warp::shuffle(threadIdx.x / group::size, 0);
   auto& memory = reinterpret_cast<group_memory<Codec, group>*>(cudec_shared)[in_block];

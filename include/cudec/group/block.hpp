@@ -53,6 +53,18 @@ __device__ __forceinline__ std::uint32_t block<Threads>::warp_index() noexcept {
   return warp::shuffle(rank() / warp::size, 0);
 }
 
+namespace detail {
+
+/// Promises that the block is one-dimensional, which makes `rank()` a single register read.
+__device__ __forceinline__ void assume_flat_block() noexcept {
+  const std::uint32_t y = threadIdx.y;
+  const std::uint32_t z = threadIdx.z;
+  __builtin_assume(y == 0);
+  __builtin_assume(z == 0);
+}
+
+} // namespace detail
+
 #endif
 
 } // namespace cudec

@@ -33,26 +33,40 @@ CUDEC_DETAIL_INLINE words<4> load_unaligned(const std::uint8_t* from) noexcept {
 
 /// The part of a range that is stored as whole, aligned vectors.
 struct vector_range {
+  /// No more bytes than this are left outside. A range so short goes faster without vectors.
+  static constexpr std::uint32_t few_bytes = 128;
+
   std::uint32_t begin;
   std::uint32_t end;
 
-  /// Leaves at least `head` bytes before it and `tail` bytes after it. May be empty.
+  /// Leaves at least `head` bytes before it and `tail` bytes after it, 64 at most in all.
   CUDEC_DETAIL_INLINE static vector_range within(const std::uint8_t* to, std::uint32_t count,
                                                  std::uint32_t head, std::uint32_t tail) noexcept {
+    if (count <= few_bytes) return {count, count};
     const std::uint32_t begin = head + (0 - misalignment(to, vector_bytes) - head) % vector_bytes;
-    if (count < begin + tail) return {count, count};
     return {begin, begin + (count - begin - tail) / vector_bytes * vector_bytes};
   }
 
-  /// Calls `visit(i)` for this thread's share of the bytes of [0, count) outside the range.
-  template <class Group, class Visit>
-  CUDEC_DETAIL_INLINE void for_each_outside(Group group, std::uint32_t count,
-                                            Visit visit) const noexcept {
+  /// Sets `to[i] = load(i)` for each i below `count` that is outside the range.
+  template <class Group, class Load>
+  CUDEC_DETAIL_INLINE void fill_outside(Group group, std::uint8_t* to, std::uint32_t count,
+                                        Load load) const noexcept {
+    // All of a thread's loads go out before it waits for the first.
+    constexpr std::uint32_t each = Group::size == 1 ? 1 : (few_bytes - 1) / Group::size + 1;
     const std::uint32_t inside = end - begin;
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = group.rank(); i < count - inside; i += Group::size) {
-      visit(i < begin ? i : i + inside);
-    }
+    const auto place = [&](std::uint32_t i) { return i < begin ? i : i + inside; };
+    std::uint32_t first = group.rank();
+    do {
+      std::uint8_t bytes[each] = {};
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t n = 0, i = first; n < each; ++n, i += Group::size) {
+        if (place(i) < count) bytes[n] = load(place(i));
+      }
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t n = 0, i = first; n < each; ++n, i += Group::size) {
+        if (place(i) < count) to[place(i)] = bytes[n];
+      }
+    } while (Group::size == 1 && place(++first) < count);
   }
 };
 
@@ -78,7 +92,7 @@ CUDEC_DETAIL_INLINE void copy_bytes(Group group, std::uint8_t* to, const std::ui
     store_words(to + i + stride, second);
   }
   if (i < body.end) store_words(to + i, load_unaligned(from + i));
-  body.for_each_outside(group, count, [&](std::uint32_t at) { to[at] = from[at]; });
+  body.fill_outside(group, to, count, [&](std::uint32_t at) { return from[at]; });
 }
 
 /// Fills `count` bytes, fewer than 2^31, by repeating the `period` bytes before `to`.
@@ -89,7 +103,7 @@ CUDEC_DETAIL_INLINE void repeat_bytes(Group group, std::uint8_t* to, std::uint32
   // Vectors are all loaded from the one period that starts at `pattern + 16`, which stays in
   // cache. `load_unaligned` reaches at most 48 bytes past `to` from there, so those come first.
   const auto body = vector_range::within(to, count, 3 * vector_bytes, 0);
-  body.for_each_outside(group, count, [&](std::uint32_t at) { to[at] = pattern[at % period]; });
+  body.fill_outside(group, to, count, [&](std::uint32_t at) { return pattern[at % period]; });
   if (body.begin == body.end) return;
   group.sync();
 

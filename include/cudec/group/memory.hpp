@@ -7,6 +7,9 @@
 
 namespace cudec::detail {
 
+/// The unit in which the GPU's caches are filled and written.
+inline constexpr std::uint32_t sector_bytes = 32;
+
 /// `Count` words that move in one aligned access, over memory of any type.
 template <std::size_t Count>
 struct alignas(4 * Count) [[gnu::may_alias]] words {

@@ -64,8 +64,7 @@ template <class Grammar, bool Write, class Group>
 CUDEC_DETAIL_INLINE void take_many(Group group, const std::uint8_t* input, const_byte_span& rest,
                                    output& out, storage<Group>& memory) noexcept {
   if constexpr (Write) {
-    const bool global = is_global(input) && is_global(out.data) &&
-                        (out.dictionary.empty() || is_global(out.dictionary.data()));
+    const bool global = is_global(input) && is_global(out.data);
     fill<Grammar>(group, input, rest, out,
                   gather{group, out.data + out.size, global, memory.segments}, memory);
   } else {
@@ -76,6 +75,10 @@ CUDEC_DETAIL_INLINE void take_many(Group group, const std::uint8_t* input, const
 /// The careful path. Moves `rest` past one token, or names the rule that the token breaks.
 template <class Grammar, bool Write, class Group>
 CUDEC_DETAIL_INLINE cause take_one(Group group, const_byte_span& rest, output& out) noexcept {
+  // Tokens come one after another, so each would otherwise wait for the GPU's slowest memory.
+  const std::uint32_t ahead = (group.rank() + 1) * sector_bytes;
+  if (Group::size > 1 && group.rank() < 32 && ahead < rest.size()) prefetch(rest.data() + ahead);
+
   byte_reader reader{rest};
   sequence next;
   cause broken = Grammar::read(reader, max_decoded_bytes, next);
@@ -83,7 +86,7 @@ CUDEC_DETAIL_INLINE cause take_one(Group group, const_byte_span& rest, output& o
   if (broken != cause::none) return broken;
   if constexpr (Write) out.write(group, next);
   out.size += static_cast<std::uint32_t>(next.literals.size()) + next.match;
-  rest = reader.rest();
+  rest = rest.last(reader.remaining());
   return cause::none;
 }
 

@@ -19,17 +19,22 @@ class gather {
   static_assert(storage::slots > tile_bytes && storage::slots < extent::segment_limit);
 
  public:
-  /// An empty queue, whose first byte will go to `output`. Ends with a barrier. `global` tells
-  /// whether the output and all sources are in global memory.
+  /// An empty queue, whose first byte will go to `output`. Ends with a barrier. `global`
+  /// tells that the output is in global memory, and limits sources to it, which is faster.
   CUDEC_DETAIL_INLINE gather(Group group, std::uint8_t* output, bool global,
                              storage& memory) noexcept
       : group_{group},
         memory_{memory},
         global_{global},
-        begin_{misalignment(output, sector_bytes)},
+        begin_{misalignment(output, sector_bytes)}, // so that no sector is written in parts
         end_{begin_},
         origin_{address_of(output) - begin_} {
     clear_starts(0);
+  }
+
+  /// Whether segments may come from the memory that holds `source`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool reaches(const void* source) const noexcept {
+    return !global_ || is_global(source);
   }
 
   /// How much may be `put`.
@@ -57,14 +62,11 @@ class gather {
     if (!all && segments_ + segments < storage::slots && end_ <= storage::bytes / 2) return;
     const std::uint32_t end = all ? end_ : end_ / tile_bytes * tile_bytes;
     if (end <= begin_) return;
-    const std::uint32_t first_slot = write_tiles(end);
+    const std::uint32_t first_slot = global_ ? write_tiles<true>(end) : write_tiles<false>(end);
     if (!all) move_to_front(end, first_slot);
   }
 
  private:
-  /// Rows start on the cache's sectors, so that no sector is written in parts.
-  static constexpr std::uint32_t sector_bytes = 32;
-
   /// Drops the bytes before `written`, which leaves less than a tile.
   CUDEC_DETAIL_INLINE void move_to_front(std::uint32_t written, std::uint32_t first_slot) noexcept {
     origin_ += written;
@@ -94,17 +96,16 @@ class gather {
   }
 
   /// Writes the queue's bytes before `end`, and returns the number of starts in their tiles.
+  template <bool Global>
   CUDEC_DETAIL_INLINE std::uint32_t write_tiles(std::uint32_t end) noexcept {
     group_.sync();
     tile_writer writer{group_, memory_, origin_};
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t tile = 0, begin = begin_; tile < end; tile += tile_bytes, begin = 0) {
       if (begin != 0 || end - tile < tile_bytes) {
-        writer.template write<false, false>(tile, begin, end - tile);
-      } else if (global_) {
-        writer.template write<true, true>(tile, 0, tile_bytes);
+        writer.template write<false, Global>(tile, begin, end - tile);
       } else {
-        writer.template write<true, false>(tile, 0, tile_bytes);
+        writer.template write<true, Global>(tile, 0, tile_bytes);
       }
     }
     return writer.segments();
@@ -121,6 +122,7 @@ class gather {
 
 /// Stands in for the gather when only the size is wanted.
 struct no_gather {
+  CUDEC_DETAIL_INLINE static bool reaches(const void* /*source*/) noexcept { return true; }
   CUDEC_DETAIL_INLINE static extent room() noexcept {
     return extent::of(extent::byte_limit / 2, extent::segment_limit / 2);
   }

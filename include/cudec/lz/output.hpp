@@ -37,7 +37,8 @@ struct output {
     copy_bytes(group, data + size, next.literals.data(), at - size);
 
     std::uint32_t left = next.match;
-    if (left != 0 && next.offset > at) {
+    // The first test follows from `check`, but removes this code from formats with no dictionary.
+    if (!dictionary.empty() && left != 0 && next.offset > at) {
       const std::uint32_t back = next.offset - at;
       const std::uint32_t count = detail::min(back, left);
       copy_bytes(group, data + at, dictionary.last(back).data(), count);

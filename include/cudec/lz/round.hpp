@@ -41,7 +41,7 @@ CUDEC_DETAIL_INLINE std::uint32_t place_round(Warp warp, const found_token& toke
   std::uint32_t accepted =
       warp.ballot(fits && (token.match == 0 || token.offset - 1 < before_match));
   std::uint64_t distance = token.offset;
-  if (!out.dictionary.empty()) {
+  if (!out.dictionary.empty() && queue.reaches(out.dictionary.data())) {
     // A match that runs from the dictionary into the output is left out: it is two segments.
     const std::uint32_t back = token.offset - before_match;
     const bool inside =
