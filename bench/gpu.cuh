@@ -43,8 +43,8 @@ inline double median_seconds(std::size_t runs, const std::function<void()>& call
   return milliseconds[runs / 2] / 1e3;
 }
 
-inline double gigabytes_per_second(std::size_t bytes, double seconds) {
-  return static_cast<double>(bytes) / seconds / 1e9;
+inline double gigabytes_per_second(std::size_t size, double seconds) {
+  return static_cast<double>(size) / seconds / 1e9;
 }
 
 /// The GB/s that a copy within the GPU's memory writes. It moves twice as much.

@@ -30,7 +30,7 @@ __global__ void deliver_results(std::size_t count, const result* staged, Results
 }
 
 template <class Void, class View>
-any_chunks<Void> stage(call& context, const View& view) noexcept {
+any_chunks<Void> stage_view(call& context, const View& view) noexcept {
   if constexpr (std::convertible_to<View, any_chunks<Void>>) {
     return view;
   } else {
@@ -43,13 +43,13 @@ any_chunks<Void> stage(call& context, const View& view) noexcept {
 
 template <class Inputs, class Outputs>
 auto stage(call& context, const decode_job<Inputs, Outputs>& job) noexcept {
-  return decode_job<any_inputs, any_outputs>{stage<const void>(context, job.inputs),
-                                             stage<void>(context, job.outputs), job.exact};
+  return decode_job<any_inputs, any_outputs>{stage_view<const void>(context, job.inputs),
+                                             stage_view<void>(context, job.outputs), job.exact};
 }
 
 template <class Inputs>
 auto stage(call& context, const size_job<Inputs>& job) noexcept {
-  return size_job<any_inputs>{stage<const void>(context, job.inputs)};
+  return size_job<any_inputs>{stage_view<const void>(context, job.inputs)};
 }
 
 /// Runs `job` through `launch(plain_job, result_array, options)`.
