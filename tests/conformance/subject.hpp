@@ -42,12 +42,14 @@ struct rule_case {
   cudec::result expected;
 };
 
+enum class encoders : std::uint8_t { usual, all };
+
 /// A format's reference library, and the streams that only someone who knows the format can make.
 struct oracle {
   std::string name; ///< As in the vectors' index.
 
-  /// The stream from each of the reference's encoders, the default first.
-  std::vector<bytes> (*encode)(const bytes& plain, const bytes& dictionary);
+  /// A stream from each chosen encoder of the reference's.
+  std::vector<bytes> (*encode)(const bytes& plain, const bytes& dictionary, encoders chosen);
 
   /// The reference's verdict.
   std::optional<bytes> (*decode)(const bytes& input, std::size_t capacity, const bytes& dictionary);

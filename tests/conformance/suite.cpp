@@ -1,5 +1,6 @@
 // The contract of docs/errors.md, for every format on every executor. The tests tagged [reduced]
 // are small enough for compute-sanitizer's slowest tool.
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <set>
 
@@ -16,16 +17,15 @@ task skewed(bytes input, std::size_t capacity, random_source& random) {
 }
 
 bytes encoded(const subject& tested, const bytes& plain, const bytes& dictionary = {}) {
-  return tested.reference.encode(plain, dictionary).front();
+  return tested.reference.encode(plain, dictionary, encoders::usual).front();
 }
 
 /// Appends each encoder's stream, with exactly the capacity that it needs.
 void add_round_trips(std::vector<task>& tasks, const subject& tested, const bytes& plain,
                      random_source& random, const bytes& dictionary = {}) {
-  const std::vector<bytes> streams = tested.reference.encode(plain, dictionary);
-  for (const bytes& stream : std::set(streams.begin(), streams.end())) {
-    tasks.push_back(skewed(stream, plain.size(), random));
-  }
+  std::vector<bytes> streams = tested.reference.encode(plain, dictionary, encoders::all);
+  streams.erase(std::unique(streams.begin(), streams.end()), streams.end());
+  for (const bytes& stream : streams) tasks.push_back(skewed(stream, plain.size(), random));
 }
 
 TEST_CASE("no input decodes to nothing, and so does the format's empty stream", "[reduced]") {
@@ -66,7 +66,8 @@ TEST_CASE("chunks longer than any offset round-trip") {
   const bytes far = random.noise(65'000);
   for (const bytes& plain : {sample(texture::patchwork, 150'000, random), far + far + far,
                              sample(texture::words, 70'000, random), bytes(1'000'000)}) {
-    tasks.push_back(skewed(tested.reference.encode(plain, {}).back(), plain.size(), random));
+    tasks.push_back(
+        skewed(tested.reference.encode(plain, {}, encoders::all).back(), plain.size(), random));
   }
   require_decoded(tested, tasks);
 }
@@ -117,9 +118,9 @@ TEST_CASE("valid streams that no encoder writes decode", "[reduced]") {
 TEST_CASE("input and output may have any alignment") {
   const subject tested = each_subject();
   random_source random{7};
-  const bytes period = random.noise(7);
+
   bytes plain = sample(texture::words, 200, random) + random.noise(300) + bytes(300);
-  for (int i = 0; i < 50; ++i) plain = std::move(plain) + period;
+  plain = plain + repeated(random.noise(7), 50);
   plain = plain + sample(texture::integers, 200, random) + plain;
   const bytes stream = encoded(tested, plain);
   const bytes stored = encoded(tested, random.noise(100));

@@ -20,7 +20,7 @@ const char* chars(const bytes& data) {
 }
 int size_of(const bytes& data) { return static_cast<int>(data.size()); }
 
-std::vector<bytes> encode(const bytes& plain, const bytes& dictionary) {
+std::vector<bytes> encode(const bytes& plain, const bytes& dictionary, encoders chosen) {
   std::vector<bytes> blocks;
   const auto add = [&](auto compress) {
     std::vector<char> block(static_cast<std::size_t>(LZ4_compressBound(size_of(plain))));
@@ -38,6 +38,7 @@ std::vector<bytes> encode(const bytes& plain, const bytes& dictionary) {
       return LZ4_compress_fast_continue(stream.get(), chars(plain), block, size_of(plain), capacity,
                                         acceleration);
     });
+    if (chosen == encoders::usual) return blocks;
   }
   for (const int level : {LZ4HC_CLEVEL_DEFAULT, LZ4HC_CLEVEL_MAX}) {
     add([&](char* block, int capacity) {
@@ -98,11 +99,7 @@ bytes invent(random_source& random, std::size_t dictionary_size) {
 }
 
 /// `count` tokens of 1 literal and a match of 4, so that the fast path meets what follows them.
-bytes filler(std::size_t count) {
-  bytes block;
-  for (std::size_t i = 0; i < count; ++i) block = std::move(block) + lz4_sequence({'f'}, 1, 4);
-  return block;
-}
+bytes filler(std::size_t count) { return repeated(lz4_sequence({'f'}, 1, 4), count); }
 
 bytes text(std::size_t size) { return bytes(size, 't'); }
 

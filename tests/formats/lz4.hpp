@@ -9,7 +9,7 @@
 namespace test {
 
 struct lz4_format {
-  static cudec::lz4_block codec(cudec::const_byte_span dictionary) {
+  CUDEC_HOST_DEVICE static cudec::lz4_block codec(cudec::const_byte_span dictionary) {
     return {.dictionary = dictionary};
   }
   static oracle reference();

@@ -19,7 +19,7 @@ bytes little_endian(std::size_t value, std::size_t count) {
   return field;
 }
 
-std::vector<bytes> encode(const bytes& plain, const bytes& /*dictionary*/) {
+std::vector<bytes> encode(const bytes& plain, const bytes& /*dictionary*/, encoders /*chosen*/) {
   std::string stream;
   snappy::Compress(reinterpret_cast<const char*>(plain.data()), plain.size(), &stream);
   return {{stream.begin(), stream.end()}};

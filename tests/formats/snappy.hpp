@@ -9,7 +9,7 @@
 namespace test {
 
 struct snappy_format {
-  static cudec::snappy codec(cudec::const_byte_span /*dictionary*/) { return {}; }
+  CUDEC_HOST_DEVICE static cudec::snappy codec(cudec::const_byte_span /*dictionary*/) { return {}; }
   static oracle reference();
 };
 

@@ -1,10 +1,12 @@
 // Byte strings, and how Catch2 prints results.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/result.hpp>
 #include <ostream>
+#include <utility>
 #include <vector>
 
 namespace test {
@@ -16,6 +18,12 @@ inline cudec::const_byte_span view(const bytes& data) { return {data.data(), dat
 inline bytes operator+(bytes front, const bytes& back) {
   front.insert(front.end(), back.begin(), back.end());
   return front;
+}
+
+inline bytes repeated(const bytes& part, std::size_t times) {
+  bytes whole;
+  for (std::size_t i = 0; i < times; ++i) whole = std::move(whole) + part;
+  return whole;
 }
 
 } // namespace test

@@ -13,8 +13,8 @@
 
 #include "conformance/host_executor.hpp"
 #include "conformance/subject.hpp"
-#include "support/emulator.hpp"
-#include "support/fenced_buffer.hpp"
+#include "emulated/emulator.hpp"
+#include "emulated/fenced_buffer.hpp"
 
 namespace test {
 

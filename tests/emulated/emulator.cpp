@@ -1,4 +1,4 @@
-#include "support/emulator.hpp"
+#include "emulated/emulator.hpp"
 
 #include <sanitizer/common_interface_defs.h>
 
@@ -66,17 +66,21 @@ class scheduler {
  public:
   using values = std::array<std::uint32_t, lanes>;
 
-  void run(std::uint32_t count, thread_order order,
-           const std::function<void(std::uint32_t)>& body) {
+  meetings run(std::uint32_t count, thread_order order,
+               const std::function<void(std::uint32_t)>& body) {
     while (created_ < count) create(created_++);
     body_ = &body;
     order_ = order;
     const std::uint32_t warps = count / lanes;
+    const std::size_t first_step = step_;
+    std::size_t rounds = 0;
     do {
+      ++rounds;
       any_vote_ = std::exchange(votes_, false);
       for (std::uint32_t turn = 0; turn < warps; ++turn) run_warp(in_order(turn, warps));
       for (std::uint32_t i = 0; i < count; i += lanes) require_same(threads_[0].at, threads_[i].at);
     } while (threads_[0].at.kind != stop::at_end);
+    return {step_ - first_step - rounds * warps, rounds - 1};
   }
 
   /// Posts a lane's value, waits for the rest of its warp, and returns all of theirs.
@@ -162,10 +166,10 @@ const scheduler::values& meet_warp(std::uint32_t thread, std::uint32_t value,
 
 } // namespace
 
-void run_threads(std::uint32_t threads, thread_order order,
-                 const std::function<void(std::uint32_t)>& body) {
+meetings run_threads(std::uint32_t threads, thread_order order,
+                     const std::function<void(std::uint32_t)>& body) {
   try {
-    schedulers().back()->run(threads, order, body);
+    return schedulers().back()->run(threads, order, body);
   } catch (const std::logic_error&) {
     schedulers().push_back(new scheduler);
     throw;

@@ -21,10 +21,17 @@ class fenced_buffer {
 
   [[nodiscard]] cudec::byte_span span() const { return {block_ + skew_, size_}; }
 
+  /// How many loads and stores have fallen inside it.
+  [[nodiscard]] std::size_t accesses() const;
+
  private:
   std::uint8_t* block_;
   std::size_t skew_;
   std::size_t size_;
+  std::size_t fence_;
 };
+
+/// How many loads and stores the program has made, wherever they fell.
+std::size_t all_accesses();
 
 } // namespace test

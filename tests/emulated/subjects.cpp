@@ -1,4 +1,4 @@
-#include "conformance/fenced_executors.hpp"
+#include "emulated/executors.hpp"
 #include "formats/all.hpp"
 
 namespace test {

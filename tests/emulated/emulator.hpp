@@ -3,6 +3,7 @@
 // every collective also orders memory.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <source_location>
@@ -12,10 +13,16 @@ namespace test {
 /// The order in which lanes and warps take their turns. A missing barrier often shows in only one.
 enum class thread_order : std::uint8_t { ascending, descending };
 
+/// How often threads met in one run.
+struct meetings {
+  std::size_t of_warps;
+  std::size_t of_block;
+};
+
 /// Runs `body(rank)` on `threads` fibers, in whole warps. Throws `std::logic_error` if threads meet
 /// from different places, or some leave while others wait.
-void run_threads(std::uint32_t threads, thread_order order,
-                 const std::function<void(std::uint32_t)>& body);
+meetings run_threads(std::uint32_t threads, thread_order order,
+                     const std::function<void(std::uint32_t)>& body);
 
 /// The counterpart of `cudec::warp`.
 struct emulated_warp {
@@ -61,8 +68,8 @@ struct emulated_block {
 
 /// Runs `body(group)` on every thread of an emulated group.
 template <class Group, class Body>
-void emulate(thread_order order, Body body) {
-  run_threads(Group::size, order, [&](std::uint32_t thread) { body(Group{thread}); });
+meetings emulate(thread_order order, Body body) {
+  return run_threads(Group::size, order, [&](std::uint32_t thread) { body(Group{thread}); });
 }
 
 } // namespace test

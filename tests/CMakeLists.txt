@@ -1,0 +1,34 @@
+find_package(Catch2 3 CONFIG QUIET)
+if(NOT Catch2_FOUND)
+  message(NOTICE "Fetching Catch2 3.6.0")
+  include(FetchContent)
+  FetchContent_Declare(Catch2
+                       URL https://github.com/catchorg/Catch2/archive/refs/tags/v3.6.0.tar.gz)
+  FetchContent_MakeAvailable(Catch2)
+  list(APPEND CMAKE_MODULE_PATH ${catch2_SOURCE_DIR}/extras)
+endif()
+include(Catch)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+include(libraries.cmake)
+
+set(CUDEC_VECTORS "" CACHE PATH "A folder of files from other implementations; see docs/testing.md")
+set(catch_skipped 4)
+set(properties SKIP_RETURN_CODE ${catch_skipped} TIMEOUT 900 ENVIRONMENT CUDEC_VECTORS=${CUDEC_VECTORS})
+
+# The suite runs on the subjects that each program defines.
+add_library(cudec_conformance OBJECT conformance/suite.cpp conformance/vectors.cpp)
+target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
+
+add_executable(cudec_host_tests
+  emulated/columns.cpp emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp
+  emulated/wide_copies.cpp emulated/work.cpp
+  unit/core.cpp unit/differences.cpp unit/host_batch.cpp unit/plan.cpp)
+target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
+catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
+
+add_executable(cudec_gpu_tests
+  gpu/batch.cu gpu/columns.cpp gpu/in_kernel.cu gpu/instances.cu gpu/scale.cu gpu/subjects.cu)
+target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance)
+catch_discover_tests(cudec_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${properties} LABELS gpu)
+
+add_subdirectory(build)

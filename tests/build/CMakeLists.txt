@@ -1,0 +1,58 @@
+# Tests of how the library compiles, links and installs.
+
+# Every header stands alone in plain C++, and every public one in CUDA too.
+set(include ${PROJECT_SOURCE_DIR}/include)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.hpp)
+file(READ ${include}/cudec/cudec.hpp umbrella)
+add_library(cudec_headers_alone OBJECT)
+target_link_libraries(cudec_headers_alone PRIVATE cudec::cudec)
+foreach(header ${headers})
+  set(languages cpp)
+  if(umbrella MATCHES "<${header}>")
+    list(APPEND languages cu)
+  endif()
+  foreach(language ${languages})
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${header}.${language})
+    file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n")
+    target_sources(cudec_headers_alone PRIVATE ${source})
+  endforeach()
+endforeach()
+
+add_executable(cudec_link_tests linking/main.cpp linking/decoder.cu linking/memory.cu)
+target_link_libraries(cudec_link_tests PRIVATE cudec::cudec Catch2::Catch2WithMain)
+add_test(NAME "with no device, a call is a cuda_error" COMMAND cudec_link_tests [no-device])
+add_test(NAME "GPU: a .cpp file calls a decoder from a .cu file" COMMAND cudec_link_tests [device])
+set_tests_properties("with no device, a call is a cuda_error"
+                     PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+set_tests_properties("GPU: a .cpp file calls a decoder from a .cu file"
+                     PROPERTIES SKIP_RETURN_CODE ${catch_skipped} LABELS gpu)
+
+function(add_diagnostic_test mistake message)
+  add_library(cudec_${mistake} OBJECT EXCLUDE_FROM_ALL mistakes.cpp)
+  target_compile_definitions(cudec_${mistake} PRIVATE ${mistake})
+  target_link_libraries(cudec_${mistake} PRIVATE cudec::cudec)
+  set(name "the compiler says: ${message}")
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} -t cudec_${mistake})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "assertion failed[^\n]*${message}"
+                                          RESOURCE_LOCK build_folder)
+endfunction()
+add_diagnostic_test(WITHOUT_STORAGE "a codec needs a trivial member type")
+add_diagnostic_test(WITHOUT_DECODE "a codec needs .result decode.group")
+add_diagnostic_test(WITHOUT_DECODED_SIZE "a codec needs .result decoded_size")
+
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+add_test(NAME "it installs" COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+set_tests_properties("it installs" PROPERTIES FIXTURES_SETUP installed)
+foreach(way find_package add_subdirectory FetchContent)
+  add_test(NAME "a project can use it through ${way}" COMMAND ${CMAKE_CTEST_COMMAND}
+    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/${way}
+    --build-generator ${CMAKE_GENERATOR}
+    --build-options -DWAY=${way} -DCHECKOUT=${PROJECT_SOURCE_DIR} -DCMAKE_PREFIX_PATH=${prefix}
+                    -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER} -DCMAKE_CUDA_ARCHITECTURES=75
+    --test-command consumer)
+endforeach()
+set_tests_properties("a project can use it through find_package" PROPERTIES FIXTURES_REQUIRED installed)
+
+add_test(NAME "nvcc needs only the include folder"
+         COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${include} -o nvcc_alone.o
+                 -c ${CMAKE_CURRENT_SOURCE_DIR}/linking/decoder.cu)

@@ -1,0 +1,3 @@
+#include <cudec/cudec.hpp>
+
+template class cudec::batch_decoder<cudec::copy>;

@@ -1,0 +1,146 @@
+// Work stays linear, and small, on bytes chosen to make it grow. Steps are counted, never timed.
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <cudec/core/decoder.hpp>
+#include <memory>
+
+#include "emulated/emulator.hpp"
+#include "emulated/fenced_buffer.hpp"
+#include "formats/lz4.hpp"
+#include "formats/snappy.hpp"
+
+namespace test {
+namespace {
+
+struct stream {
+  bytes input;
+  std::size_t capacity;
+};
+
+struct work {
+  cudec::result outcome;
+  std::size_t steps; ///< Loads, stores and collectives, over all threads.
+  std::size_t input_loads;
+  std::size_t barriers; ///< Of the block.
+};
+
+template <class Codec, class Group>
+work measure(const stream& chunk, bool size_only = false) {
+  const fenced_buffer input{chunk.input, 0};
+  const fenced_buffer output{bytes(chunk.capacity), 0};
+  const auto storage = std::make_unique<cudec::storage_t<Codec, Group>>();
+  cudec::result outcome{};
+  const std::size_t before = all_accesses();
+  const meetings met = emulate<Group>(thread_order::ascending, [&](Group group) {
+    outcome = size_only ? cudec::decoded_size(Codec{}, group, input.span(), *storage)
+                        : cudec::decode(Codec{}, group, input.span(), output.span(), *storage);
+  });
+  return {outcome, all_accesses() - before + 32 * met.of_warps + Group::size * met.of_block,
+          input.accesses(), met.of_block};
+}
+
+stream lz4_stream(const bytes& tokens, std::size_t decoded) {
+  return {lz4_sequence({'a'}, 1, 4) + tokens + lz4_last(bytes(12)), 5 + decoded + 12};
+}
+
+stream snappy_stream(const bytes& elements, std::size_t decoded) {
+  return {snappy_header(1 + decoded) + snappy_literals({'a'}) + elements, 1 + decoded};
+}
+
+/// Each pair of the first literals reads as a token whose match length goes on into the run.
+stream lz4_false_tokens(std::size_t size) {
+  const bytes short_tokens = repeated(lz4_sequence({0xff, 0xf0, 0xff, 0xfe}, 1, 4), 40);
+  const bytes run = lz4_sequence(repeated({0xff, 0xf0}, 100) + bytes(size, 0xff), 1, 4);
+  return lz4_stream(short_tokens + run, 40 * 8 + 200 + size + 4);
+}
+
+stream lz4_offset_one(std::size_t size) {
+  return lz4_stream(repeated(lz4_sequence({}, 1, 100), size / 100), size / 100 * 100);
+}
+
+/// Read from its second or third byte, this is a run of tokens too.
+stream lz4_out_of_step(std::size_t size) {
+  return lz4_stream(repeated({0x00, 0x01, 0x00}, size / 3), size / 3 * 4);
+}
+
+/// Short and long tokens in turn, so that the engine keeps changing paths.
+stream lz4_alternating(std::size_t size) {
+  const bytes pair = lz4_sequence({}, 1, 4) + lz4_sequence(bytes(130), 1, 4);
+  return lz4_stream(repeated(pair, size / 138), size / 138 * 138);
+}
+
+/// As a tag, FC with four bytes of FF counts 2^32 literals, which wraps to none in 32 bits.
+stream snappy_false_lengths(std::size_t size) {
+  const bytes element = snappy_literals({0xfc, 0xff, 0xff, 0xff, 0xff});
+  return snappy_stream(repeated(element, size / 5), size / 5 * 5);
+}
+
+stream snappy_offset_one(std::size_t size) {
+  return snappy_stream(repeated(snappy_match(1, 64), size / 64), size / 64 * 64);
+}
+
+/// No element is short.
+stream snappy_wide_offsets(std::size_t size) {
+  return snappy_stream(repeated(snappy_match(1, 64, 4), size / 64), size / 64 * 64);
+}
+
+template <class Codec, class Group>
+void require_linear(stream (*make)(std::size_t size)) {
+  constexpr std::size_t size = 5000;
+  const work small = measure<Codec, Group>(make(size));
+  const work large = measure<Codec, Group>(make(10 * size));
+  CHECK(small.outcome == cudec::success(make(size).capacity));
+  CHECK(large.outcome == cudec::success(make(10 * size).capacity));
+  CHECK(large.steps > small.steps);
+  CHECK(large.steps <= 12 * small.steps);
+}
+
+TEMPLATE_TEST_CASE("ten times the bytes take about ten times the steps", "", emulated_warp,
+                   emulated_block<128>) {
+  using cudec::lz4_block;
+  using cudec::snappy;
+  SECTION("LZ4 false tokens") { require_linear<lz4_block, TestType>(lz4_false_tokens); }
+  SECTION("LZ4 at offset 1") { require_linear<lz4_block, TestType>(lz4_offset_one); }
+  SECTION("LZ4 out of step") { require_linear<lz4_block, TestType>(lz4_out_of_step); }
+  SECTION("LZ4 short and long") { require_linear<lz4_block, TestType>(lz4_alternating); }
+  SECTION("Snappy false lengths") { require_linear<snappy, TestType>(snappy_false_lengths); }
+  SECTION("Snappy at offset 1") { require_linear<snappy, TestType>(snappy_offset_one); }
+  SECTION("Snappy wide offsets") { require_linear<snappy, TestType>(snappy_wide_offsets); }
+}
+
+using small_block = emulated_block<128>;
+using large_block = emulated_block<1024>;
+
+TEST_CASE("literals that look like a length of 2^32 do not stall a block") {
+  const stream chunk = snappy_false_lengths(20'000);
+  CHECK(measure<cudec::snappy, large_block>(chunk).outcome == cudec::success(chunk.capacity));
+}
+
+TEST_CASE("false tokens do not rescan a run of 0xFF") {
+  const stream chunk = lz4_false_tokens(50'000);
+  CHECK(measure<cudec::lz4_block, small_block>(chunk).input_loads < 2 * chunk.input.size());
+}
+
+TEST_CASE("finding tokens takes the same few barriers, however many warps must agree") {
+  constexpr std::size_t stretches = 4;
+  const auto barriers = []<class Group>(Group /*group*/) {
+    const stream chunk = lz4_out_of_step(stretches * 8 * Group::size);
+    const work sized = measure<cudec::lz4_block, Group>(chunk, true);
+    CHECK(sized.outcome == cudec::success(chunk.capacity));
+    return sized.barriers;
+  };
+  CHECK(barriers(small_block{}) <= 8 * stretches);
+  CHECK(barriers(large_block{}) <= 8 * stretches);
+}
+
+TEST_CASE("a tile that is one chain of matches settles in a logarithmic number of rounds") {
+  constexpr std::size_t tile_bytes = 8192;
+  constexpr std::size_t tiles = 6;
+  const stream chunk = lz4_offset_one(tiles * tile_bytes);
+  const work decoded = measure<cudec::lz4_block, large_block>(chunk);
+  CHECK(decoded.outcome == cudec::success(chunk.capacity));
+  CHECK(decoded.barriers <= tiles * 2 * 13); // two to a round
+}
+
+} // namespace
+} // namespace test

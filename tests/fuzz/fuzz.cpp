@@ -1,0 +1,69 @@
+// Holds CUDEC_FUZZ_FORMAT on the emulated CUDEC_FUZZ_GROUP to the contract, against the host path
+// and the reference library. An input is four bytes of settings, then the stream.
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <iostream>
+#include <string_view>
+
+#include "conformance/contract.hpp"
+#include "emulated/executors.hpp"
+#include "formats/all.hpp"
+
+namespace test {
+namespace {
+
+using format = CUDEC_FUZZ_FORMAT;
+using group = CUDEC_FUZZ_GROUP;
+
+constexpr std::size_t settings_bytes = 4;
+constexpr std::size_t dictionary_bytes = 300;
+
+void fuzz(const std::uint8_t* settings, const bytes& stream) {
+  const oracle reference = format::reference();
+  const bool descending = (settings[0] & 1) != 0;
+  const bool with_dictionary = (settings[0] & 2) != 0 && reference.has_dictionary;
+  const bytes dictionary = random_source{1}.noise(with_dictionary ? dictionary_bytes : 0);
+  std::vector<task> tasks{
+      {stream, settings[1] * std::size_t{64}, settings[2] % 16U, settings[3] % 128U}};
+  if ((settings[0] & 4) != 0) { // chance seldom finds the exact capacity
+    const cudec::result sized = host_batch::run<format>(tasks, dictionary).front().sized;
+    tasks.front().capacity = std::min<std::size_t>(sized.bytes, 20'000);
+  }
+
+  const executor run = descending ? emulated<group, thread_order::descending>::run<format>
+                                  : emulated<group, thread_order::ascending>::run<format>;
+  const std::string_view broken =
+      breach(reference, tasks.front(), dictionary, run(tasks, dictionary).front(),
+             host_batch::run<format>(tasks, dictionary).front());
+  if (broken.empty()) return;
+  std::cerr << "The decoder broke the contract: " << broken << '\n';
+  std::abort();
+}
+
+} // namespace
+} // namespace test
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
+
+/// Now and then starts afresh from a valid stream, so that no seed files are needed.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t max_size, unsigned seed) {
+  test::random_source random{seed};
+  if (random.below(16) != 0) return LLVMFuzzerMutate(data, size, max_size);
+  const test::bytes settings = random.noise(test::settings_bytes);
+  test::bytes fresh =
+      test::format::reference().invent(random, (settings[0] & 2) != 0 ? test::dictionary_bytes : 0);
+  fresh.insert(fresh.begin(), settings.begin(), settings.end());
+  fresh.resize(std::min(fresh.size(), max_size));
+  std::ranges::copy(fresh, data);
+  return fresh.size();
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size >= test::settings_bytes) test::fuzz(data, {data + test::settings_bytes, data + size});
+  return 0;
+}
+// NOLINTEND(readability-identifier-naming)

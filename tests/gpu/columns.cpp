@@ -1,0 +1,13 @@
+#include "conformance/columns.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+namespace test {
+namespace {
+
+TEST_CASE("a thousand chunks of each kind of column decode") {
+  require_columns_decoded(each_subject(), 16'384);
+}
+
+} // namespace
+} // namespace test

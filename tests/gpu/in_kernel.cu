@@ -1,0 +1,79 @@
+// Executors that decode inside a kernel, from and to both shared and global memory.
+#include <string>
+
+#include "formats/all.hpp"
+#include "gpu/device_tasks.cuh"
+
+namespace test {
+namespace {
+
+constexpr std::size_t max_shared_bytes = 10'000;
+
+template <class Group>
+__device__ void copy(Group group, cudec::const_byte_span from, std::uint8_t* to) {
+  group.sync();
+  for (std::size_t i = group.rank(); i < from.size(); i += Group::size) to[i] = from[i];
+  group.sync();
+}
+
+/// Moves `data` to `shared`, at the same alignment, if it is `wanted` there and fits.
+template <class Group, class Byte>
+__device__ cuda::std::span<Byte> place(Group group, cuda::std::span<Byte> data, bool wanted,
+                                       std::uint8_t* shared) {
+  if (!wanted || data.size() > max_shared_bytes) return data;
+  shared += cudec::detail::misalignment(data.data(), 128);
+  copy(group, data, shared);
+  return {shared, data.size()};
+}
+
+/// A block per task. The low bits of its index say which buffers are in shared memory.
+template <class Format, class Group>
+__global__ void __launch_bounds__(Group::size)
+    decode_tasks(cudec::const_byte_span dictionary, const cudec::const_byte_span* inputs,
+                 const cudec::byte_span* outputs, cudec::result* decoded, cudec::result* sized) {
+  using codec_type = decltype(Format::codec({}));
+  __shared__ cudec::storage_t<codec_type, Group> storage;
+  extern __shared__ __align__(128) std::uint8_t buffers[][max_shared_bytes + 240];
+  const Group group;
+  const unsigned i = blockIdx.x;
+  const auto input = place(group, inputs[i], (i & 1) != 0, buffers[0]);
+  const auto output = place(group, outputs[i], (i & 2) != 0, buffers[1]);
+  const codec_type codec = Format::codec(place(group, dictionary, (i & 4) != 0, buffers[2]));
+
+  const cudec::result outcome = cudec::decode(codec, group, input, output, storage);
+  const cudec::result size = cudec::decoded_size(codec, group, input, storage);
+  if (output.data() != outputs[i].data()) copy(group, output, outputs[i].data());
+  if (group.rank() == i % Group::size) {
+    decoded[i] = outcome;
+    sized[i] = size;
+  }
+}
+
+template <class Group>
+struct in_kernel {
+  static std::string name() { return std::to_string(Group::size) + " threads in a user's kernel"; }
+
+  template <class Format>
+  static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
+    device_tasks batch{tasks, dictionary};
+    constexpr int shared_bytes = 3 * (max_shared_bytes + 240);
+    const auto kernel = decode_tasks<Format, Group>;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+    const dim3 threads =
+        Group::size == 1 ? dim3{1} : dim3{4, 4, Group::size / 16}; // any shape will do
+    kernel<<<static_cast<unsigned>(tasks.size()), threads, shared_bytes>>>(
+        batch.dictionary, raw(batch.inputs), raw(batch.outputs), raw(batch.decoded),
+        raw(batch.sized));
+    check(cudaGetLastError());
+    return batch.outcomes();
+  }
+};
+
+} // namespace
+
+std::vector<subject> in_kernel_subjects() {
+  return all_formats_on<in_kernel<cudec::thread>, in_kernel<cudec::warp>,
+                        in_kernel<cudec::block<224>>>();
+}
+
+} // namespace test

@@ -1,0 +1,36 @@
+#include <string>
+
+#include "formats/all.hpp"
+#include "gpu/device_tasks.cuh"
+
+namespace test {
+namespace {
+
+template <std::uint32_t GroupSize>
+struct gpu_batch {
+  static std::string name() { return "a GPU batch with group_size " + std::to_string(GroupSize); }
+
+  template <class Format>
+  static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
+    device_tasks batch{tasks, dictionary};
+    const cudec::batch_decoder decoder{Format::codec(batch.dictionary)};
+    const auto inputs = cudec::chunks(raw(batch.inputs), tasks.size());
+    const auto outputs = cudec::chunks(raw(batch.outputs), tasks.size());
+    check(decoder.decode(inputs, outputs, raw(batch.decoded), {.group_size = GroupSize}, nullptr));
+    check(decoder.decoded_sizes(inputs, raw(batch.sized), {.group_size = GroupSize}, nullptr));
+    return batch.outcomes();
+  }
+};
+
+} // namespace
+
+std::vector<subject> subjects() {
+  skip_without_gpu();
+  std::vector<subject> all = in_kernel_subjects();
+  std::ranges::copy(all_formats_on<gpu_batch<0>, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>,
+                                   gpu_batch<1024>>(),
+                    std::back_inserter(all));
+  return all;
+}
+
+} // namespace test

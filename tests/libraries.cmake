@@ -1,0 +1,24 @@
+# What the tests and the fuzzers share.
+include_guard(GLOBAL)
+set(tests ${CMAKE_CURRENT_LIST_DIR})
+
+add_library(cudec_oracles STATIC ${tests}/formats/lz4.cpp ${tests}/formats/snappy.cpp)
+target_include_directories(cudec_oracles PUBLIC ${tests})
+target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy)
+
+# Whatever links the emulator is built with the sanitizers. It is not itself, which is much faster.
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
+add_library(cudec_emulator STATIC ${tests}/emulated/emulator.cpp ${tests}/emulated/fenced_buffer.cpp)
+target_include_directories(cudec_emulator PUBLIC ${tests})
+target_link_libraries(cudec_emulator PUBLIC cudec::cudec PRIVATE Boost::context)
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(cudec_emulator INTERFACE -O1 -g1 ${sanitizers}
+  # Every check becomes a call, which fenced_buffer.cpp intercepts.
+  $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>
+  $<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-outline-instrumentation>)
+target_link_options(cudec_emulator INTERFACE ${sanitizers})
+foreach(size 1 4 8 16)
+  target_link_options(cudec_emulator
+                      INTERFACE LINKER:--wrap=__asan_load${size},--wrap=__asan_store${size})
+endforeach()

@@ -1,0 +1,63 @@
+// Each way in which docs/formats.md says that a reference library differs from its format.
+#include <lz4.h>
+#include <snappy.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <cudec/core/decoder.hpp>
+#include <cudec/group/thread.hpp>
+
+#include "formats/lz4.hpp"
+#include "formats/snappy.hpp"
+
+namespace test {
+namespace {
+
+using cudec::cause;
+using cudec::failure;
+
+template <class Codec>
+cudec::result ours(const bytes& input, std::size_t capacity) {
+  bytes output(capacity);
+  cudec::storage_t<Codec, cudec::thread> storage;
+  return cudec::decode(Codec{}, cudec::thread{}, view(input),
+                       cudec::byte_span{output.data(), capacity}, storage);
+}
+
+bool liblz4_accepts(const bytes& input, int capacity) {
+  std::vector<char> output(static_cast<std::size_t>(capacity) + 1);
+  return LZ4_decompress_safe(reinterpret_cast<const char*>(input.data()), output.data(),
+                             static_cast<int>(input.size()), capacity) >= 0;
+}
+
+TEST_CASE("liblz4 accepts offset 0") {
+  const bytes block = lz4_sequence({'a'}, 0, 4) + lz4_last(bytes(12));
+  CHECK(liblz4_accepts(block, 17));
+  CHECK(ours<cudec::lz4_block>(block, 17) == failure(cause::zero_offset));
+}
+
+TEST_CASE("liblz4 measures the end-of-block rules from the capacity") {
+  const bytes block = lz4_sequence({'a'}, 1, 4) + lz4_last(bytes(5));
+  CHECK_FALSE(liblz4_accepts(block, 10));
+  CHECK(liblz4_accepts(block, 100));
+  CHECK(ours<cudec::lz4_block>(block, 10) == failure(cause::match_near_end));
+  CHECK(ours<cudec::lz4_block>(block, 100) == failure(cause::match_near_end));
+}
+
+TEST_CASE("liblz4 rejects an empty block's unused match nibble, if there is no capacity") {
+  CHECK_FALSE(liblz4_accepts({0x01}, 0));
+  CHECK(liblz4_accepts({0x01}, 1));
+  CHECK(ours<cudec::lz4_block>({0x01}, 0) == cudec::success(0));
+}
+
+TEST_CASE("libsnappy may wrap a count of 2^32 literals to none") {
+  const bytes stream =
+      snappy_header(1) + bytes{0xfc, 0xff, 0xff, 0xff, 0xff} + snappy_literals({'a'});
+  CHECK(ours<cudec::snappy>(stream, 1) == failure(cause::size_mismatch));
+#if SNAPPY_VERSION == 0x01'01'09
+  CHECK(
+      snappy::IsValidCompressedBuffer(reinterpret_cast<const char*>(stream.data()), stream.size()));
+#endif
+}
+
+} // namespace
+} // namespace test

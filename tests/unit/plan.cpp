@@ -1,0 +1,79 @@
+#include <array>
+#include <catch2/catch_test_macros.hpp>
+#include <cudec/batch/plan.hpp>
+#include <map>
+#include <vector>
+
+#include "support/samples.hpp"
+
+namespace test {
+namespace {
+
+namespace detail = cudec::detail;
+using detail::tuning::group_at;
+using detail::tuning::group_count;
+
+constexpr detail::hardware h100{132, (1U << group_count) - 1};
+constexpr std::size_t kib = 1024;
+
+struct part {
+  std::size_t count;
+  std::size_t bytes;
+};
+
+/// How many chunks each size of group gets, if they all compress by half.
+using shares = std::map<std::uint32_t, std::size_t>;
+
+shares plan_for(const std::vector<part>& parts, const detail::hardware& gpu = h100) {
+  std::array<unsigned long long, detail::bucket_count> counts{};
+  for (const auto [count, size] : parts) {
+    counts[detail::bucket_of(detail::tuning::work(size / 2, size))] += count;
+  }
+  const detail::plan chosen = detail::make_plan(counts.data(), gpu);
+  shares by_threads;
+  for (std::uint32_t i = 0; i < group_count; ++i) {
+    REQUIRE(chosen.bounds[i] <= chosen.bounds[i + 1]);
+    const std::size_t count = chosen.bounds[i + 1] - chosen.bounds[i];
+    if (count != 0) by_threads[group_at(i).threads] = count;
+  }
+  return by_threads;
+}
+
+TEST_CASE("many chunks get warps, and a few large ones get blocks, also in one batch") {
+  CHECK(plan_for({{16'384, 64 * kib}}) == shares{{32, 16'384}});
+  CHECK(plan_for({{32, 4096 * kib}}) == shares{{1024, 32}});
+  CHECK(plan_for({{16'384, 64 * kib}, {32, 4096 * kib}}) == shares{{32, 16'384}, {1024, 32}});
+}
+
+TEST_CASE("a plan gives every chunk to a usable group") {
+  random_source random{1};
+  for (int trial = 0; trial < 300; ++trial) {
+    const detail::hardware gpu{static_cast<std::uint32_t>(random.between(1, 200)),
+                               static_cast<std::uint32_t>(random.between(1, h100.usable_groups))};
+    std::vector<part> parts(random.between(1, 40));
+    std::size_t total = 0;
+    for (part& each : parts) {
+      each = {std::size_t{1} << random.below(24), (std::size_t{1} << random.below(50)) - 1};
+      total += each.count;
+    }
+    shares chosen = plan_for(parts, gpu);
+    for (std::uint32_t i = 0; i < group_count; ++i) {
+      if (gpu.has(i)) total -= chosen[group_at(i).threads];
+    }
+    REQUIRE(total == 0);
+  }
+}
+
+TEST_CASE("a forced size takes the largest group within it, or else the smallest") {
+  const auto forced = [](detail::hardware gpu, std::uint32_t threads) {
+    return plan_for({{1000, kib}}, detail::force_group(gpu, threads));
+  };
+  CHECK(forced(h100, 1) == shares{{32, 1000}});
+  CHECK(forced(h100, 128) == shares{{128, 1000}});
+  CHECK(forced(h100, 511) == shares{{128, 1000}});
+  CHECK(forced(h100, 5000) == shares{{1024, 1000}});
+  CHECK(forced({132, h100.usable_groups - 1}, 1024) == shares{{512, 1000}});
+}
+
+} // namespace
+} // namespace test
