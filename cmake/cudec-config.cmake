@@ -1,0 +1,5 @@
+if(NOT TARGET cudec::cudec)
+  include("${CMAKE_CURRENT_LIST_DIR}/cudec-targets.cmake")
+  include("${CMAKE_CURRENT_LIST_DIR}/requirements.cmake")
+  cudec_add_requirements(cudec::cudec)
+endif()

@@ -1,0 +1,30 @@
+# Settings for cudec's own programs. None of them reaches a user's build.
+option(CUDEC_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(CUDEC_BUILD_TESTS OR CUDEC_BUILD_EXAMPLES OR CUDEC_BUILD_BENCHMARK)
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to build for")
+  endif()
+  enable_language(CUDA)
+endif()
+
+set(warnings -Wall -Wextra -Wconversion -Wshadow)
+if(CUDEC_WARNINGS_AS_ERRORS)
+  list(APPEND warnings -Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+list(JOIN warnings "$<COMMA>" host_warnings)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};-lineinfo>")
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
+if(CUDEC_BUILD_TESTS OR CUDEC_BUILD_BENCHMARK OR CUDEC_BUILD_FUZZERS)
+  pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
+endif()

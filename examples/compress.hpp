@@ -1,0 +1,17 @@
+// The examples' source of LZ4 blocks.
+#pragma once
+
+#include <lz4.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+inline std::string compress(std::string_view plain) {
+  const auto size = static_cast<int>(plain.size());
+  const int bound = LZ4_compressBound(size);
+  std::string block(static_cast<std::size_t>(bound), '\0');
+  const int written = LZ4_compress_default(plain.data(), block.data(), size, bound);
+  block.resize(static_cast<std::size_t>(written));
+  return block;
+}
