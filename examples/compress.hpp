@@ -5,9 +5,8 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 
-inline std::string compress(std::string_view plain) {
+inline std::string compress(const std::string& plain) {
   const auto size = static_cast<int>(plain.size());
   const int bound = LZ4_compressBound(size);
   std::string block(static_cast<std::size_t>(bound), '\0');

@@ -95,7 +95,7 @@ void run(const std::string& data) {
   std::size_t copies = 0;
   for (; plain.data.size() < enough_bytes && plain.offsets.size() <= enough_chunks; ++copies) {
     for (std::size_t at = 0; at < data.size(); at += chunk_bytes) {
-      const std::string_view chunk = std::string_view{data}.substr(at, chunk_bytes);
+      const std::string chunk = data.substr(at, chunk_bytes);
       plain.append(chunk);
       encoded.append(compress(chunk));
     }

@@ -27,7 +27,8 @@ target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 
 add_executable(cudec_gpu_tests
-  gpu/batch.cu gpu/columns.cpp gpu/in_kernel.cu gpu/instances.cu gpu/scale.cu gpu/subjects.cu)
+  gpu/batch.cu gpu/columns.cpp gpu/device_tasks.cu gpu/in_kernel.cu
+  gpu/instances.cu gpu/scale.cu gpu/subjects.cu)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance)
 catch_discover_tests(cudec_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${properties} LABELS gpu)
 

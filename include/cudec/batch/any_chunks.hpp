@@ -22,7 +22,7 @@ class any_chunks {
     requires std::convertible_to<Pointer, Void*>
   constexpr any_chunks(const pointer_view<Pointer*, Sizes>& view) noexcept
       : any_chunks{kind::pointers, view} {
-    array_ = view.pointers;
+    array_ = static_cast<const void*>(view.pointers);
     sizes_ = view.sizes;
   }
 

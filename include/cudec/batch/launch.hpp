@@ -117,7 +117,7 @@ bool launch_groups(call& context, const Codec& codec, const Job& job, result* re
     constexpr std::uint32_t index = Constant::value;
     if (!gpu.has(index)) return;
     constexpr std::uint32_t per_block = tuned<index>::groups_per_block;
-    const std::size_t groups = detail::min<std::size_t>(count, gpu.resident(index));
+    const auto groups = detail::min<std::size_t>(count, gpu.resident(index));
     context.launch(group_per_chunk<index, Codec, Job>,
                    {(groups - 1) / per_block + 1, tuned<index>::threads * per_block, shared_bytes},
                    codec, job, results, sorted);

@@ -56,8 +56,8 @@ class call {
     if (workspace_.data == nullptr) {
       check(cudaMallocAsync(&array, bytes, stream_.get()));
       if (ok()) allocations_[allocated_++] = array;
-    } else if ((array = std::align(alignof(T), bytes, workspace_.data, workspace_.bytes)) !=
-               nullptr) {
+    } else if (std::align(alignof(T), bytes, workspace_.data, workspace_.bytes) != nullptr) {
+      array = workspace_.data;
       workspace_ = {static_cast<char*>(array) + bytes, workspace_.bytes - bytes};
     } else {
       status_ = status::invalid_argument;

@@ -66,12 +66,13 @@ class snappy_grammar {
 
     const std::uint32_t literals_at = is_long ? 2 : 1;
     const std::uint32_t literals = is_long ? first + 1 : length;
+    const std::uint32_t match_length = is_near ? near_length(tag) : length;
     return {is_literal ? length <= max_tag_literals + 1 : tag % 4 != far_match,
             is_literal ? literals_at + literals : tag % 4 + 1,
             literals_at,
             is_literal ? literals : 0,
             is_near ? near_offset(tag, first) : first + 256 * second,
-            is_literal ? 0 : (is_near ? near_length(tag) : length)};
+            is_literal ? 0 : match_length};
   }
 
   CUDEC_DETAIL_INLINE static std::uint32_t guess_sizes(std::uint32_t tags,

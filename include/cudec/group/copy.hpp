@@ -49,6 +49,7 @@ struct vector_range {
 
   /// Sets `to[i] = load(i)` for each i below `count` that is outside the range.
   template <class Group, class Load>
+  // NOLINTNEXTLINE(readability-non-const-parameter): it is written through
   CUDEC_DETAIL_INLINE void fill_outside(Group group, std::uint8_t* to, std::uint32_t count,
                                         Load load) const noexcept {
     // All of a thread's loads go out before it waits for the first.

@@ -62,6 +62,7 @@ CUDEC_DETAIL_INLINE T* as_global(T* pointer) noexcept {
 /// The byte at `address`. If `Global`, it must pass `is_global`, and is cheaper to reach.
 template <bool Global>
 CUDEC_DETAIL_INLINE std::uint8_t* byte_at(std::uintptr_t address) noexcept {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie in any of several buffers
   auto* const pointer = reinterpret_cast<std::uint8_t*>(address);
   return Global ? as_global(pointer) : pointer;
 }

@@ -1,0 +1,85 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "conformance/host_executor.hpp"
+#include "gpu/device_tasks.cuh"
+
+namespace test {
+namespace {
+
+/// After each output. compute-sanitizer does better with none: it also sees loads.
+std::size_t guard_bytes() { return std::getenv("CUDEC_EXACT_ALLOCATIONS") != nullptr ? 0 : 64; }
+
+enum class direction : std::uint8_t { scatter, gather };
+
+__global__ void move_parts(std::uint8_t* whole, const std::size_t* offsets,
+                           const cudec::byte_span* parts, direction way) {
+  const cudec::byte_span part = parts[blockIdx.x];
+  std::uint8_t* const from = way == direction::scatter ? whole + offsets[blockIdx.x] : part.data();
+  std::uint8_t* const to = way == direction::scatter ? part.data() : whole + offsets[blockIdx.x];
+  for (std::size_t i = threadIdx.x; i < part.size(); i += blockDim.x) to[i] = from[i];
+}
+
+/// Moves bytes between `parts` and their concatenation, far faster than a transfer each would.
+bytes transfer(const bytes& content, const std::vector<cudec::byte_span>& parts, direction way) {
+  std::vector<std::size_t> offsets{0};
+  for (const cudec::byte_span& part : parts) offsets.push_back(offsets.back() + part.size());
+  thrust::device_vector<std::uint8_t> whole = content;
+  whole.resize(offsets.back());
+  const thrust::device_vector<std::size_t> starts = offsets;
+  const thrust::device_vector<cudec::byte_span> spans = parts;
+  move_parts<<<static_cast<unsigned>(parts.size()), 32>>>(raw(whole), raw(starts), raw(spans), way);
+  check(cudaGetLastError());
+  return download(whole);
+}
+
+} // namespace
+
+device_tasks::device_tasks(const std::vector<task>& tasks, const bytes& history)
+    : decoded(tasks.size()), sized(tasks.size()), tasks_{tasks} {
+  std::vector<cudec::byte_span> from;
+  std::vector<cudec::byte_span> to;
+  bytes content;
+  for (const task& each : tasks) {
+    from.push_back(allocate(each.input_skew, each.input.size()));
+    guarded_.push_back(allocate(0, each.output_skew + each.capacity + guard_bytes()));
+    to.push_back(guarded_.back().subspan(each.output_skew, each.capacity));
+    content = std::move(content) + each.input;
+  }
+  inputs = std::vector<cudec::const_byte_span>(from.begin(), from.end());
+  outputs = to;
+
+  dictionary = from.emplace_back(allocate(3, history.size()));
+  content = std::move(content) + history;
+  for (const cudec::byte_span& output : guarded_) {
+    from.push_back(output);
+    content.resize(content.size() + output.size(), untouched);
+  }
+  transfer(content, from, direction::scatter);
+}
+
+std::vector<outcome> device_tasks::outcomes() const {
+  const std::vector<cudec::result> results = download(decoded);
+  const std::vector<cudec::result> sizes = download(sized);
+  bytes content = transfer({}, guarded_, direction::gather);
+  std::vector<outcome> all;
+  std::uint8_t* next = content.data();
+  for (std::size_t i = 0; i < tasks_.size(); next += guarded_[i++].size()) {
+    const cudec::byte_span output{next + tasks_[i].output_skew, tasks_[i].capacity};
+    outcome& each = all.emplace_back(make_outcome(results[i], sizes[i], output));
+    std::ranges::fill(output, untouched);
+    each.stayed_inside &=
+        std::all_of(next, next + guarded_[i].size(), [](auto byte) { return byte == untouched; });
+  }
+  return all;
+}
+
+/// The `skew` bytes in front stay uninitialised, so that initcheck reports a load of them.
+cudec::byte_span device_tasks::allocate(std::size_t skew, std::size_t size) {
+  std::uint8_t* memory = nullptr;
+  check(cudaMalloc(&memory, skew + size));
+  allocations_.emplace_back(memory, cudaFree);
+  return {memory + skew, size};
+}
+
+} // namespace test
