@@ -1,4 +1,4 @@
-// A block's fast path: a window per warp, all at once, with no guess at where a window is entered.
+// A block's fast path: a window per warp, all at once, wherever each window is entered.
 //
 // 1. Each warp works out where its window is left, for every position that it might be entered at.
 //    Hops halt at a token that leaves the window or whose size is in doubt.
@@ -76,6 +76,8 @@ class block_finder {
   static constexpr std::uint32_t in_doubt = 255;
   /// The entry of the windows after a token that needs the careful path.
   static constexpr std::uint32_t never = 0xffff'ffff;
+  /// The exit of a window whose hops halt at a token that is in doubt.
+  static constexpr std::uint32_t unknown = never - 1;
 
   CUDEC_DETAIL_INLINE block_finder(Group group, const stretch& input, storage& memory) noexcept
       : group_{group}, memory_{memory}, stretch_{input}, index_{group.warp_index()} {}
@@ -146,27 +148,37 @@ class block_finder {
             position_of(reader.rest().data())};
   }
 
-  /// Finds the first token that starts in or after each window.
+  /// Finds the first token that starts in or after each window. Lane i looks after window i.
+  ///
+  /// All lanes pass their exits on at once, again and again. Each round settles one more entry or
+  /// reads one real token. Most settle many entries, because a wrong entry tends to leave a window
+  /// where the right one does.
   CUDEC_DETAIL_INLINE void chain_windows() noexcept {
-    const std::uint32_t lane = group_.this_warp().rank();
-    std::uint32_t position = stretch_.first;
-    std::uint32_t entry = 0;
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t index = 0; index < warps - 1; ++index) {
-      if (lane == index) entry = position;
-      const auto& window = memory_.windows[index];
-      const std::uint32_t base = index * window_bytes;
-      while (position < end_of(index)) {
-        const std::uint32_t exit = window.exits.at[position - base];
-        if (exit != in_doubt) {
-          position = base + window_bytes + exit;
-          break;
-        }
-        const found_token token = read_carefully(base + window.halts.at[position - base]);
-        position = token.readable ? token.end : never;
+    const auto warp = group_.this_warp();
+    const std::uint32_t lane = warp.rank();
+    const std::uint32_t index = detail::min(lane, warps - 1);
+    const std::uint32_t base = index * window_bytes;
+    const auto& window = memory_.windows[index];
+    std::uint32_t entry = lane == 0 ? stretch_.first : base;
+    std::uint32_t from = entry; // moves past the doubtful tokens of a settled window
+    for (;;) {
+      const bool inside = from < end_of(index);
+      const std::uint32_t hop = inside ? window.exits.at[from - base] : 0;
+      const std::uint32_t exit = inside ? base + window_bytes + hop : from;
+      const std::uint32_t offered = warp.shuffle(hop == in_doubt ? unknown : exit, lane - 1);
+      const std::uint32_t settled = leading_lanes(warp.ballot(lane == 0 || offered == entry));
+      if (settled >= warps) break;
+      if (lane >= settled && offered != unknown) from = entry = offered;
+      if (lane + 1 == settled && hop == in_doubt) {
+        const found_token token = read_carefully(base + window.halts.at[from - base]);
+        from = token.readable ? token.end : never;
       }
+      // A long token skips windows, which need not each take a round to pass its end on.
+      const std::uint32_t reached = warp.shuffle(from, settled - 1);
+      if (lane >= settled && reached >= detail::min(base, stretch_.available))
+        from = entry = reached;
     }
-    if (lane < warps) memory_.entries[lane] = lane == warps - 1 ? position : entry;
+    if (lane < warps) memory_.entries[lane] = entry;
   }
 
   /// Gives lane i the i-th token from `position`, up to the first halt, and returns how many lanes
