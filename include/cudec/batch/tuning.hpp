@@ -18,30 +18,30 @@ struct group {
 
 inline constexpr std::uint32_t group_count = 4;
 
-/// The groups that a batch chooses from, largest first. Speeds are LZ4's on an H200, in GB/s; only
+/// The groups that a batch chooses from, largest first. Speeds are LZ4's on an H100, in GB/s; only
 /// their ratios matter.
 CUDEC_HOST_DEVICE constexpr group group_at(std::uint32_t index) noexcept {
   constexpr group table[group_count] = {
       {.threads = 1024,
        .groups_per_block = 1,
        .blocks_per_sm = 1,
-       .speed_alone = 1.15F,
-       .speed_per_sm = 1.1F},
+       .speed_alone = 1.22F,
+       .speed_per_sm = 1.14F},
       {.threads = 512,
        .groups_per_block = 1,
        .blocks_per_sm = 2,
-       .speed_alone = 0.95F,
-       .speed_per_sm = 1.3F},
+       .speed_alone = 1.02F,
+       .speed_per_sm = 1.34F},
       {.threads = 128,
        .groups_per_block = 1,
        .blocks_per_sm = 8,
-       .speed_alone = 0.45F,
-       .speed_per_sm = 1.8F},
+       .speed_alone = 0.46F,
+       .speed_per_sm = 1.73F},
       {.threads = 32,
        .groups_per_block = 2,
        .blocks_per_sm = 16,
-       .speed_alone = 0.25F,
-       .speed_per_sm = 3.3F},
+       .speed_alone = 0.26F,
+       .speed_per_sm = 3.0F},
   };
   return table[index];
 }
