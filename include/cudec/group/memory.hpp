@@ -68,9 +68,12 @@ CUDEC_DETAIL_INLINE std::uint8_t* byte_at(std::uintptr_t address) noexcept {
 }
 
 /// Starts moving a byte of global memory to the L2 cache. Does nothing for other memory.
-CUDEC_DETAIL_INLINE void prefetch([[maybe_unused]] const void* byte) noexcept {
+CUDEC_DETAIL_INLINE void prefetch(const void* byte) noexcept {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.L2 [%0];" : : "l"(byte));
+#else
+  // A load, so that a sanitizer holds prefetches to the same bounds as other reads.
+  [[maybe_unused]] const std::uint8_t value = *static_cast<const volatile std::uint8_t*>(byte);
 #endif
 }
 
