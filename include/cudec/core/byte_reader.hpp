@@ -14,25 +14,26 @@ namespace cudec {
 class byte_reader {
  public:
   CUDEC_HOST_DEVICE constexpr explicit byte_reader(const_byte_span bytes) noexcept
-      : next_{bytes.data()}, end_{bytes.data() + bytes.size()} {}
+      : next_{bytes.data()}, remaining_{bytes.size()} {}
 
   /// The bytes not yet read.
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr const_byte_span rest() const noexcept {
-    return {next_, remaining()};
+    return {next_, remaining_};
   }
 
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t remaining() const noexcept {
-    return static_cast<std::size_t>(end_ - next_);
+    return remaining_;
   }
 
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool empty() const noexcept { return next_ == end_; }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool empty() const noexcept { return remaining_ == 0; }
 
   /// Reads the next `count` bytes as a view of the input.
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool take(std::size_t count,
                                                       const_byte_span& bytes) noexcept {
-    if (count > remaining()) return false;
+    if (count > remaining_) return false;
     bytes = {next_, count};
     next_ += count;
+    remaining_ -= count;
     return true;
   }
 
@@ -48,7 +49,7 @@ class byte_reader {
 
  private:
   const std::uint8_t* next_;
-  const std::uint8_t* end_;
+  std::size_t remaining_;
 };
 
 } // namespace cudec

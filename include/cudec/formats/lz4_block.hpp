@@ -40,10 +40,8 @@ class lz4_grammar {
     static_cast<void>(input.read(token)); // the input is not empty
 
     std::uint32_t literals = token >> 4U;
-    if (literals == long_nibble) {
-      if (const cause broken = extend(input, max_length, literals); broken != cause::none)
-        return broken;
-    }
+    cause broken = literals == long_nibble ? extend(input, max_length, literals) : cause::none;
+    if (broken != cause::none) return broken;
     if (!input.take(literals, next.literals)) return cause::truncated;
     if (input.empty()) return cause::none;
 
@@ -51,11 +49,9 @@ class lz4_grammar {
     if (!input.read(offset)) return cause::truncated;
     next.offset = offset;
     next.match = (token & long_nibble) + min_match;
-    if (next.match == long_nibble + min_match) {
-      if (const cause broken = extend(input, max_length, next.match); broken != cause::none)
-        return broken;
-    }
-    return input.remaining() > tail_bytes ? cause::none : check_tail(input, next.match);
+    if (next.match == long_nibble + min_match) broken = extend(input, max_length, next.match);
+    if (broken != cause::none || input.remaining() > tail_bytes) return broken;
+    return check_tail(input, next.match);
   }
 
   /// Regular tokens have at most one byte per extended length.
@@ -85,12 +81,12 @@ class lz4_grammar {
  private:
   CUDEC_DETAIL_INLINE static cause extend(byte_reader& input, std::uint32_t max_length,
                                           std::uint32_t& length) noexcept {
-    for (std::uint8_t more = 255; more == 255;) {
-      if (!input.read(more)) return cause::truncated;
+    for (std::uint8_t more = 0; input.read(more);) {
       length += more;
       if (length > max_length) return cause::size_limit;
+      if (more != run_on_byte) return cause::none;
     }
-    return cause::none;
+    return cause::truncated;
   }
 
   /// The end-of-block rules, for a match that is followed by at most `tail_bytes` bytes.

@@ -128,7 +128,7 @@ struct snappy {
     if (declared.bytes > output.size()) return failure(cause::output_full);
 
     const result decoded = detail::lz::decode<detail::snappy_grammar>(
-        group, input.last(reader.remaining()), {}, output.first(declared.bytes), memory);
+        group, reader.rest(), {}, output.first(declared.bytes), memory);
     // The engine's only limit was the header's, so whatever is not corrupt yet disagrees with it.
     return decoded == declared || decoded.status == status::corrupt_input
                ? decoded

@@ -86,7 +86,7 @@ CUDEC_DETAIL_INLINE cause take_one(Group group, const_byte_span& rest, output& o
   if (broken != cause::none) return broken;
   if constexpr (Write) out.write(group, next);
   out.size += static_cast<std::uint32_t>(next.literals.size()) + next.match;
-  rest = rest.last(reader.remaining());
+  rest = reader.rest();
   return cause::none;
 }
 
