@@ -1,5 +1,5 @@
-// Copies by a whole group, 16 bytes per thread, at any alignment. None touches a byte outside its
-// ranges, and none begins or ends with a barrier.
+// Copies by a whole group, up to 16 bytes per thread, at any alignment. None touches a byte outside
+// its ranges, and none begins or ends with a barrier.
 #pragma once
 
 #include <cstdint>
@@ -31,43 +31,46 @@ CUDEC_DETAIL_INLINE words<4> load_unaligned(const std::uint8_t* from) noexcept {
   return bytes;
 }
 
+/// A range of no more bytes than this goes faster without vectors.
+inline constexpr std::uint32_t few_bytes = 128;
+
+/// Asks for the `count` bytes at `from`, at most `Most`. Returns a function that stores them at a
+/// pointer, so that other loads can go out before the wait for them.
+template <std::uint32_t Most, class Group>
+CUDEC_DETAIL_INLINE auto load_few(Group group, const std::uint8_t* from,
+                                  std::uint32_t count) noexcept {
+  if constexpr (Group::size == 1) { // it has too few registers to hold them
+    return [=](std::uint8_t* to) {
+      for (std::uint32_t i = 0; i < count; ++i) to[i] = from[i];
+    };
+  } else {
+    constexpr std::uint32_t rows = (Most - 1) / Group::size + 1;
+    const std::uint32_t rank = group.rank();
+    std::uint32_t bytes[rows] = {};
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t row = 0, at = 0; row < rows; ++row, at += Group::size) {
+      if (rank + at < count) bytes[row] = (from + rank)[at];
+    }
+    return [=](std::uint8_t* to) {
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t row = 0, at = 0; row < rows; ++row, at += Group::size) {
+        if (rank + at < count) (to + rank)[at] = static_cast<std::uint8_t>(bytes[row]);
+      }
+    };
+  }
+}
+
 /// The part of a range that is stored as whole, aligned vectors.
 struct vector_range {
-  /// No more bytes than this are left outside. A range so short goes faster without vectors.
-  static constexpr std::uint32_t few_bytes = 128;
-
   std::uint32_t begin;
   std::uint32_t end;
 
-  /// Leaves at least `head` bytes before it and `tail` bytes after it, 64 at most in all.
+  /// For a range of over `few_bytes`. Leaves `head` bytes before it and `tail` after it, 64 at most
+  /// in all, and up to 15 more on each side.
   CUDEC_DETAIL_INLINE static vector_range within(const std::uint8_t* to, std::uint32_t count,
                                                  std::uint32_t head, std::uint32_t tail) noexcept {
-    if (count <= few_bytes) return {count, count};
     const std::uint32_t begin = head + (0 - misalignment(to, vector_bytes) - head) % vector_bytes;
     return {begin, begin + (count - begin - tail) / vector_bytes * vector_bytes};
-  }
-
-  /// Sets `to[i] = load(i)` for each i below `count` that is outside the range.
-  template <class Group, class Load>
-  // NOLINTNEXTLINE(readability-non-const-parameter): it is written through
-  CUDEC_DETAIL_INLINE void fill_outside(Group group, std::uint8_t* to, std::uint32_t count,
-                                        Load load) const noexcept {
-    // All of a thread's loads go out before it waits for the first.
-    constexpr std::uint32_t each = Group::size == 1 ? 1 : (few_bytes - 1) / Group::size + 1;
-    const std::uint32_t inside = end - begin;
-    const auto place = [&](std::uint32_t i) { return i < begin ? i : i + inside; };
-    std::uint32_t first = group.rank();
-    do {
-      std::uint8_t bytes[each] = {};
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t n = 0, i = first; n < each; ++n, i += Group::size) {
-        if (place(i) < count) bytes[n] = load(place(i));
-      }
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t n = 0, i = first; n < each; ++n, i += Group::size) {
-        if (place(i) < count) to[place(i)] = bytes[n];
-      }
-    } while (Group::size == 1 && place(++first) < count);
   }
 };
 
@@ -81,8 +84,13 @@ CUDEC_DETAIL_INLINE void copy_bytes(Group group, std::uint8_t* to, const std::ui
     return;
   }
 #endif
+  if (count <= Group::size) return load_few<Group::size>(group, from, count)(to);
+  if (count <= few_bytes) return load_few<few_bytes>(group, from, count)(to);
+
   // The margins keep `load_unaligned` inside the source.
   const auto body = vector_range::within(to, count, vector_bytes - 1, vector_bytes);
+  const auto store_head = load_few<2 * vector_bytes>(group, from, body.begin);
+  const auto store_tail = load_few<2 * vector_bytes>(group, from + body.end, count - body.end);
   constexpr std::uint32_t stride = Group::size * vector_bytes;
   std::uint32_t i = body.begin + group.rank() * vector_bytes;
   CUDEC_DETAIL_NO_UNROLL
@@ -93,7 +101,8 @@ CUDEC_DETAIL_INLINE void copy_bytes(Group group, std::uint8_t* to, const std::ui
     store_words(to + i + stride, second);
   }
   if (i < body.end) store_words(to + i, load_unaligned(from + i));
-  body.fill_outside(group, to, count, [&](std::uint32_t at) { return from[at]; });
+  store_head(to);
+  store_tail(to + body.end);
 }
 
 /// Fills `count` bytes, fewer than 2^31, by repeating the `period` bytes before `to`.
@@ -101,11 +110,29 @@ template <class Group>
 CUDEC_DETAIL_INLINE void repeat_bytes(Group group, std::uint8_t* to, std::uint32_t period,
                                       std::uint32_t count) noexcept {
   const std::uint8_t* const pattern = to - period;
+  // If the period is a power of two that divides the group, all of a thread's bytes are equal.
+  constexpr std::uint32_t largest_divisor = Group::size & (0 - Group::size);
+  constexpr std::uint32_t most_rows = 32; // beyond which vectors are faster
+  if (period <= largest_divisor && (period & (period - 1)) == 0 &&
+      count <= most_rows * Group::size) {
+    const std::uint8_t byte = pattern[group.rank() & (period - 1)];
+    for (std::uint32_t i = group.rank(); i < count; i += Group::size) to[i] = byte;
+    return;
+  }
+
+  const auto fill = [&](std::uint32_t begin, std::uint32_t end) {
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = begin + group.rank(); i < end; i += Group::size) {
+      to[i] = pattern[i % period];
+    }
+  };
+  if (count <= few_bytes) return fill(0, count);
+
   // Vectors are all loaded from the one period that starts at `pattern + 16`, which stays in
   // cache. `load_unaligned` reaches at most 48 bytes past `to` from there, so those come first.
   const auto body = vector_range::within(to, count, 3 * vector_bytes, 0);
-  body.fill_outside(group, to, count, [&](std::uint32_t at) { return pattern[at % period]; });
-  if (body.begin == body.end) return;
+  fill(0, body.begin);
+  fill(body.end, count);
   group.sync();
 
   constexpr std::uint32_t stride = Group::size * vector_bytes;
