@@ -20,8 +20,8 @@ add_library(cudec_conformance OBJECT conformance/suite.cpp conformance/vectors.c
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 
 add_executable(cudec_host_tests
-  emulated/columns.cpp emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp
-  emulated/wide_copies.cpp emulated/work.cpp
+  emulated/columns.cpp emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp
+  emulated/subjects.cpp emulated/wide_copies.cpp emulated/work.cpp
   unit/core.cpp unit/differences.cpp unit/host_batch.cpp unit/plan.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})

@@ -1,9 +1,10 @@
-// The limit of 2 GiB - 1, reached through size queries, which need no such buffer.
+// Sizes that pass the limit of 2 GiB - 1, or that a narrower sum could not hold.
 #include <catch2/catch_test_macros.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/group/thread.hpp>
 
 #include "emulated/emulator.hpp"
+#include "emulated/executors.hpp"
 #include "formats/lz4.hpp"
 
 namespace test {
@@ -28,6 +29,24 @@ TEST_CASE("an LZ4 block may decode to the limit and no further") {
 TEST_CASE("an LZ4 length does not wrap") {
   const bytes block = lz4_sequence({'a'}, 1, (std::size_t{1} << 32) + 20) + lz4_last(bytes(12));
   CHECK(size_of(block) == failure(cause::size_limit));
+}
+
+TEST_CASE("a count of LZ4 literals past the limit is not taken for a truncation") {
+  CHECK(size_of(bytes(limit / 255 + 2, 0xff)) == failure(cause::size_limit));
+}
+
+TEST_CASE("a large block's windows may hold many queues' worth of output") {
+  using group = emulated_block<1024>;
+  random_source random{1};
+  bytes block = lz4_sequence(random.noise(100), 100, 4);
+  for (int i = 0; i < 1400; ++i)
+    block = std::move(block) + lz4_sequence({}, random.between(50, 100), 270);
+  block = block + lz4_last(bytes(12));
+  const std::vector<task> tasks{{block, 104 + 1400 * 270 + 12}};
+  const outcome actual =
+      emulated<group, thread_order::ascending>::run<lz4_format>(tasks, {}).front();
+  CHECK(actual.decoded == cudec::success(tasks.front().capacity));
+  CHECK(actual == host_batch::run<lz4_format>(tasks, {}).front());
 }
 
 TEST_CASE("the fast path stops at the limit too") {

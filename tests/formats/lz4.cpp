@@ -112,6 +112,16 @@ std::vector<rule_case> rule_cases() {
   const bytes ending = filler(20) + lz4_last(text(12));
   constexpr std::size_t ending_size = 20 * 5 + 12;
 
+  // The fast path counts bytes in 18 bits, and a block's stops reading a length at about 1,500.
+  constexpr std::size_t wrapping = (1 << 18) + 4;
+  cases.push_back({"a match of just over 2^18", filler(20) + lz4_sequence({}, 1, wrapping) + ending,
+                   success(100 + wrapping + ending_size)});
+  for (std::size_t match = 1200; match < 2400; match += 200) {
+    cases.push_back({"a last match of " + std::to_string(match),
+                     filler(20) + lz4_sequence({}, 1, match) + lz4_last(text(5)),
+                     success(100 + match + 5)});
+  }
+
   // Each rule is met at the start, inside a round, at its edges, and in a later window.
   for (const std::size_t tokens : {0U, 1U, 31U, 32U, 33U, 62U, 100U}) {
     const std::size_t before = 5 * tokens;

@@ -88,6 +88,19 @@ bytes filler(std::size_t count) {
   return elements;
 }
 
+/// A match to every two bytes, which fills the engine's queue to its last slots.
+rule_case densest_matches() {
+  random_source random{2};
+  bytes elements = filler(20);
+  std::size_t size = 100;
+  for (int i = 0; i < 8000; ++i) {
+    const std::size_t length = random.between(4, 5);
+    elements = std::move(elements) + snappy_match(100, length, 1);
+    size += length;
+  }
+  return {"the densest matches", snappy_header(size) + elements, success(size)};
+}
+
 std::vector<rule_case> rule_cases() {
   const bytes far = random_source{1}.noise(70'000);
   std::vector<rule_case> cases{
@@ -104,6 +117,7 @@ std::vector<rule_case> rule_cases() {
       {"an offset past 16 bits",
        snappy_header(70'110) + snappy_literals(far) + snappy_match(70'000, 10, 4) + filler(20),
        success(70'110)},
+      densest_matches(),
   };
   const bytes two = snappy_literals({'a', 'b'});
 
