@@ -45,6 +45,14 @@ TEST_CASE("many chunks get warps, and a few large ones get blocks, also in one b
   CHECK(plan_for({{16'384, 64 * kib}, {32, 4096 * kib}}) == shares{{32, 16'384}, {1024, 32}});
 }
 
+TEST_CASE("stored chunks get groups that grow with their size") {
+  detail::hardware gpu = h100;
+  gpu.limit = detail::tuning::bottleneck_of<cudec::copy>;
+  CHECK(plan_for({{262'144, 4 * kib}}, gpu) == shares{{32, 262'144}});
+  CHECK(plan_for({{16'384, 128 * kib}}, gpu) == shares{{512, 16'384}});
+  CHECK(plan_for({{1024, 2048 * kib}}, gpu) == shares{{1024, 1024}});
+}
+
 TEST_CASE("a plan gives every chunk to a usable group") {
   random_source random{1};
   for (int trial = 0; trial < 300; ++trial) {

@@ -97,7 +97,7 @@ void for_each_group(Visit visit) noexcept {
 template <class Codec, class Job>
 bool launch_groups(call& context, const Codec& codec, const Job& job, result* results,
                    std::uint32_t group_size) noexcept {
-  hardware gpu{context.attribute(cudaDevAttrMultiProcessorCount), 0};
+  hardware gpu{context.attribute(cudaDevAttrMultiProcessorCount), 0, tuning::bottleneck_of<Codec>};
   const std::uint32_t shared_limit = context.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   for_each_group<Codec>([&](std::uint32_t index, std::uint32_t shared_bytes) {
     if (shared_bytes <= shared_limit) gpu.usable_groups |= 1U << index;

@@ -1,8 +1,8 @@
 // Decides which group each size of chunk gets.
 //
 // Chunks are sorted into buckets by their work, largest first. Each group takes a run of buckets,
-// in a kernel of its own. A large group finishes one chunk sooner, and a small one gets more out of
-// a full GPU, so the plan is the division whose kernels should take the least time in all.
+// in a kernel of its own. A large group finishes one chunk sooner, but a small one may get more out
+// of a full GPU, so the plan is the division whose kernels should take the least time in all.
 #pragma once
 
 #include <cmath>
@@ -23,10 +23,16 @@ CUDEC_HOST_DEVICE constexpr std::uint32_t bucket_of(std::size_t work) noexcept {
   return bucket_count - 1 - detail::min(octave, bucket_count - 1);
 }
 
-/// The GPU, as far as the plan cares.
+/// The middle of a bucket's range.
+CUDEC_HOST_DEVICE constexpr float typical_work(std::uint32_t bucket) noexcept {
+  return 48 * static_cast<float>(1U << (bucket_count - 1 - bucket));
+}
+
+/// The GPU and how a codec runs on it, as far as the plan cares.
 struct hardware {
   std::uint32_t multiprocessors;
   std::uint32_t usable_groups; ///< Bit i stands for `tuning::group_at(i)`. Not 0.
+  tuning::bottleneck limit = tuning::bottleneck::instructions;
 
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool has(std::uint32_t group) const noexcept {
     return (usable_groups >> group & 1) != 0;
@@ -45,13 +51,14 @@ struct plan {
   unsigned long long bounds[tuning::group_count + 1];
 };
 
-/// The time of one kernel, whose largest chunk has `largest` work and which has `total` in all.
-CUDEC_HOST_DEVICE inline float kernel_time(const tuning::group& group, const hardware& gpu,
-                                           float largest, float total) noexcept {
-  const float latency = largest / group.speed_alone;
-  const float throughput = total / (group.speed_per_sm * static_cast<float>(gpu.multiprocessors));
+/// The time of one kernel, whose `chunks` have `total` work, and `largest` at most each.
+CUDEC_HOST_DEVICE inline float kernel_time(const tuning::speed& speed, const hardware& gpu,
+                                           float chunks, float largest, float total) noexcept {
+  const float latency = (largest + speed.start_work) / speed.alone;
+  const float throughput = (total + chunks * speed.start_work) /
+                           (speed.per_sm * static_cast<float>(gpu.multiprocessors));
   // Either is a lower bound. Where they are close, a group is slowed by its neighbours.
-  return std::sqrt(latency * latency + throughput * throughput);
+  return std::hypot(latency, throughput);
 }
 
 /// `counts` holds the number of chunks in each bucket.
@@ -66,7 +73,7 @@ CUDEC_HOST_DEVICE inline plan make_plan(const unsigned long long* counts,
   std::uint32_t used = 0;
   for (std::uint32_t bucket = 0; bucket < bucket_count; ++bucket) {
     if (counts[bucket] == 0) continue;
-    work[used] = static_cast<float>(1U << (bucket_count - 1 - bucket));
+    work[used] = typical_work(bucket);
     work_before[used + 1] = work_before[used] + work[used] * static_cast<float>(counts[bucket]);
     chunks_before[used + 1] = chunks_before[used] + counts[bucket];
     ++used;
@@ -78,10 +85,12 @@ CUDEC_HOST_DEVICE inline plan make_plan(const unsigned long long* counts,
   std::uint8_t begins[tuning::group_count][bucket_count + 1];
   for (std::uint32_t end = 0; end <= used; ++end) best[end] = end == 0 ? 0 : HUGE_VALF;
   for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
+    const tuning::speed speed = tuning::speed_at(gpu.limit, group);
     for (std::uint32_t end = used + 1; end-- > 0;) {
       begins[group][end] = static_cast<std::uint8_t>(end);
       for (std::uint32_t begin = 0; begin < end && gpu.has(group); ++begin) {
-        const float time = best[begin] + kernel_time(tuning::group_at(group), gpu, work[begin],
+        const auto chunks = static_cast<float>(chunks_before[end] - chunks_before[begin]);
+        const float time = best[begin] + kernel_time(speed, gpu, chunks, work[begin],
                                                      work_before[end] - work_before[begin]);
         if (time >= best[end]) continue;
         best[end] = time;
@@ -106,7 +115,8 @@ constexpr hardware force_group(hardware gpu, std::uint32_t threads) noexcept {
     chosen = group;
     if (tuning::group_at(group).threads <= threads) break;
   }
-  return {gpu.multiprocessors, 1U << chosen};
+  gpu.usable_groups = 1U << chosen;
+  return gpu;
 }
 
 inline constexpr std::uint32_t no_group = tuning::group_count;

@@ -6,44 +6,61 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 
+namespace cudec {
+struct copy;
+} // namespace cudec
+
 namespace cudec::detail::tuning {
 
 struct group {
   std::uint32_t threads;
   std::uint32_t groups_per_block;
   std::uint32_t blocks_per_sm;
-  float speed_alone;  ///< Of one group, with its multiprocessor to itself.
-  float speed_per_sm; ///< Of a multiprocessor that is full of them.
 };
 
 inline constexpr std::uint32_t group_count = 4;
 
-/// The groups that a batch chooses from, largest first. Speeds are LZ4's on an H100, in GB/s; only
-/// their ratios matter.
+/// The groups that a batch chooses from, largest first.
 CUDEC_HOST_DEVICE constexpr group group_at(std::uint32_t index) noexcept {
   constexpr group table[group_count] = {
-      {.threads = 1024,
-       .groups_per_block = 1,
-       .blocks_per_sm = 1,
-       .speed_alone = 1.22F,
-       .speed_per_sm = 1.14F},
-      {.threads = 512,
-       .groups_per_block = 1,
-       .blocks_per_sm = 2,
-       .speed_alone = 1.02F,
-       .speed_per_sm = 1.34F},
-      {.threads = 128,
-       .groups_per_block = 1,
-       .blocks_per_sm = 8,
-       .speed_alone = 0.46F,
-       .speed_per_sm = 1.73F},
-      {.threads = 32,
-       .groups_per_block = 2,
-       .blocks_per_sm = 16,
-       .speed_alone = 0.26F,
-       .speed_per_sm = 3.0F},
+      {.threads = 1024, .groups_per_block = 1, .blocks_per_sm = 1},
+      {.threads = 512, .groups_per_block = 1, .blocks_per_sm = 2},
+      {.threads = 128, .groups_per_block = 1, .blocks_per_sm = 8},
+      {.threads = 32, .groups_per_block = 2, .blocks_per_sm = 16},
   };
   return table[index];
+}
+
+/// What limits a codec's speed. Small groups spend the fewest instructions, and large ones make
+/// the best use of memory.
+enum class bottleneck : std::uint8_t { instructions, memory };
+
+template <class Codec>
+inline constexpr bottleneck bottleneck_of = bottleneck::instructions;
+template <>
+inline constexpr bottleneck bottleneck_of<copy> = bottleneck::memory;
+
+struct speed {
+  float alone;          ///< Of one group, with its multiprocessor to itself.
+  float per_sm;         ///< Of a multiprocessor that is full of them.
+  float start_work = 0; ///< What each chunk costs beyond its `work`, where that changes a choice.
+};
+
+/// The speed of `group_at(index)` on an H100, in GB/s. Only the ratios matter.
+CUDEC_HOST_DEVICE constexpr speed speed_at(bottleneck limit, std::uint32_t index) noexcept {
+  constexpr speed of_lz4[group_count] = {
+      {.alone = 1.22F, .per_sm = 1.14F},
+      {.alone = 1.02F, .per_sm = 1.34F},
+      {.alone = 0.46F, .per_sm = 1.73F},
+      {.alone = 0.26F, .per_sm = 3.0F},
+  };
+  constexpr speed of_copy[group_count] = {
+      {.alone = 30, .per_sm = 11.7F, .start_work = 30'000},
+      {.alone = 21, .per_sm = 11, .start_work = 12'000},
+      {.alone = 7.4F, .per_sm = 9.5F, .start_work = 1000},
+      {.alone = 2.1F, .per_sm = 8.7F},
+  };
+  return limit == bottleneck::memory ? of_copy[index] : of_lz4[index];
 }
 
 /// A batch is not sorted if every chunk can have a group of this size or more at once.
