@@ -25,11 +25,11 @@ struct part {
 using shares = std::map<std::uint32_t, std::size_t>;
 
 shares plan_for(const std::vector<part>& parts, const detail::hardware& gpu = h100) {
-  std::array<unsigned long long, detail::bucket_count> counts{};
+  std::array<detail::bucket_total, detail::bucket_count> buckets{};
   for (const auto [count, size] : parts) {
-    counts[detail::bucket_of(detail::tuning::work(size / 2, size))] += count;
+    buckets[detail::bucket_of(detail::tuning::work(size / 2, size))].chunks += count;
   }
-  const detail::plan chosen = detail::make_plan(counts.data(), gpu);
+  const detail::plan chosen = detail::make_plan(buckets.data(), gpu);
   shares by_threads;
   for (std::uint32_t i = 0; i < group_count; ++i) {
     REQUIRE(chosen.bounds[i] <= chosen.bounds[i + 1]);

@@ -1,14 +1,14 @@
 // Decodes many independent chunks in one call.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <cudec/batch/any_chunks.hpp>
+#include <cudec/batch/host.hpp>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/launch.hpp>
 #include <cudec/batch/options.hpp>
-#include <cudec/batch/schedule.hpp>
+#include <cudec/batch/per_chunk.hpp>
+#include <cudec/batch/scratch.hpp>
 #include <cudec/batch/staging.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/chunks.hpp>
@@ -19,38 +19,7 @@
 
 namespace cudec {
 
-/// An output iterator of `result`, advanced once per chunk. Enough for `on_host`.
-template <class Results>
-concept result_iterator = requires(Results results, result outcome) {
-  *results = outcome;
-  ++results;
-};
-
-/// Results that the GPU can write in any order, each once.
-template <class Results>
-concept random_access_results =
-    requires(Results results, result outcome, std::ptrdiff_t index) { results[index] = outcome; };
-
-namespace detail {
-
-template <class Inputs, class Results, class Outputs = any_outputs>
-concept needs_staging =
-    !(std::convertible_to<Inputs, any_inputs> && std::convertible_to<Outputs, any_outputs> &&
-      std::convertible_to<Results, result*>);
-
-template <class Codec, class Job, class Results>
-status run_on_host(const Codec& codec, const Job& job, Results results) noexcept {
-  if (!valid_arguments(job, results)) return status::invalid_argument;
-  storage_t<Codec, thread> storage;
-  for (std::size_t i = 0; i < job.inputs.size(); ++i, ++results) {
-    *results = job.run(codec, thread{}, i, storage);
-  }
-  return status::ok;
-}
-
-} // namespace detail
-
-/// Runs `Codec` over a batch, on a stream or `on_host`.
+/// Decodes a batch, on a stream or `on_host`. `Codec` is a decoder, or `per_chunk` of one.
 ///
 /// A call on a stream is asynchronous: it never synchronises or reads back, and a CUDA graph can
 /// capture it. The status that a call returns covers the launch only, and unless it is `ok` the
@@ -61,13 +30,15 @@ status run_on_host(const Codec& codec, const Job& job, Results results) noexcept
 /// .cu file serves callers in .cpp files.
 template <class Codec>
 class batch_decoder {
-  static_assert(std::is_trivially_copyable_v<Codec>, "a codec must be trivially copyable");
-  static_assert(detail::has_trivial_storage<Codec, thread>,
+  using codec_type = detail::codec_t<Codec>;
+  static_assert(std::is_trivially_copyable_v<codec_type>, "a codec must be trivially copyable");
+  static_assert(detail::has_trivial_storage<codec_type, thread>,
                 "a codec needs a trivial member type `template <class Group> storage`");
-  static_assert(!detail::has_trivial_storage<Codec, thread> || detail::has_decode<Codec, thread>,
+  static_assert(!detail::has_trivial_storage<codec_type, thread> ||
+                    detail::has_decode<codec_type, thread>,
                 "a codec needs `result decode(group, input, output, storage&) const`");
-  static_assert(!detail::has_trivial_storage<Codec, thread> ||
-                    detail::has_decoded_size<Codec, thread>,
+  static_assert(!detail::has_trivial_storage<codec_type, thread> ||
+                    detail::has_decoded_size<codec_type, thread>,
                 "a codec needs `result decoded_size(group, input, storage&) const`");
 
  public:
@@ -77,12 +48,8 @@ class batch_decoder {
   /// A workspace size that is enough for any call on such a batch. It never shrinks as the shape
   /// grows, reads no data and needs no GPU.
   [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
-    // Each chunk's place in the schedule, and, for other views and iterators, its spans and result.
-    constexpr std::size_t per_chunk =
-        sizeof(std::size_t) + 2 * sizeof(chunk<void>) + sizeof(result);
-    constexpr std::size_t fixed = sizeof(detail::schedule_state) + alignof(detail::schedule_state);
-    return shape.chunks > (SIZE_MAX - fixed) / per_chunk ? SIZE_MAX
-                                                         : fixed + shape.chunks * per_chunk;
+    return detail::workspace_for(
+        shape, detail::decode_scratch(detail::representative(codec_), shape.max_chunk_bytes));
   }
 
   /// Decodes `inputs[i]` to `outputs[i]`, whose size is its capacity, and reports in `results[i]`.
@@ -99,7 +66,7 @@ class batch_decoder {
   [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
                               const batch_options& options, on_host_t /*where*/) const noexcept {
     const detail::decode_job<Inputs, Outputs> job{inputs, outputs, options.exact};
-    return detail::run_on_host(codec_, job, results);
+    return detail::run_on_host(codec_, job, results, options);
   }
 
   /// Reports the size that each input decodes to. It is exact whenever `decode` would succeed.
@@ -115,9 +82,9 @@ class batch_decoder {
 
   template <input_chunks Inputs, result_iterator Results>
   [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
-                                     const batch_options& /*options*/,
+                                     const batch_options& options,
                                      on_host_t /*where*/) const noexcept {
-    return detail::run_on_host(codec_, detail::size_job<Inputs>{inputs}, results);
+    return detail::run_on_host(codec_, detail::size_job<Inputs>{inputs}, results, options);
   }
 
   // The same, with default options.
@@ -168,7 +135,7 @@ status batch_decoder<Codec>::decode(const Inputs& inputs, const Outputs& outputs
                                     const batch_options& options,
                                     stream_ref stream) const noexcept {
   const detail::decode_job<Inputs, Outputs> job{inputs, outputs, options.exact};
-  return detail::launch_staged(job, results, options, stream,
+  return detail::launch_staged(codec_, job, results, options, stream,
                                [&](const auto& plain, result* array, const batch_options& rest) {
                                  return decode(plain.inputs, plain.outputs, array, rest, stream);
                                });
@@ -188,7 +155,7 @@ template <input_chunks Inputs, random_access_results Results>
 status batch_decoder<Codec>::decoded_sizes(const Inputs& inputs, Results results,
                                            const batch_options& options,
                                            stream_ref stream) const noexcept {
-  return detail::launch_staged(detail::size_job<Inputs>{inputs}, results, options, stream,
+  return detail::launch_staged(codec_, detail::size_job<Inputs>{inputs}, results, options, stream,
                                [&](const auto& plain, result* array, const batch_options& rest) {
                                  return decoded_sizes(plain.inputs, array, rest, stream);
                                });

@@ -1,17 +1,34 @@
 // What a batch call does to one chunk, wherever it runs.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/tuning.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/group/memory.hpp>
 
-namespace cudec::detail {
+namespace cudec {
+
+/// An output iterator of `result`, advanced once per chunk. Enough for `on_host`.
+template <class Results>
+concept result_iterator = requires(Results results, result outcome) {
+  *results = outcome;
+  ++results;
+};
+
+/// Results that the GPU can write in any order, each once.
+template <class Results>
+concept random_access_results =
+    requires(Results results, result outcome, std::ptrdiff_t index) { results[index] = outcome; };
+
+namespace detail {
 
 CUDEC_DETAIL_CALLS_USER_CODE
 template <class Void, class View>
@@ -26,15 +43,37 @@ CUDEC_DETAIL_INLINE auto span_of(chunk<Void> bytes) noexcept {
   return cuda::std::span<byte>{as_global(static_cast<byte*>(bytes.data)), bytes.size};
 }
 
-/// The chunks of a `decode`.
-template <class Inputs, class Outputs>
-struct decode_job {
+enum class direction : std::uint8_t { decode, encode };
+
+/// The chunks of a `decode` or an `encode`.
+template <direction Way, class Inputs, class Outputs>
+struct convert_job {
+  static constexpr bool decoding = Way == direction::decode;
+
   Inputs inputs;
   Outputs outputs;
   bool exact;
 
+  template <class Codec, class Group>
+  static constexpr bool runs_on = decoding ? decoder<Codec, Group> : encoder<Codec, Group>;
+
   template <class Codec>
   static constexpr bool needs_group = true;
+
+  template <class Codec>
+  static constexpr bool needs_scratch =
+      decoding ? decodes_in_scratch<Codec> : encodes_in_scratch<Codec>;
+
+  /// Whether the codec can decode parts of one chunk apart.
+  template <class Codec>
+  static constexpr bool has_pieces =
+      decoding && requires { typename engine_t<Codec>::piece_storage; };
+
+  template <class Codec>
+  CUDEC_DETAIL_INLINE static constexpr std::size_t scratch_for(const Codec& codec,
+                                                               std::size_t plain_bytes) noexcept {
+    return decoding ? decode_scratch(codec, plain_bytes) : encode_scratch(codec, plain_bytes);
+  }
 
   [[nodiscard]] bool valid() const noexcept {
     return inputs.valid() && outputs.valid() && inputs.size() == outputs.size();
@@ -44,25 +83,66 @@ struct decode_job {
     return tuning::work(inputs[index].size, outputs[index].size);
   }
 
-  template <class Codec, class Group>
-  CUDEC_DETAIL_INLINE result run(const Codec& codec, Group group, std::size_t index,
-                                 storage_t<Codec, Group>& storage) const noexcept {
+  /// A bound on a chunk's decoded size.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::size_t plain_bytes(std::size_t index) const noexcept {
+    return decoding ? chunk_at<void>(outputs, index).size
+                    : chunk_at<const void>(inputs, index).size;
+  }
+
+  /// Returns `convert(input, output)`, held to the batch's rules.
+  CUDEC_DETAIL_CALLS_USER_CODE
+  template <class Convert>
+  CUDEC_DETAIL_INLINE result with_spans(std::size_t index, Convert convert) const noexcept {
     const auto input = chunk_at<const void>(inputs, index);
     const auto output = chunk_at<void>(outputs, index);
     if (!input.valid() || !output.valid()) return failure(cause::invalid_chunk);
-    const result decoded = cudec::decode(codec, group, span_of(input), span_of(output), storage);
-    const bool falls_short = exact && decoded.status == status::ok && decoded.bytes != output.size;
-    return falls_short ? failure(cause::size_mismatch) : decoded;
+    const result outcome = convert(span_of(input), span_of(output));
+    const bool falls_short = exact && outcome.status == status::ok && outcome.bytes != output.size;
+    return falls_short ? failure(cause::size_mismatch) : outcome;
+  }
+
+  template <class Codec, class Group>
+  CUDEC_DETAIL_INLINE result run(const Codec& codec, Group group, std::size_t index,
+                                 storage_t<Codec, Group>& storage,
+                                 byte_span scratch) const noexcept {
+    return with_spans(index, [&](const_byte_span input, byte_span output) {
+      if constexpr (decoding) {
+        return cudec::decode(codec, group, input, output, storage, scratch);
+      } else {
+        return cudec::encode(codec, group, input, output, storage, scratch);
+      }
+    });
   }
 };
+
+template <class Inputs, class Outputs>
+using decode_job = convert_job<direction::decode, Inputs, Outputs>;
+
+template <class Inputs, class Outputs>
+using encode_job = convert_job<direction::encode, Inputs, Outputs>;
 
 /// The chunks of a `decoded_sizes`.
 template <class Inputs>
 struct size_job {
   Inputs inputs;
 
+  template <class Codec, class Group>
+  static constexpr bool runs_on = decoder<Codec, Group>;
+
   template <class Codec>
-  static constexpr bool needs_group = !requires { requires Codec::declares_size; };
+  static constexpr bool needs_group = !declares_size<Codec>;
+
+  template <class Codec>
+  static constexpr bool needs_scratch = sizes_in_scratch<Codec>;
+
+  template <class Codec>
+  static constexpr bool has_pieces = false;
+
+  template <class Codec>
+  CUDEC_DETAIL_INLINE static constexpr std::size_t scratch_for(const Codec& codec,
+                                                               std::size_t plain_bytes) noexcept {
+    return decode_scratch(codec, plain_bytes);
+  }
 
   [[nodiscard]] bool valid() const noexcept { return inputs.valid(); }
 
@@ -70,19 +150,27 @@ struct size_job {
     return tuning::work(inputs[index].size, 0);
   }
 
+  [[nodiscard]] CUDEC_DETAIL_INLINE static std::size_t plain_bytes(std::size_t /*index*/) noexcept {
+    return SIZE_MAX;
+  }
+
   template <class Codec, class Group>
   CUDEC_DETAIL_INLINE result run(const Codec& codec, Group group, std::size_t index,
-                                 storage_t<Codec, Group>& storage) const noexcept {
+                                 storage_t<Codec, Group>& storage,
+                                 byte_span scratch) const noexcept {
     const auto input = chunk_at<const void>(inputs, index);
     if (!input.valid()) return failure(cause::invalid_chunk);
-    return cudec::decoded_size(codec, group, span_of(input), storage);
+    return cudec::decoded_size(codec, group, span_of(input), storage, scratch);
   }
 };
 
 /// Whether a batch call may go ahead.
-template <class Job, class Results>
-[[nodiscard]] bool valid_arguments(const Job& job, const Results& results) noexcept {
-  return job.valid() && (job.inputs.size() == 0 || !is_null(results));
+template <class Codecs, class Job, class Results>
+[[nodiscard]] bool valid_arguments(const Codecs& codecs, const Job& job,
+                                   const Results& results) noexcept {
+  return job.valid() && covers(codecs, job.inputs.size()) &&
+         (job.inputs.size() == 0 || !is_null(results));
 }
 
-} // namespace cudec::detail
+} // namespace detail
+} // namespace cudec

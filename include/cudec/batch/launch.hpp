@@ -7,9 +7,12 @@
 #include <cstdint>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/options.hpp>
+#include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/plan.hpp>
 #include <cudec/batch/runtime.hpp>
 #include <cudec/batch/schedule.hpp>
+#include <cudec/batch/scratch.hpp>
+#include <cudec/batch/spread.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/batch/tuning.hpp>
 #include <cudec/core/bytes.hpp>
@@ -39,102 +42,174 @@ struct group_memory {
   unsigned long long next_turn;
 };
 
+/// A job, with all that its chunks need.
+template <class Codecs, class Job>
+struct equipped {
+  using codec = codec_t<Codecs>;
+  static constexpr bool needs_scratch = Job::template needs_scratch<codec>;
+
+  Codecs codecs;
+  Job job;
+  scratch_pool pool;
+
+  [[nodiscard]] __device__ std::size_t work(std::size_t index) const { return job.work(index); }
+
+  [[nodiscard]] __device__ unsigned long long scratch(std::size_t index) const {
+    return pool.share_of(codecs, job, index);
+  }
+
+  /// The scratch that a chunk of the largest size needs.
+  [[nodiscard]] std::size_t most_scratch() const noexcept {
+    return Job::scratch_for(representative(codecs), pool.max_chunk_bytes);
+  }
+
+  void allocate_pool(call& context) noexcept {
+    const byte_span memory = context.allocate_rest(pool_bytes(job.inputs.size(), most_scratch()));
+    pool = {memory.data(), memory.size(), pool.max_chunk_bytes};
+  }
+};
+
 /// Each group starts on the chunk of its own number, then pulls the next that nobody has.
-template <std::uint32_t Index, class Codec, class Job>
+template <std::uint32_t Index, class Batch>
 __global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_per_block,
                                   tuned<Index>::blocks_per_sm)
-    group_per_chunk(const __grid_constant__ Codec codec, const __grid_constant__ Job job,
-                    result* results, schedule sorted) {
+    group_per_chunk(const __grid_constant__ Batch batch, result* results, schedule sorted) {
   using group = typename tuned<Index>::group;
   constexpr std::uint32_t per_block = tuned<Index>::groups_per_block;
   assume_flat_block();
   extern __shared__ __align__(128) std::uint8_t cudec_shared[];
   const std::uint32_t in_block = per_block == 1 ? 0 : warp::shuffle(threadIdx.x / group::size, 0);
-  auto& memory = reinterpret_cast<group_memory<Codec, group>*>(cudec_shared)[in_block];
+  auto& memory =
+      reinterpret_cast<group_memory<typename Batch::codec, group>*>(cudec_shared)[in_block];
 
-  for (std::size_t turn = blockIdx.x * per_block + in_block;; turn = memory.next_turn) {
+  const std::uint32_t number = blockIdx.x * per_block + in_block;
+  std::size_t groups = gridDim.x * per_block;
+  std::size_t slot = 0;
+  if constexpr (Batch::needs_scratch) {
+    const std::size_t needed = sorted.state->shares.scratch[Index];
+    groups = min(groups, slot_count(batch.pool.bytes, needed));
+    if (number >= groups) return;
+    slot = number * slot_bytes(needed);
+  }
+
+  for (std::size_t turn = number;; turn = memory.next_turn) {
     std::size_t index = turn;
     if (sorted.state != nullptr) {
       const std::size_t place = sorted.state->shares.bounds[Index] + turn;
       if (place >= sorted.state->shares.bounds[Index + 1]) return;
       index = sorted.order[place];
     }
-    if (index >= job.inputs.size()) return;
-    const result outcome = job.run(codec, group{}, index, memory.storage);
+    if (index >= batch.job.inputs.size()) return;
+    const result outcome =
+        batch.pool.run(batch.codecs, batch.job, group{}, index, memory.storage, slot);
     if (group::rank() == 0) results[index] = outcome;
     if (sorted.state == nullptr) return;
 
     group::sync();
     if (group::rank() == 0) {
-      memory.next_turn = gridDim.x * per_block + atomicAdd(&sorted.state->pulled[Index], 1);
+      const std::uint32_t counters = groups >= tuning::many_groups ? tuning::pull_counters : 1;
+      const std::uint32_t own = number & (counters - 1);
+      memory.next_turn =
+          groups + own + counters * atomicAdd(&sorted.state->pulled[Index][own].chunks, 1);
     }
     group::sync();
   }
 }
 
-template <class Codec, class Job>
-__global__ void thread_per_chunk(std::size_t count, const __grid_constant__ Codec codec,
-                                 const __grid_constant__ Job job, result* results) {
-  storage_t<Codec, thread> storage;
-  if (this_item() < count) results[this_item()] = job.run(codec, thread{}, this_item(), storage);
-}
-
-/// Calls `visit(index, shared_bytes)` for each tuned group that `Codec` works with, largest first.
-/// The index is an `integral_constant`, and the bytes are a block's.
-template <class Codec, std::uint32_t Index = 0, class Visit>
-void for_each_group(Visit visit) noexcept {
-  if constexpr (Index < tuning::group_count) {
-    using group = typename tuned<Index>::group;
-    if constexpr (decoder<Codec, group>) {
-      visit(std::integral_constant<std::uint32_t, Index>{},
-            std::uint32_t{sizeof(group_memory<Codec, group>) * tuned<Index>::groups_per_block});
-    }
-    for_each_group<Codec, Index + 1>(visit);
+/// Each of `threads` threads takes chunks that far apart, and has `slot` bytes of the pool.
+template <class Batch>
+__global__ void thread_per_chunk(std::size_t threads, Batch batch, std::size_t slot,
+                                 result* results) {
+  if (this_item() >= threads) return;
+  storage_t<typename Batch::codec, thread> storage;
+  const scratch_pool own{batch.pool.data + this_item() * slot, min(slot, batch.pool.bytes),
+                         batch.pool.max_chunk_bytes};
+  for (std::size_t i = this_item(); i < batch.job.inputs.size(); i += threads) {
+    results[i] = own.run(batch.codecs, batch.job, thread{}, i, storage, 0);
   }
 }
 
-/// Runs `job` on each chunk with a warp or a block. Returns false if the codec has none that fits.
-template <class Codec, class Job>
-bool launch_groups(call& context, const Codec& codec, const Job& job, result* results,
+/// Calls `visit(index, shared_bytes)` for each tuned group that `Job` can run `Codec` on, largest
+/// first. The index is an `integral_constant`, and the bytes are a block's.
+template <class Codec, class Job, std::uint32_t Index = 0, class Visit>
+void for_each_group(Visit visit) noexcept {
+  if constexpr (Index < tuning::group_count) {
+    using group = typename tuned<Index>::group;
+    if constexpr (Job::template runs_on<Codec, group>) {
+      visit(std::integral_constant<std::uint32_t, Index>{},
+            std::uint32_t{sizeof(group_memory<Codec, group>) * tuned<Index>::groups_per_block});
+    }
+    for_each_group<Codec, Job, Index + 1>(visit);
+  }
+}
+
+/// Runs each chunk with a warp or a block. Returns false if the codec has none that fits.
+template <class Codecs, class Job>
+bool launch_groups(call& context, equipped<Codecs, Job> batch, result* results,
                    std::uint32_t group_size) noexcept {
-  hardware gpu{context.attribute(cudaDevAttrMultiProcessorCount), 0, tuning::bottleneck_of<Codec>};
+  using codec = codec_t<Codecs>;
+  hardware gpu{context.attribute(cudaDevAttrMultiProcessorCount), 0, tuning::bottleneck_of<codec>};
   const std::uint32_t shared_limit = context.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  for_each_group<Codec>([&](std::uint32_t index, std::uint32_t shared_bytes) {
+  for_each_group<codec, Job>([&](std::uint32_t index, std::uint32_t shared_bytes) {
     if (shared_bytes <= shared_limit) gpu.usable_groups |= 1U << index;
   });
   if (gpu.usable_groups == 0) return false;
   if (group_size != 0) gpu = force_group(gpu, group_size);
 
-  const std::size_t count = job.inputs.size();
+  const std::size_t count = batch.job.inputs.size();
   schedule sorted{};
-  if (const std::uint32_t obvious = obvious_group(gpu, count); obvious != no_group) {
+  if constexpr (equipped<Codecs, Job>::needs_scratch) {
+    sorted = allocate_schedule(context, count);
+    batch.allocate_pool(context);
+    gpu.pool_bytes = batch.pool.bytes;
+    fill_schedule(context, sorted, count, batch, gpu);
+  } else if (const std::uint32_t obvious = obvious_group(gpu, count); obvious != no_group) {
     gpu.usable_groups = 1U << obvious;
   } else {
-    sorted = make_schedule(context, count, job, gpu);
+    sorted = allocate_schedule(context, count);
+    fill_schedule(context, sorted, count, batch.job, gpu);
   }
   // The host cannot know which groups the plan uses, so it launches them all.
-  for_each_group<Codec>([&]<class Constant>(Constant /*index*/, std::uint32_t shared_bytes) {
+  for_each_group<codec, Job>([&]<class Constant>(Constant /*index*/, std::uint32_t shared_bytes) {
     constexpr std::uint32_t index = Constant::value;
     if (!gpu.has(index)) return;
     constexpr std::uint32_t per_block = tuned<index>::groups_per_block;
     const auto groups = detail::min<std::size_t>(count, gpu.resident(index));
-    context.launch(group_per_chunk<index, Codec, Job>,
+    context.launch(group_per_chunk<index, equipped<Codecs, Job>>,
                    {(groups - 1) / per_block + 1, tuned<index>::threads * per_block, shared_bytes},
-                   codec, job, results, sorted);
+                   batch, results, sorted);
   });
   return true;
 }
 
-template <class Codec, class Job>
-status launch_job(const Codec& codec, const Job& job, result* results, const batch_options& options,
-                  stream_ref stream) noexcept {
-  if (!valid_arguments(job, results)) return status::invalid_argument;
+template <class Batch>
+void launch_threads(call& context, Batch batch, result* results) noexcept {
+  std::size_t needed = 0;
+  if constexpr (Batch::needs_scratch) {
+    needed = batch.most_scratch();
+    batch.allocate_pool(context);
+  }
+  const std::size_t threads = min(batch.job.inputs.size(), slot_count(batch.pool.bytes, needed));
+  context.launch_per_item(thread_per_chunk<Batch>, threads, batch, slot_bytes(needed), results);
+}
+
+template <class Codecs, class Job>
+status launch_job(const Codecs& codecs, const Job& job, result* results,
+                  const batch_options& options, stream_ref stream) noexcept {
+  using codec = codec_t<Codecs>;
+  if (!valid_arguments(codecs, job, results)) return status::invalid_argument;
   if (job.inputs.size() == 0) return status::ok;
   call context{options.workspace, stream};
-  if constexpr (Job::template needs_group<Codec>) {
-    if (launch_groups(context, codec, job, results, options.group_size)) return context.outcome();
+  const equipped<Codecs, Job> batch{codecs, job, {.max_chunk_bytes = options.max_chunk_bytes}};
+  if constexpr (Job::template has_pieces<codec>) {
+    launch_pieces(context, codecs, job, results);
+  } else if constexpr (Job::template needs_group<codec>) {
+    if (!launch_groups(context, batch, results, options.group_size)) {
+      launch_threads(context, batch, results);
+    }
+  } else {
+    launch_threads(context, batch, results);
   }
-  context.launch_per_item(thread_per_chunk<Codec, Job>, job.inputs.size(), codec, job, results);
   return context.outcome();
 }
 

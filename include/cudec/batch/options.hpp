@@ -8,7 +8,7 @@
 
 namespace cudec {
 
-/// Device memory that the caller lends to a call, at any alignment.
+/// Memory that the caller lends to a call, where the batch runs, at any alignment.
 struct workspace_ref {
   void* data = nullptr;
   std::size_t bytes = 0;
@@ -27,11 +27,10 @@ struct batch_options {
   /// allocates nothing. Without it, scratch comes from the stream-ordered allocator.
   workspace_ref workspace = {};
 
-  /// The largest decoded chunk, for codecs that need an intermediate buffer. Plain formats ignore
-  /// it.
+  /// The largest decoded chunk, for chains that need scratch. Other codecs ignore it.
   std::size_t max_chunk_bytes = std::size_t{16} << 20;
 
-  /// Whether a chunk that does not fill its output is `corrupt_input`.
+  /// Whether a decoded chunk that does not fill its output is `corrupt_input`.
   bool exact = false;
 
   /// The threads that work on each chunk, or 0 to choose by its size. The call takes the largest

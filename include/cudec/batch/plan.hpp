@@ -33,6 +33,7 @@ struct hardware {
   std::uint32_t multiprocessors;
   std::uint32_t usable_groups; ///< Bit i stands for `tuning::group_at(i)`. Not 0.
   tuning::bottleneck limit = tuning::bottleneck::instructions;
+  std::size_t pool_bytes = 0; ///< Of scratch, which the groups at work share.
 
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool has(std::uint32_t group) const noexcept {
     return (usable_groups >> group & 1) != 0;
@@ -46,37 +47,64 @@ struct hardware {
   }
 };
 
+/// The room that a group takes in the pool for a chunk that needs `bytes`.
+CUDEC_HOST_DEVICE constexpr std::size_t slot_bytes(std::size_t bytes) noexcept {
+  return saturating_add(bytes, (0 - bytes) % 128);
+}
+
+/// How many groups can work at once, if each needs `bytes` of the pool.
+CUDEC_HOST_DEVICE constexpr std::size_t slot_count(std::size_t pool, std::size_t bytes) noexcept {
+  return bytes == 0 ? SIZE_MAX : detail::max<std::size_t>(1, pool / slot_bytes(bytes));
+}
+
+/// The chunks of one bucket.
+struct bucket_total {
+  unsigned long long chunks;
+  unsigned long long scratch; ///< The most that one of them needs.
+};
+
 /// Group i takes the sorted chunks from `bounds[i]` to `bounds[i + 1]`.
 struct plan {
   unsigned long long bounds[tuning::group_count + 1];
+  unsigned long long scratch[tuning::group_count]; ///< No chunk of the group's needs more.
 };
 
-/// The time of one kernel, whose `chunks` have `total` work, and `largest` at most each.
+/// The time of one kernel, whose `chunks` have `total` work, and `largest` at most each. At most
+/// `slots` of them run at once.
 CUDEC_HOST_DEVICE inline float kernel_time(const tuning::speed& speed, const hardware& gpu,
-                                           float chunks, float largest, float total) noexcept {
+                                           float chunks, float largest, float total,
+                                           float slots) noexcept {
   const float latency = (largest + speed.start_work) / speed.alone;
-  const float throughput = (total + chunks * speed.start_work) /
-                           (speed.per_sm * static_cast<float>(gpu.multiprocessors));
+  const float throughput =
+      (total + chunks * speed.start_work) /
+      detail::min(speed.per_sm * static_cast<float>(gpu.multiprocessors), speed.alone * slots);
   // Either is a lower bound. Where they are close, a group is slowed by its neighbours.
   return std::hypot(latency, throughput);
 }
 
-/// `counts` holds the number of chunks in each bucket.
-CUDEC_HOST_DEVICE inline plan make_plan(const unsigned long long* counts,
-                                        const hardware& gpu) noexcept {
+CUDEC_HOST_DEVICE inline plan make_plan(const bucket_total* buckets, const hardware& gpu) noexcept {
   // Only buckets with chunks take part. A cut at i comes before the i-th of them.
   float work[bucket_count];
   float work_before[bucket_count + 1];
   unsigned long long chunks_before[bucket_count + 1];
+  unsigned long long scratch_from[bucket_count + 1];
   work_before[0] = 0;
   chunks_before[0] = 0;
   std::uint32_t used = 0;
   for (std::uint32_t bucket = 0; bucket < bucket_count; ++bucket) {
-    if (counts[bucket] == 0) continue;
+    const unsigned long long count = buckets[bucket].chunks;
+    if (count == 0) continue;
+    scratch_from[used] = buckets[bucket].scratch;
     work[used] = typical_work(bucket);
-    work_before[used + 1] = work_before[used] + work[used] * static_cast<float>(counts[bucket]);
-    chunks_before[used + 1] = chunks_before[used] + counts[bucket];
+    work_before[used + 1] = work_before[used] + work[used] * static_cast<float>(count);
+    chunks_before[used + 1] = chunks_before[used] + count;
     ++used;
+  }
+  float slots_from[bucket_count];
+  scratch_from[used] = 0;
+  for (std::uint32_t cut = used; cut-- > 0;) {
+    scratch_from[cut] = detail::max(scratch_from[cut], scratch_from[cut + 1]);
+    slots_from[cut] = static_cast<float>(slot_count(gpu.pool_bytes, scratch_from[cut]));
   }
 
   // After each group, `best[end]` is the least time for the buckets before `end`, and
@@ -90,8 +118,9 @@ CUDEC_HOST_DEVICE inline plan make_plan(const unsigned long long* counts,
       begins[group][end] = static_cast<std::uint8_t>(end);
       for (std::uint32_t begin = 0; begin < end && gpu.has(group); ++begin) {
         const auto chunks = static_cast<float>(chunks_before[end] - chunks_before[begin]);
-        const float time = best[begin] + kernel_time(speed, gpu, chunks, work[begin],
-                                                     work_before[end] - work_before[begin]);
+        const float time =
+            best[begin] + kernel_time(speed, gpu, chunks, work[begin],
+                                      work_before[end] - work_before[begin], slots_from[begin]);
         if (time >= best[end]) continue;
         best[end] = time;
         begins[group][end] = static_cast<std::uint8_t>(begin);
@@ -103,6 +132,7 @@ CUDEC_HOST_DEVICE inline plan make_plan(const unsigned long long* counts,
   for (std::uint32_t group = tuning::group_count, end = used; group > 0;
        end = begins[--group][end]) {
     chosen.bounds[group] = chunks_before[end];
+    chosen.scratch[group - 1] = scratch_from[begins[group - 1][end]];
   }
   return chosen;
 }

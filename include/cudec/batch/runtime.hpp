@@ -11,7 +11,9 @@
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/group/memory.hpp>
 #include <memory>
+#include <utility>
 
 namespace cudec::detail {
 
@@ -63,6 +65,13 @@ class call {
       status_ = status::invalid_argument;
     }
     return static_cast<T*>(array);
+  }
+
+  /// `wanted` bytes of scratch, or else all that is left of the workspace, however much that is.
+  [[nodiscard]] byte_span allocate_rest(std::size_t wanted) noexcept {
+    if (workspace_.data == nullptr) return {allocate<std::uint8_t>(wanted), ok() ? wanted : 0};
+    if (std::align(line_bytes, 0, workspace_.data, workspace_.bytes) == nullptr) return {};
+    return {static_cast<std::uint8_t*>(workspace_.data), std::exchange(workspace_.bytes, 0)};
   }
 
   template <class T>

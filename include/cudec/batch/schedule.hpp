@@ -7,15 +7,20 @@
 #include <cudec/batch/runtime.hpp>
 #include <cudec/batch/tuning.hpp>
 #include <cudec/group/block.hpp>
+#include <cudec/group/memory.hpp>
 
 namespace cudec::detail {
 
+/// How many chunks some groups have asked for. It has a cache line to itself.
+struct alignas(line_bytes) pull_counter {
+  unsigned long long chunks;
+};
+
 /// Starts as zeros.
 struct schedule_state {
-  unsigned long long counts[bucket_count];
+  bucket_total buckets[bucket_count];
   unsigned long long listed[bucket_count]; ///< How many of each bucket are in the order.
-  unsigned long long
-      pulled[tuning::group_count]; ///< How many chunks each group's kernel has asked for.
+  pull_counter pulled[tuning::group_count][tuning::pull_counters];
   plan shares;
 };
 
@@ -46,23 +51,30 @@ __device__ std::uint32_t this_bucket(std::size_t count, const Chunks& chunks) {
 template <class Chunks>
 __global__ void count_buckets(std::size_t count, Chunks chunks, schedule_state* state) {
   __shared__ std::uint32_t counts[bucket_count + 1];
-  count_in_block(this_bucket(count, chunks), counts);
+  const std::uint32_t bucket = this_bucket(count, chunks);
+  count_in_block(bucket, counts);
   if (threadIdx.x < bucket_count && counts[threadIdx.x] != 0) {
-    atomicAdd(&state->counts[threadIdx.x], counts[threadIdx.x]);
+    atomicAdd(&state->buckets[threadIdx.x].chunks, counts[threadIdx.x]);
+  }
+  if constexpr (requires { chunks.scratch(count); }) {
+    if (bucket != bucket_count)
+      atomicMax(&state->buckets[bucket].scratch, chunks.scratch(this_item()));
   }
 }
 
 template <class Chunks>
 __global__ void sort_and_plan(std::size_t count, Chunks chunks, hardware gpu, schedule sorted) {
   __shared__ std::uint32_t counts[bucket_count + 1];
-  __shared__ unsigned long long totals[bucket_count];
+  __shared__ bucket_total totals[bucket_count];
   __shared__ unsigned long long firsts[bucket_count];
-  if (threadIdx.x < bucket_count) totals[threadIdx.x] = sorted.state->counts[threadIdx.x];
+  if (threadIdx.x < bucket_count) totals[threadIdx.x] = sorted.state->buckets[threadIdx.x];
   const std::uint32_t bucket = this_bucket(count, chunks);
   const std::uint32_t place = count_in_block(bucket, counts);
   if (threadIdx.x < bucket_count && counts[threadIdx.x] != 0) {
     unsigned long long first = atomicAdd(&sorted.state->listed[threadIdx.x], counts[threadIdx.x]);
-    for (std::uint32_t earlier = 0; earlier < threadIdx.x; ++earlier) first += totals[earlier];
+    for (std::uint32_t earlier = 0; earlier < threadIdx.x; ++earlier) {
+      first += totals[earlier].chunks;
+    }
     firsts[threadIdx.x] = first;
   }
   block<items_per_block>::sync();
@@ -70,15 +82,17 @@ __global__ void sort_and_plan(std::size_t count, Chunks chunks, hardware gpu, sc
   if (this_item() == 0) sorted.state->shares = make_plan(totals, gpu);
 }
 
-/// `chunks.work(i)` weighs chunk i of `count`.
+inline schedule allocate_schedule(call& context, std::size_t count) noexcept {
+  return {context.allocate<schedule_state>(1), context.allocate<std::size_t>(count)};
+}
+
+/// `chunks.work(i)` weighs chunk i of `count`, and `chunks.scratch(i)`, if any, is what it needs.
 template <class Chunks>
-schedule make_schedule(call& context, std::size_t count, const Chunks& chunks,
-                       const hardware& gpu) noexcept {
-  const schedule sorted{context.allocate<schedule_state>(1), context.allocate<std::size_t>(count)};
+void fill_schedule(call& context, schedule sorted, std::size_t count, const Chunks& chunks,
+                   const hardware& gpu) noexcept {
   context.clear(sorted.state);
   context.launch_per_item(count_buckets<Chunks>, count, chunks, sorted.state);
   context.launch_per_item(sort_and_plan<Chunks>, count, chunks, gpu, sorted);
-  return sorted;
 }
 
 #endif

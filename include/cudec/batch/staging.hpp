@@ -1,8 +1,6 @@
 // Adapts any view or result iterator to the arrays that the heavy kernels take, with light kernels
-// and a few words of scratch per chunk. Empty in plain C++.
+// and a few words of scratch per chunk.
 #pragma once
-
-#ifdef __CUDACC__
 
 #include <concepts>
 #include <cstddef>
@@ -15,6 +13,13 @@
 #include <cudec/core/result.hpp>
 
 namespace cudec::detail {
+
+template <class Inputs, class Results, class Outputs = any_outputs>
+concept needs_staging =
+    !(std::convertible_to<Inputs, any_inputs> && std::convertible_to<Outputs, any_outputs> &&
+      std::convertible_to<Results, result*>);
+
+#ifdef __CUDACC__
 
 template <class Void, class View>
 __global__ void list_chunks(std::size_t count, View view, Void** pointers, std::size_t* sizes) {
@@ -41,27 +46,28 @@ any_chunks<Void> stage_view(call& context, const View& view) noexcept {
   }
 }
 
-template <class Inputs, class Outputs>
-auto stage(call& context, const decode_job<Inputs, Outputs>& job) noexcept {
-  return decode_job<any_inputs, any_outputs>{stage_view<const void>(context, job.inputs),
-                                             stage_view<void>(context, job.outputs), job.exact};
+template <direction Way, class Inputs, class Outputs>
+auto stage_job(call& context, const convert_job<Way, Inputs, Outputs>& job) noexcept {
+  return convert_job<Way, any_inputs, any_outputs>{stage_view<const void>(context, job.inputs),
+                                                   stage_view<void>(context, job.outputs),
+                                                   job.exact};
 }
 
 template <class Inputs>
-auto stage(call& context, const size_job<Inputs>& job) noexcept {
+auto stage_job(call& context, const size_job<Inputs>& job) noexcept {
   return size_job<any_inputs>{stage_view<const void>(context, job.inputs)};
 }
 
 /// Runs `job` through `launch(plain_job, result_array, options)`.
-template <class Job, class Results, class Launch>
-status launch_staged(const Job& job, Results results, batch_options options, stream_ref stream,
-                     Launch launch) noexcept {
-  if (!valid_arguments(job, results)) return status::invalid_argument;
+template <class Codecs, class Job, class Results, class Launch>
+status launch_staged(const Codecs& codecs, const Job& job, Results results, batch_options options,
+                     stream_ref stream, Launch launch) noexcept {
+  if (!valid_arguments(codecs, job, results)) return status::invalid_argument;
   const std::size_t count = job.inputs.size();
   if (count == 0) return status::ok;
 
   call context{options.workspace, stream};
-  const auto plain_job = stage(context, job);
+  const auto plain_job = stage_job(context, job);
   const auto launch_into = [&](result* array) {
     options.workspace = context.workspace();
     if (context.ok()) context.report(launch(plain_job, array, options));
@@ -76,6 +82,6 @@ status launch_staged(const Job& job, Results results, batch_options options, str
   return context.outcome();
 }
 
-} // namespace cudec::detail
-
 #endif
+
+} // namespace cudec::detail

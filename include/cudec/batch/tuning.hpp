@@ -66,6 +66,25 @@ CUDEC_HOST_DEVICE constexpr speed speed_at(bottleneck limit, std::uint32_t index
 /// A batch is not sorted if every chunk can have a group of this size or more at once.
 inline constexpr std::uint32_t ample_threads = 512;
 
+/// Many groups with small chunks would wait on one counter, so they deal the chunks among several.
+inline constexpr std::uint32_t many_groups = 2048;
+inline constexpr std::uint32_t pull_counters = 8;
+
+/// A pool of scratch is no larger than this, unless one chunk needs more, and has no more slots.
+inline constexpr std::size_t pool_limit = std::size_t{512} << 20;
+inline constexpr std::size_t most_slots = 4096;
+
+/// The warps in a block that decodes pieces, each with `storage_bytes`.
+constexpr std::uint32_t spread_block_warps(std::size_t storage_bytes) noexcept {
+  return storage_bytes <= 4096 ? 4 : storage_bytes <= 12288 ? 2 : 1;
+}
+
+/// About how many warps each multiprocessor gets in all. More of them end closer together, but each
+/// takes time to start.
+constexpr std::size_t spread_warps(std::size_t storage_bytes) noexcept {
+  return 16 * min<std::size_t>(32, (200 << 10) / storage_bytes + 1);
+}
+
 /// A chunk's cost, in input bytes. A capacity far above the input's size says little of the output.
 CUDEC_HOST_DEVICE constexpr std::size_t work(std::size_t input_bytes,
                                              std::size_t capacity) noexcept {

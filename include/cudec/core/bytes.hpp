@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cuda/std/span>
 #include <cudec/core/config.hpp>
+#include <type_traits>
 
 namespace cudec {
 
@@ -17,6 +18,34 @@ namespace detail {
 template <class T>
 CUDEC_HOST_DEVICE constexpr T min(T a, T b) noexcept {
   return b < a ? b : a;
+}
+
+template <class T>
+CUDEC_HOST_DEVICE constexpr T max(T a, T b) noexcept {
+  return a < b ? b : a;
+}
+
+/// For bounds on sizes, which must not wrap.
+CUDEC_HOST_DEVICE constexpr std::size_t saturating_add(std::size_t a, std::size_t b) noexcept {
+  return a > SIZE_MAX - b ? SIZE_MAX : a + b;
+}
+
+/// How many parts of `size` it takes to cover `total`.
+CUDEC_HOST_DEVICE constexpr std::size_t parts_of(std::size_t total, std::size_t size) noexcept {
+  return total / size + (total % size != 0 ? 1 : 0);
+}
+
+template <class T>
+concept plain_data = std::is_trivially_copyable_v<T>;
+
+template <class T, std::size_t Extent>
+CUDEC_HOST_DEVICE const_byte_span bytes_of(cuda::std::span<T, Extent> values) noexcept {
+  return {reinterpret_cast<const std::uint8_t*>(values.data()), values.size_bytes()};
+}
+
+template <class T, std::size_t Extent>
+CUDEC_HOST_DEVICE byte_span writable_bytes_of(cuda::std::span<T, Extent> values) noexcept {
+  return {reinterpret_cast<std::uint8_t*>(values.data()), values.size_bytes()};
 }
 
 CUDEC_HOST_DEVICE inline std::uintptr_t address_of(const void* pointer) noexcept {

@@ -15,9 +15,11 @@
 
 #ifdef __CUDA_ARCH__
 #define CUDEC_DETAIL_UNROLL _Pragma("unroll")
+#define CUDEC_DETAIL_UNROLL_4 _Pragma("unroll 4")
 #define CUDEC_DETAIL_NO_UNROLL _Pragma("unroll 1")
 #else
 #define CUDEC_DETAIL_UNROLL
+#define CUDEC_DETAIL_UNROLL_4
 #define CUDEC_DETAIL_NO_UNROLL
 #endif
 

@@ -22,13 +22,28 @@ enum class cause : std::int32_t {
   none = 0,
   invalid_chunk = 1,       ///< A null pointer with a size, or a negative size or offset.
   output_full = 2,         ///< The data goes on past the output's capacity.
-  size_limit = 3,          ///< The data decodes to more than `max_decoded_bytes`.
+  size_limit = 3,          ///< The data is larger than its format's limit.
   truncated = 4,           ///< The input ends before the data does.
   zero_offset = 5,         ///< A match copies from itself.
   offset_before_start = 6, ///< A match copies from before the output and its dictionary.
   match_near_end = 7,      ///< The last match is closer to the end than the format allows.
   invalid_varint = 8,      ///< A variable-length integer is too long for its type.
   size_mismatch = 9,       ///< The data is not of its declared size, or of the `exact` capacity.
+  scratch_too_small = 10,  ///< A chain's intermediate data does not fit in its scratch.
+  invalid_parameter = 11,  ///< The codec's value holds something that no data can match.
+  partial_element = 12,    ///< A length is not a whole number of elements.
+  invalid_width = 13,      ///< A bit width is above its type's.
+  trailing_bytes = 14,     ///< The input goes on after the data.
+  invalid_padding = 15,    ///< The input has more padding than the format allows.
+  invalid_slice = 16,      ///< A slice's offset is too large, or it runs past its array.
+  nested_slice = 17,       ///< A stage that works on whole vectors has a sliced child.
+  side_buffer_size = 18,   ///< A side buffer is not of the size that the data needs.
+  invalid_exponent = 19,   ///< An ALP exponent is beyond its table.
+  value_too_wide = 20,     ///< A value to encode fits neither the width nor the patches.
+  code_out_of_range = 21,  ///< A dictionary code or a run is outside its table.
+  misplaced_patch = 22,    ///< The index of the patches disagrees with their positions.
+  unordered_patches = 23,  ///< The positions of the patches do not ascend.
+  patch_out_of_range = 24, ///< A patch's position is outside the array.
 };
 
 /// The most that one block, stream or frame decodes to: 2 GiB - 1.
@@ -38,7 +53,7 @@ inline constexpr std::uint32_t max_decoded_bytes = 0x7fff'ffff;
 struct result {
   cudec::status status;
   cudec::cause cause;
-  std::uint64_t bytes; ///< The decoded size, or 0 on failure.
+  std::uint64_t bytes; ///< The size of the output, or 0 on failure.
 
   friend CUDEC_HOST_DEVICE constexpr bool operator==(const result& a, const result& b) noexcept {
     return a.status == b.status && a.cause == b.cause && a.bytes == b.bytes;
@@ -46,7 +61,7 @@ struct result {
 };
 static_assert(sizeof(result) == 16);
 
-/// The result of a chunk that decoded to `bytes` bytes.
+/// The result of a chunk whose output is `bytes` bytes.
 [[nodiscard]] CUDEC_HOST_DEVICE constexpr result success(std::uint64_t bytes) noexcept {
   return {status::ok, cause::none, bytes};
 }
@@ -54,9 +69,13 @@ static_assert(sizeof(result) == 16);
 /// The result of a chunk that broke `rule`, with the status that goes with it.
 [[nodiscard]] CUDEC_HOST_DEVICE constexpr result failure(cause rule) noexcept {
   switch (rule) {
-    case cause::invalid_chunk: return {status::invalid_argument, rule, 0};
+    case cause::invalid_chunk:
+    case cause::scratch_too_small:
+    case cause::invalid_parameter:
+    case cause::value_too_wide: return {status::invalid_argument, rule, 0};
     case cause::output_full: return {status::output_too_small, rule, 0};
-    case cause::size_limit: return {status::unsupported, rule, 0};
+    case cause::size_limit:
+    case cause::nested_slice: return {status::unsupported, rule, 0};
     default: return {status::corrupt_input, rule, 0};
   }
 }
@@ -88,6 +107,21 @@ static_assert(sizeof(result) == 16);
     case cause::match_near_end: return "match_near_end";
     case cause::invalid_varint: return "invalid_varint";
     case cause::size_mismatch: return "size_mismatch";
+    case cause::scratch_too_small: return "scratch_too_small";
+    case cause::invalid_parameter: return "invalid_parameter";
+    case cause::partial_element: return "partial_element";
+    case cause::invalid_width: return "invalid_width";
+    case cause::trailing_bytes: return "trailing_bytes";
+    case cause::invalid_padding: return "invalid_padding";
+    case cause::invalid_slice: return "invalid_slice";
+    case cause::nested_slice: return "nested_slice";
+    case cause::side_buffer_size: return "side_buffer_size";
+    case cause::invalid_exponent: return "invalid_exponent";
+    case cause::value_too_wide: return "value_too_wide";
+    case cause::code_out_of_range: return "code_out_of_range";
+    case cause::misplaced_patch: return "misplaced_patch";
+    case cause::unordered_patches: return "unordered_patches";
+    case cause::patch_out_of_range: return "patch_out_of_range";
   }
   return "unknown";
 }

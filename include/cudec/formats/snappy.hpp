@@ -119,6 +119,12 @@ struct snappy {
   template <class Group>
   using storage = detail::lz::storage<Group>;
 
+  /// As `snappy::MaxCompressedLength`.
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
+      std::size_t bytes) noexcept {
+    return detail::saturating_add(bytes, bytes / 6 + 32);
+  }
+
   template <thread_group Group>
   CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
                                     storage<Group>& memory) const noexcept {

@@ -1,7 +1,8 @@
 // Copies by a whole group, up to 16 bytes per thread, at any alignment. None touches a byte outside
-// its ranges, and none begins or ends with a barrier.
+// its ranges, and none begins or ends with a barrier unless it says so.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <cudec/core/bytes.hpp>
@@ -13,11 +14,9 @@ namespace cudec::detail {
 
 inline constexpr std::uint32_t vector_bytes = 16;
 
-/// The 16 bytes at `from`. Reads the two aligned vectors around them: [from - 15, from + 32).
-CUDEC_DETAIL_INLINE words<4> load_unaligned(const std::uint8_t* from) noexcept {
-  const std::uint32_t skew = misalignment(from, vector_bytes);
-  const words<4> low = load_words<4>(from - skew);
-  const words<4> high = load_words<4>(from - skew + vector_bytes);
+/// The 16 bytes that begin `skew` bytes into `low`, and go on into `high`. `skew` is below 16.
+CUDEC_DETAIL_INLINE words<4> shift_vectors(words<4> low, words<4> high,
+                                           std::uint32_t skew) noexcept {
   std::uint32_t w[8] = {low.at[0],  low.at[1],  low.at[2],  low.at[3],
                         high.at[0], high.at[1], high.at[2], high.at[3]};
   // Selects, because indexing by `skew` would move `w` out of registers.
@@ -29,6 +28,12 @@ CUDEC_DETAIL_INLINE words<4> load_unaligned(const std::uint8_t* from) noexcept {
   CUDEC_DETAIL_UNROLL
   for (std::uint32_t i = 0; i < 4; ++i) bytes.at[i] = funnel_shift(w[i], w[i + 1], skew % 4 * 8);
   return bytes;
+}
+
+/// The 16 bytes at `from`. Reads the two aligned vectors around them: [from - 15, from + 32).
+CUDEC_DETAIL_INLINE words<4> load_unaligned(const std::uint8_t* from) noexcept {
+  const std::uint32_t skew = misalignment(from, vector_bytes);
+  return shift_vectors(load_words<4>(from - skew), load_words<4>(from - skew + vector_bytes), skew);
 }
 
 /// A range of no more bytes than this goes faster without vectors.
@@ -103,6 +108,36 @@ CUDEC_DETAIL_INLINE void copy_bytes(Group group, std::uint8_t* to, const std::ui
   if (i < body.end) store_words(to + i, load_unaligned(from + i));
   store_head(to);
   store_tail(to + body.end);
+}
+
+/// Starts to copy `count` bytes, a multiple of 16, to a group's storage, where `to` is aligned to
+/// 16. They have arrived after `finish_copies`.
+template <class Group>
+CUDEC_DETAIL_INLINE void start_copy(Group group, std::uint8_t* to, const std::uint8_t* from,
+                                    std::uint32_t count) noexcept {
+  if (misalignment(from, vector_bytes) != 0) return copy_bytes(group, to, from, count);
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t i = group.rank() * vector_bytes; i < count; i += Group::size * vector_bytes) {
+    start_vector_copy(to + i, from + i);
+  }
+}
+
+/// Ends with the group's barrier.
+template <class Group>
+CUDEC_DETAIL_INLINE void finish_copies(Group group) noexcept {
+  await_copies();
+  group.sync();
+}
+
+/// Asks for the bytes of `input` from `begin` up to `begin + count`, as far as it has them, a cache
+/// line per thread.
+template <class Group>
+CUDEC_DETAIL_INLINE void prefetch_range(Group group, const_byte_span input, std::size_t begin,
+                                        std::uint32_t count) noexcept {
+  if constexpr (Group::size > 1) {
+    const std::uint32_t at = group.rank() * line_bytes;
+    if (at < count && begin + at < input.size()) prefetch(input.data() + begin + at);
+  }
 }
 
 /// Fills `count` bytes, fewer than 2^31, by repeating the `period` bytes before `to`.

@@ -9,6 +9,7 @@ namespace cudec::detail {
 
 /// The unit in which the GPU's caches are filled and written.
 inline constexpr std::uint32_t sector_bytes = 32;
+inline constexpr std::uint32_t line_bytes = 4 * sector_bytes;
 
 /// `Count` words that move in one aligned access, over memory of any type.
 template <std::size_t Count>
@@ -65,6 +66,27 @@ CUDEC_DETAIL_INLINE std::uint8_t* byte_at(std::uintptr_t address) noexcept {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie in any of several buffers
   auto* const pointer = reinterpret_cast<std::uint8_t*>(address);
   return Global ? as_global(pointer) : pointer;
+}
+
+/// Starts to copy 16 aligned bytes. They have arrived after this thread's next `await_copies`.
+CUDEC_DETAIL_INLINE void start_vector_copy(void* to, const void* from) noexcept {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if (__isShared(to) != 0 && is_global(from)) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                 :
+                 : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(to))),
+                   "l"(__cvta_generic_to_global(from))
+                 : "memory");
+    return;
+  }
+#endif
+  store_words(to, load_words<4>(from));
+}
+
+CUDEC_DETAIL_INLINE void await_copies() noexcept {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
 }
 
 /// Starts moving a byte of global memory to the L2 cache. Does nothing for other memory.

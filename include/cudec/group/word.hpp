@@ -25,6 +25,21 @@ CUDEC_DETAIL_INLINE std::uint32_t byte_of(std::uint32_t word, std::uint32_t inde
 #endif
 }
 
+/// Picks four of the eight bytes of `low` and `high`: byte i is the one that nibble i numbers.
+CUDEC_DETAIL_INLINE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high,
+                                             std::uint32_t nibbles) noexcept {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(low, high, nibbles);
+#else
+  const std::uint64_t both = std::uint64_t{high} << 32 | low;
+  std::uint32_t picked = 0;
+  for (std::uint32_t i = 0; i < 4; ++i) {
+    picked |= static_cast<std::uint32_t>(both >> 8 * (nibbles >> 4 * i & 7) & 0xff) << 8 * i;
+  }
+  return picked;
+#endif
+}
+
 /// The word of four values below 256, the first as its least significant byte.
 CUDEC_DETAIL_INLINE std::uint32_t pack_bytes(const std::uint32_t* bytes) noexcept {
   return (bytes[3] * 256 + bytes[2]) * 65536 + (bytes[1] * 256 + bytes[0]);

@@ -6,6 +6,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/group/copy.hpp>
 
@@ -14,6 +15,7 @@ namespace cudec {
 /// Stored chunks, of any length and alignment.
 struct copy {
   static constexpr bool declares_size = true;
+  static constexpr bool preserves_size = true;
 
   template <class Group>
   struct storage {};
@@ -34,6 +36,17 @@ struct copy {
   CUDEC_DETAIL_INLINE result decoded_size(Group /*group*/, const_byte_span input,
                                           storage<Group>& /*memory*/) const noexcept {
     return success(input.size());
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    storage<Group>& memory) const noexcept {
+    return decode(group, input, output, memory);
+  }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
+      std::size_t bytes) noexcept {
+    return bytes;
   }
 };
 

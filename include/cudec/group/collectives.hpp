@@ -1,0 +1,139 @@
+// Votes and sums that work on every group, `thread` included. All of its threads call each
+// together.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <cudec/core/config.hpp>
+#include <cudec/group/warp.hpp>
+
+namespace cudec::detail {
+
+/// The calling thread's warp, or the thread itself if it is the whole group.
+template <class Group>
+CUDEC_DETAIL_INLINE auto team_of(Group group) noexcept {
+  if constexpr (Group::size == 1) {
+    return group;
+  } else {
+    return group.this_warp();
+  }
+}
+
+template <class Group>
+inline constexpr std::uint32_t team_count = (Group::size - 1) / warp::size + 1;
+
+template <class Group>
+CUDEC_DETAIL_INLINE std::uint32_t team_index(Group group) noexcept {
+  if constexpr (Group::size == 1) {
+    return 0;
+  } else {
+    return group.warp_index();
+  }
+}
+
+/// A barrier that also tells whether any thread's `vote` is true.
+template <class Group>
+CUDEC_DETAIL_INLINE bool any_of(Group group, bool vote) noexcept {
+  if constexpr (Group::size == 1) {
+    return vote;
+  } else {
+    return group.sync_any(vote);
+  }
+}
+
+/// The largest `value` of any thread, where all are below 2^`Bits`. Takes a barrier per bit, and no
+/// storage.
+template <std::uint32_t Bits, class Group, std::unsigned_integral U>
+CUDEC_DETAIL_INLINE U highest(Group group, U value) noexcept {
+  U found = 0;
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t bit = Bits; bit-- > 0;) {
+    const auto guess = static_cast<U>(found | U{1} << bit);
+    if (any_of(group, value >= guess)) found = guess;
+  }
+  return found;
+}
+
+struct both_values {
+  std::uint64_t first;
+  std::uint64_t second;
+};
+
+/// Gives every thread `value_of(0)` and `value_of(1)`, which two lanes work out at once.
+template <class Group, class ValueOf>
+CUDEC_DETAIL_INLINE both_values both(Group group, ValueOf value_of) noexcept {
+  if constexpr (Group::size == 1) {
+    return {value_of(0), value_of(1)};
+  } else {
+    const auto lanes = group.this_warp();
+    const std::uint64_t own = value_of(lanes.rank() % 2);
+    const auto from = [&](std::uint32_t lane) {
+      const std::uint64_t high = lanes.shuffle(static_cast<std::uint32_t>(own >> 32), lane);
+      return high << 32 | lanes.shuffle(static_cast<std::uint32_t>(own), lane);
+    };
+    return {from(0), from(1)};
+  }
+}
+
+template <class Group>
+struct scan_storage {
+  std::uint64_t totals[team_count<Group>];
+};
+
+template <class U>
+struct sums {
+  U before; ///< Over the threads of lower rank.
+  U total;
+};
+
+template <class Warp>
+CUDEC_DETAIL_INLINE sums<std::uint32_t> scan_warp(Warp lanes, std::uint32_t value) noexcept {
+  const std::uint32_t through = lanes.inclusive_sum(value);
+  return {through - value, lanes.shuffle(through, Warp::size - 1)};
+}
+
+template <class Warp>
+CUDEC_DETAIL_INLINE sums<std::uint64_t> scan_warp(Warp lanes, std::uint64_t value) noexcept {
+  constexpr std::uint32_t limb_bits = 22; // so that no sum of 32 limbs overflows
+  sums<std::uint64_t> all{};
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t shift = 0; shift < 64; shift += limb_bits) {
+    const auto limb = static_cast<std::uint32_t>(value >> shift) % (1U << limb_bits);
+    const auto [before, total] = scan_warp(lanes, limb);
+    all = {all.before + (std::uint64_t{before} << shift),
+           all.total + (std::uint64_t{total} << shift)};
+  }
+  return all;
+}
+
+template <class Warp, class U>
+CUDEC_DETAIL_INLINE U sum_warp(Warp lanes, U value) noexcept {
+  if constexpr (sizeof(U) == 4) {
+    return lanes.sum(value);
+  } else {
+    return scan_warp(lanes, value).total;
+  }
+}
+
+/// Sums a 32- or 64-bit `value` over the group, with wrap-around. It need not order memory.
+template <class Group, class U>
+CUDEC_DETAIL_INLINE sums<U> scan(Group group, U value, scan_storage<Group>& memory) noexcept {
+  if constexpr (Group::size == 1) {
+    return {0, value};
+  } else if constexpr (Group::size == warp::size) {
+    return scan_warp(group.this_warp(), value);
+  } else {
+    const auto lanes = group.this_warp();
+    const std::uint32_t index = group.warp_index();
+    const sums<U> in_warp = scan_warp(lanes, value);
+    if (lanes.rank() == 0) memory.totals[index] = in_warp.total;
+    group.sync();
+    const U total =
+        lanes.rank() < team_count<Group> ? static_cast<U>(memory.totals[lanes.rank()]) : 0;
+    group.sync();
+    return {in_warp.before + sum_warp(lanes, lanes.rank() < index ? total : 0),
+            sum_warp(lanes, total)};
+  }
+}
+
+} // namespace cudec::detail
