@@ -10,3 +10,9 @@ if(nvcomp_FOUND)
 else()
   message(STATUS "nvCOMP 5.1 not found: the benchmark will have no peer")
 endif()
+
+add_executable(cudec_bench_integers integers/filter.cu integers/lists.cu integers/main.cu
+                                    integers/streams.cu integers/trees.cu integers/unpack.cu)
+target_include_directories(cudec_bench_integers PRIVATE .)
+target_compile_options(cudec_bench_integers PRIVATE --extended-lambda)
+target_link_libraries(cudec_bench_integers PRIVATE cudec::cudec CLI11::CLI11)

@@ -2,7 +2,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <exception>
-#include <fstream>
 #include <iostream>
 
 #include "codecs.cuh"
@@ -69,19 +68,11 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
 
 void run(const options& flags) {
   const std::vector<sample> corpus = read_corpus(flags.corpus);
-  const conditions setup{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)};
-  std::ofstream csv;
-  if (!flags.csv.empty()) {
-    csv.open(flags.csv);
-    write_csv_header(csv);
-  }
+  reporter report{{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)},
+                  flags.csv};
   for (const codec& format : chosen(all_codecs(), flags.codecs)) {
     for (const shape& batch : chosen(all_shapes(), flags.shapes)) {
-      const table figures = measure(format, batch, corpus, flags);
-      print(setup, figures);
-      if (flags.csv.empty()) continue;
-      write_csv(csv, setup, figures);
-      if (!csv) throw std::runtime_error{"cannot write " + flags.csv};
+      report(measure(format, batch, corpus, flags));
     }
   }
 }

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdio>
+#include <fstream>
 #include <iomanip>
-#include <ostream>
+#include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -46,19 +48,15 @@ struct table {
 inline void print(const conditions& run, const table& measured) {
   std::printf("\n%s, %s (%zu chunks): decoded GB/s, median of %zu\n", measured.codec.c_str(),
               measured.shape.c_str(), measured.chunks, run.runs);
-  std::printf("%s; %s; a copy writes %.0f GB/s\n%-16s", run.gpu.c_str(), run.peer.c_str(), run.copy,
+  std::printf("%s; %s; a copy writes %.0f GB/s\n%-30s", run.gpu.c_str(), run.peer.c_str(), run.copy,
               "data");
   for (const std::string& column : measured.columns) std::printf(" %13s", column.c_str());
   for (const table::row& row : measured.rows) {
-    std::printf("\n%-16s", row.sample.c_str());
+    std::printf("\n%-30s", row.sample.c_str());
     for (const double figure : row.figures) std::printf(" %13.2f", figure);
   }
   std::printf("\n");
   std::fflush(stdout);
-}
-
-inline void write_csv_header(std::ostream& csv) {
-  csv << "codec,shape,chunks,data,measure,value,copy_gb_s,runs,gpu,peer\n";
 }
 
 /// A line per figure.
@@ -66,12 +64,35 @@ inline void write_csv(std::ostream& csv, const conditions& run, const table& mea
   const auto field = [](const std::string& text) { return std::quoted(text, '"', '"'); };
   for (const table::row& row : measured.rows) {
     for (std::size_t i = 0; i < measured.columns.size(); ++i) {
-      csv << measured.codec << ',' << measured.shape << ',' << measured.chunks << ','
+      csv << field(measured.codec) << ',' << field(measured.shape) << ',' << measured.chunks << ','
           << field(row.sample) << ',' << measured.columns[i] << ',' << row.figures[i] << ','
           << run.copy << ',' << run.runs << ',' << field(run.gpu) << ',' << field(run.peer) << '\n';
     }
   }
   csv.flush();
 }
+
+/// Prints each table, and adds it to a CSV file unless the path is empty.
+class reporter {
+ public:
+  reporter(conditions run, std::string csv_path)
+      : run_{std::move(run)}, path_{std::move(csv_path)} {
+    if (path_.empty()) return;
+    csv_.open(path_);
+    csv_ << "codec,shape,chunks,data,measure,value,copy_gb_s,runs,gpu,peer\n";
+  }
+
+  void operator()(const table& measured) {
+    print(run_, measured);
+    if (path_.empty()) return;
+    write_csv(csv_, run_, measured);
+    if (!csv_) throw std::runtime_error{"cannot write " + path_};
+  }
+
+ private:
+  conditions run_;
+  std::string path_;
+  std::ofstream csv_;
+};
 
 } // namespace bench
