@@ -2,7 +2,9 @@
 include_guard(GLOBAL)
 set(tests ${CMAKE_CURRENT_LIST_DIR})
 
-add_library(cudec_oracles STATIC ${tests}/formats/lz4.cpp ${tests}/formats/snappy.cpp)
+add_library(cudec_oracles STATIC
+  ${tests}/arrays/invent.cpp ${tests}/arrays/reference.cpp ${tests}/formats/chains.cpp
+  ${tests}/formats/integers.cpp ${tests}/formats/lz4.cpp ${tests}/formats/snappy.cpp)
 target_include_directories(cudec_oracles PUBLIC ${tests})
 target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy)
 
@@ -18,7 +20,7 @@ target_compile_options(cudec_emulator INTERFACE -O1 -g1 ${sanitizers}
   $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>
   $<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-outline-instrumentation>)
 target_link_options(cudec_emulator INTERFACE ${sanitizers})
-foreach(size 1 4 8 16)
+foreach(size 1 2 4 8 16)
   target_link_options(cudec_emulator
                       INTERFACE LINKER:--wrap=__asan_load${size},--wrap=__asan_store${size})
 endforeach()

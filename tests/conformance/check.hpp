@@ -11,10 +11,23 @@
 
 namespace test {
 
-/// Runs the calling test once per subject.
-inline subject each_subject() {
-  const std::vector<subject> all = subjects();
-  return GENERATE_COPY(from_range(all));
+/// Runs the calling test once per subject, or per subject that is `wanted`.
+inline subject each_subject(bool (*wanted)(const subject&) = nullptr) {
+  const auto chosen = [=] {
+    std::vector<subject> all = subjects();
+    std::erase_if(all, [=](const subject& each) { return wanted != nullptr && !wanted(each); });
+    return all;
+  };
+  return GENERATE_COPY(from_range(chosen()));
+}
+
+inline bool is_lz(const subject& each) { return each.reference.is_lz; }
+inline bool has_dictionary(const subject& each) { return each.reference.has_dictionary; }
+inline bool has_rules(const subject& each) { return !each.reference.rule_cases().empty(); }
+inline bool encodes(const subject& each) { return each.encode != nullptr; }
+
+inline task skewed(bytes input, std::size_t capacity, random_source& random) {
+  return {std::move(input), capacity, random.below(16), random.below(128)};
 }
 
 inline std::vector<outcome> run_checked(const subject& tested, const std::vector<task>& tasks,

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cudec/batch/batch_decoder.hpp>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "conformance/operation.hpp"
 #include "conformance/subject.hpp"
 
 namespace test {
@@ -25,7 +24,7 @@ inline outcome make_outcome(cudec::result decoded, cudec::result sized,
 struct host_batch {
   static std::string name() { return "host batch"; }
 
-  template <class Format>
+  template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     std::vector<cudec::const_byte_span> inputs;
     std::vector<bytes> buffers;
@@ -35,13 +34,9 @@ struct host_batch {
     }
     std::vector<cudec::result> decoded(tasks.size());
     std::vector<cudec::result> sized(tasks.size());
-    const cudec::batch_decoder decoder{Format::codec(view(dictionary))};
-    const auto from = cudec::chunks(inputs.data(), tasks.size());
-    const auto to = cudec::chunks(buffers.data(), tasks.size());
-    if (decoder.decode(from, to, decoded.data(), cudec::on_host) != cudec::status::ok ||
-        decoder.decoded_sizes(from, sized.data(), cudec::on_host) != cudec::status::ok) {
-      throw std::runtime_error{"the host batch was refused"};
-    }
+    run_as_batch<Op>(Format::codec(view(dictionary)), cudec::chunks(inputs.data(), tasks.size()),
+                     cudec::chunks(buffers.data(), tasks.size()), decoded.data(), sized.data(),
+                     {.max_chunk_bytes = max_chunk_bytes(tasks)}, cudec::on_host);
     std::vector<outcome> outcomes;
     outcomes.reserve(tasks.size());
     for (std::size_t i = 0; i < tasks.size(); ++i) {
@@ -51,13 +46,24 @@ struct host_batch {
   }
 };
 
+template <class Format, class Executor>
+subject make_subject() {
+  const oracle reference = Format::reference();
+  subject made{reference.name + " on " + Executor::name(), reference,
+               Executor::template run<Format>, host_batch::run<Format>};
+  if constexpr (cudec::encoder<decltype(Format::codec({}))>) {
+    made.encode = Executor::template run<Format, operation::encode>;
+    made.max_encoded_bytes = [](std::size_t size) {
+      return cudec::batch_encoder{Format::codec({})}.max_encoded_bytes(size);
+    };
+  }
+  return made;
+}
+
 /// `Format` on each of `Executors`.
 template <class Format, class... Executors>
 void add_subjects(std::vector<subject>& list) {
-  const oracle reference = Format::reference();
-  (list.push_back({reference.name + " on " + Executors::name(), reference,
-                   Executors::template run<Format>, host_batch::run<Format>}),
-   ...);
+  (list.push_back(make_subject<Format, Executors>()), ...);
 }
 
 } // namespace test

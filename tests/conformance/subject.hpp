@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cudec/core/result.hpp>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,7 +14,7 @@
 
 namespace test {
 
-/// One chunk to decode. A skew is how far a buffer begins past a multiple of 128.
+/// One chunk to decode or encode. A skew is how far a buffer begins past a multiple of 128.
 struct task {
   bytes input;
   std::size_t capacity;
@@ -23,7 +24,7 @@ struct task {
 
 struct outcome {
   cudec::result decoded;
-  cudec::result sized; ///< From the size query.
+  cudec::result sized; ///< From the size query, if the task was to decode.
   bytes output;        ///< The first `decoded.bytes` bytes.
   bool stayed_inside;  ///< No write outside the output, nor, on success, past `decoded.bytes`.
 
@@ -49,20 +50,23 @@ struct oracle {
   std::string name; ///< As in the vectors' index.
 
   /// A stream from each chosen encoder of the reference's.
-  std::vector<bytes> (*encode)(const bytes& plain, const bytes& dictionary, encoders chosen);
+  std::function<std::vector<bytes>(const bytes& plain, const bytes& dictionary, encoders)> encode;
 
   /// The reference's verdict.
-  std::optional<bytes> (*decode)(const bytes& input, std::size_t capacity, const bytes& dictionary);
+  std::function<std::optional<bytes>(const bytes&, std::size_t capacity, const bytes& dictionary)>
+      decode;
 
   /// A valid stream of the odd kind that no encoder writes.
-  bytes (*invent)(random_source& random, std::size_t dictionary_size);
+  std::function<bytes(random_source& random, std::size_t dictionary_size)> invent;
 
-  std::vector<rule_case> (*rule_cases)();
+  std::function<std::vector<rule_case>()> rule_cases;
 
   /// Whether the reference is known to let such a stream break that rule of the format.
-  bool (*may_accept_wrongly)(const bytes& input, cudec::cause broken);
+  bool (*may_accept_wrongly)(const bytes& input, cudec::cause broken) = nullptr;
 
-  bool has_dictionary;
+  bool has_dictionary = false;
+  bool is_lz = false;
+  std::size_t element_bytes = 1; ///< Decoded data is a whole number of these.
 };
 
 struct subject {
@@ -70,6 +74,10 @@ struct subject {
   oracle reference;
   executor run;
   executor run_on_host;
+
+  // Null if the codec has no encoder.
+  executor encode = nullptr;
+  std::size_t (*max_encoded_bytes)(std::size_t) = nullptr;
 };
 
 /// Defined by each test program. Skips the test if they cannot run here.

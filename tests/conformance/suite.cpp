@@ -12,8 +12,11 @@ namespace {
 using cudec::cause;
 using cudec::failure;
 
-task skewed(bytes input, std::size_t capacity, random_source& random) {
-  return {std::move(input), capacity, random.below(16), random.below(128)};
+/// A size within the bounds that is a whole number of the format's elements.
+std::size_t some_size(const subject& tested, std::size_t low, std::size_t high,
+                      random_source& random) {
+  const std::size_t element = tested.reference.element_bytes;
+  return random.between(low / element, high / element) * element;
 }
 
 bytes encoded(const subject& tested, const bytes& plain, const bytes& dictionary = {}) {
@@ -41,7 +44,8 @@ TEST_CASE("every short length round-trips") {
   const subject tested = each_subject();
   random_source random{1};
   std::vector<task> tasks;
-  for (std::size_t size = 1; size <= 300; ++size) {
+  for (std::size_t count = 1; count <= 300; ++count) {
+    const std::size_t size = count * tested.reference.element_bytes;
     for (const texture kind : {texture::zeros, texture::noise, texture::integers}) {
       tasks.push_back(skewed(encoded(tested, sample(kind, size, random)), size, random));
     }
@@ -54,7 +58,8 @@ TEST_CASE("every encoder's output round-trips", "[reduced]") {
   random_source random{2};
   std::vector<task> tasks;
   for (const texture kind : all_textures) {
-    add_round_trips(tasks, tested, sample(kind, random.between(3000, 9000), random), random);
+    add_round_trips(tasks, tested, sample(kind, some_size(tested, 3000, 9000, random), random),
+                    random);
   }
   require_decoded(tested, tasks);
 }
@@ -73,8 +78,7 @@ TEST_CASE("chunks longer than any offset round-trip") {
 }
 
 TEST_CASE("streams that use a dictionary need it, and round-trip with it", "[reduced]") {
-  const subject tested = each_subject();
-  if (!tested.reference.has_dictionary) return;
+  const subject tested = each_subject(has_dictionary);
   random_source random{4};
   for (const std::size_t size : {100U, 5000U, 70'000U}) {
     const bytes dictionary = sample(texture::words, size, random);
@@ -90,8 +94,7 @@ TEST_CASE("streams that use a dictionary need it, and round-trip with it", "[red
 }
 
 TEST_CASE("a dictionary that is one byte short is noticed") {
-  const subject tested = each_subject();
-  if (!tested.reference.has_dictionary) return;
+  const subject tested = each_subject(has_dictionary);
   random_source random{5};
   const bytes dictionary = random.noise(300);
   std::vector<task> tasks;
@@ -120,14 +123,14 @@ TEST_CASE("input and output may have any alignment") {
   random_source random{7};
 
   bytes plain = sample(texture::words, 200, random) + random.noise(300) + bytes(300);
-  plain = plain + repeated(random.noise(7), 50);
+  plain = plain + repeated(random.noise(7), 48);
   plain = plain + sample(texture::integers, 200, random) + plain;
   const bytes stream = encoded(tested, plain);
-  const bytes stored = encoded(tested, random.noise(100));
+  const bytes stored = encoded(tested, random.noise(104));
   std::vector<task> tasks;
   for (std::size_t skews = 0; skews < 256; ++skews) {
     tasks.push_back({stream, plain.size(), skews / 16, skews % 128});
-    tasks.push_back({stored, 100, skews / 16, skews % 128});
+    tasks.push_back({stored, 104, skews / 16, skews % 128});
   }
   require_decoded(tested, tasks);
 }
@@ -136,7 +139,7 @@ TEST_CASE("a short capacity is output_too_small, and a spare one changes nothing
   const subject tested = each_subject();
   random_source random{8};
   const bytes plain =
-      sample(texture::words, 250, random) + bytes(300) + sample(texture::integers, 150, random);
+      sample(texture::words, 250, random) + bytes(300) + sample(texture::integers, 154, random);
   const bytes stream = encoded(tested, plain);
   std::vector<task> tasks;
   for (std::size_t capacity = 0; capacity < plain.size() + 70; ++capacity) {
@@ -174,7 +177,7 @@ TEST_CASE("damaged streams get the reference's verdict, and their neighbours dec
     std::vector<task> tasks;
     for (std::size_t i = 0; i < 70; ++i) {
       const bytes plain =
-          sample(all_textures[i % all_textures.size()], random.between(20, 900), random);
+          sample(all_textures[i % all_textures.size()], some_size(tested, 20, 900, random), random);
       const bytes stream = encoded(tested, plain, dictionary);
       tasks.push_back(skewed(stream, plain.size(), random));
       for (std::size_t j = 0; j < 9; ++j) {
@@ -188,7 +191,7 @@ TEST_CASE("damaged streams get the reference's verdict, and their neighbours dec
       if (i % 10 == 0) REQUIRE(outcomes[i].decoded == cudec::success(tasks[i].capacity));
       seen.insert(outcomes[i].decoded.status);
     }
-    CHECK(seen.contains(cudec::status::corrupt_input));
+    CHECK(seen.contains(cudec::status::corrupt_input) == has_rules(tested));
     CHECK(seen.contains(cudec::status::output_too_small));
   }
 }
@@ -210,7 +213,7 @@ TEST_CASE("foreign bytes get the reference's verdict", "[reduced]") {
 }
 
 TEST_CASE("each rule of the format has its cause, whatever the spare capacity", "[reduced]") {
-  const subject tested = each_subject();
+  const subject tested = each_subject(has_rules);
   random_source random{12};
   const std::vector<rule_case> cases = tested.reference.rule_cases();
   std::vector<task> tasks;

@@ -1,26 +1,18 @@
-// Files written by other implementations. The environment's CUDEC_VECTORS names their folder.
+// Streams written by other implementations.
 #include <openssl/sha.h>
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
 #include <iomanip>
-#include <iterator>
+#include <set>
 #include <sstream>
 #include <string>
 
 #include "conformance/check.hpp"
+#include "support/files.hpp"
 
 namespace test {
 namespace {
-
-bytes read_file(const std::filesystem::path& path) {
-  std::ifstream file{path, std::ios::binary};
-  CAPTURE(path);
-  REQUIRE(file.is_open());
-  return {std::istreambuf_iterator<char>{file}, {}};
-}
 
 std::string sha256(const bytes& data) {
   bytes digest(SHA256_DIGEST_LENGTH);
@@ -31,34 +23,57 @@ std::string sha256(const bytes& data) {
 }
 
 TEST_CASE("files from other implementations decode", "[reduced]") {
-  const char* const root = std::getenv("CUDEC_VECTORS");
-  if (root == nullptr || *root == '\0') SKIP("CUDEC_VECTORS names no folder");
-  const subject tested = each_subject();
-  const auto folder = std::filesystem::path{root} / "bytes";
-  std::ifstream index{folder / "bytes.tsv"};
-  CAPTURE(folder, tested.name);
-  REQUIRE(index.is_open());
-
+  const auto folder = vectors_folder("bytes");
+  const subject tested = each_subject(is_lz);
   std::size_t of_this_format = 0;
-  for (std::string line; std::getline(index, line);) {
-    std::string path;
-    std::string format;
-    std::string dictionary;
-    std::size_t size = 0;
-    std::string digest;
-    std::istringstream{line} >> path >> format >> dictionary >> size >> digest;
+  for (const row& file : read_table(folder / "bytes.tsv")) {
     // Parquet writes pages of no bytes under any codec.
-    if (format != tested.reference.name && format != "parquet-empty") continue;
-    if (format == tested.reference.name) ++of_this_format;
+    if (file.at("format") != tested.reference.name && file.at("format") != "parquet-empty")
+      continue;
+    if (file.at("format") == tested.reference.name) ++of_this_format;
 
-    CAPTURE(path);
-    const outcome actual = run_checked(tested, {{read_file(folder / path), size}},
-                                       dictionary == "-" ? bytes{} : read_file(folder / dictionary))
-                               .front();
+    CAPTURE(tested.name, file.at("path"));
+    const std::size_t size = std::stoul(file.at("decoded_size"));
+    const bytes dictionary =
+        file.at("dictionary") == "-" ? bytes{} : read_file(folder / file.at("dictionary"));
+    const outcome actual =
+        run_checked(tested, {{read_file(folder / file.at("path")), size}}, dictionary).front();
     CHECK(actual.decoded == cudec::success(size));
-    CHECK(sha256(actual.output) == digest);
+    CHECK(sha256(actual.output) == file.at("decoded_sha256"));
   }
   CHECK(of_this_format > 0);
+}
+
+TEST_CASE("GENIE's streams decode, and are what the encoders write", "[reduced]") {
+  const auto folder = vectors_folder("genie");
+  const std::vector<row> rows = read_table(folder / "manifest.tsv");
+  const bytes data = read_file(folder / "data.bin");
+  std::set<std::string> passed;
+  for (const subject& tested : subjects()) {
+    std::vector<std::string> names;
+    std::vector<task> streams;
+    std::vector<task> lists;
+    for (const row& each : rows) {
+      if (each.at("codec") != tested.reference.name) continue;
+      const bytes stream = part_of(data, each.at("encoded"));
+      const bytes list = part_of(data, each.at("expected"));
+      names.push_back(each.at("name"));
+      streams.push_back({stream, list.size(), names.size() % 4 * 4});
+      lists.push_back({list, stream.size(), 0, names.size() % 4 * 4});
+    }
+    if (names.empty()) continue;
+    const std::vector<outcome> decoded = run_checked(tested, streams);
+    const std::vector<outcome> encoded = tested.encode(lists, {});
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      CAPTURE(tested.name, names[i]);
+      REQUIRE(decoded[i].decoded == cudec::success(lists[i].input.size()));
+      REQUIRE(decoded[i].output == lists[i].input);
+      REQUIRE(encoded[i].decoded == cudec::success(streams[i].input.size()));
+      REQUIRE(encoded[i].output == streams[i].input);
+      passed.insert(names[i]);
+    }
+  }
+  CHECK(passed.size() == rows.size());
 }
 
 } // namespace

@@ -2,17 +2,14 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "emulated/executors.hpp"
-#include "formats/all.hpp"
-
 namespace test {
 namespace {
 
 TEST_CASE("an emulated block decodes a thousand chunks of each kind of column") {
-  for (const subject& tested :
-       all_formats_on<emulated<emulated_block<96>, thread_order::ascending>>()) {
-    require_columns_decoded(tested, 1024);
-  }
+  const auto wanted = [](const subject& each) {
+    return is_lz(each) && each.name.ends_with("96 emulated threads, ascending");
+  };
+  require_columns_decoded(each_subject(wanted), 1024);
 }
 
 } // namespace

@@ -2,10 +2,9 @@
 // sanitizers.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstring>
-#include <cudec/core/decoder.hpp>
-#include <cudec/group/thread.hpp>
+#include <cudec/cudec.hpp>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -18,58 +17,68 @@
 
 namespace test {
 
-/// Runs each task alone. `launch(call)` has every thread of a `Group` make the call.
-template <class Format, class Group, class Launch>
-std::vector<outcome> run_fenced(const std::vector<task>& tasks, const bytes& dictionary,
-                                Launch launch) {
-  std::vector<outcome> outcomes;
-  outcomes.reserve(tasks.size());
-  for (const task& each : tasks) {
-    const fenced_buffer history{dictionary, (each.input_skew + each.output_skew) % 16};
-    const fenced_buffer input{each.input, each.input_skew};
-    const fenced_buffer output{bytes(each.capacity, untouched), each.output_skew};
-    const auto codec = Format::codec(history.span());
-    const auto storage = std::make_unique<cudec::storage_t<decltype(codec), Group>>();
-    std::memset(storage.get(), 0xdb, sizeof(*storage)); // it must need no initialising
-
-    const cudec::result decoded = launch([&](Group group) {
-      return cudec::decode(codec, group, input.span(), output.span(), *storage);
-    });
-    const cudec::result sized = launch(
-        [&](Group group) { return cudec::decoded_size(codec, group, input.span(), *storage); });
-    outcomes.push_back(make_outcome(decoded, sized, output.span()));
-  }
-  return outcomes;
+/// Storage that holds junk, because it must need no initialising.
+template <class Codec, class Group>
+auto junk_storage() {
+  auto storage = std::make_unique<cudec::storage_t<Codec, Group>>();
+  std::memset(storage.get(), 0xdb, sizeof(*storage));
+  return storage;
 }
 
-struct host_thread {
-  static std::string name() { return "host thread"; }
+/// What `call(group)` returns on every thread of an emulated group.
+template <class Group, class Call>
+auto agreed(thread_order order, Call call) {
+  std::vector<decltype(call(Group{}))> results(Group::size);
+  emulate<Group>(order, [&](Group threads) { results[threads.rank()] = call(threads); });
+  if (std::ranges::count(results, results[0]) != Group::size) {
+    throw std::logic_error{"threads got different results"};
+  }
+  return results[0];
+}
 
-  template <class Format>
+/// Runs each task alone. `Threads::launch(call)` has every thread of a group make the call.
+template <class Threads>
+struct fenced_executor {
+  template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
-    return run_fenced<Format, cudec::thread>(tasks, dictionary,
-                                             [](auto call) { return call(cudec::thread{}); });
+    using group = typename Threads::group;
+    const fenced_buffer scratch{
+        bytes(scratch_for<Op>(Format::codec({}), max_chunk_bytes(tasks)), 0xdb), tasks.size() % 16};
+    std::vector<outcome> outcomes;
+    outcomes.reserve(tasks.size());
+    for (const task& each : tasks) {
+      const fenced_buffer history{dictionary, (each.input_skew + each.output_skew) % 16};
+      const fenced_buffer input{each.input, each.input_skew};
+      const fenced_buffer output{bytes(each.capacity, untouched), each.output_skew};
+      const auto codec = Format::codec(history.span());
+      const auto storage = junk_storage<decltype(Format::codec({})), group>();
+      const result_pair results = Threads::launch([&](group threads) {
+        return run_in_group<Op>(codec, threads, input.span(), output.span(), *storage,
+                                scratch.span());
+      });
+      outcomes.push_back(make_outcome(results.done, results.sized, output.span()));
+    }
+    return outcomes;
   }
 };
 
+struct host_thread : fenced_executor<host_thread> {
+  using group = cudec::thread;
+
+  static std::string name() { return "host thread"; }
+  static auto launch(auto call) { return call(group{}); }
+};
+
 template <class Group, thread_order Order>
-struct emulated {
+struct emulated : fenced_executor<emulated<Group, Order>> {
+  using group = Group;
+
   static std::string name() {
     return std::to_string(Group::size) + " emulated threads, " +
            (Order == thread_order::ascending ? "ascending" : "descending");
   }
 
-  template <class Format>
-  static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
-    return run_fenced<Format, Group>(tasks, dictionary, [](auto call) {
-      std::array<cudec::result, Group::size> results{};
-      emulate<Group>(Order, [&](Group group) { results[group.rank()] = call(group); });
-      if (std::ranges::count(results, results[0]) != Group::size) {
-        throw std::logic_error{"threads got different results"};
-      }
-      return results[0];
-    });
-  }
+  static auto launch(auto call) { return agreed<Group>(Order, call); }
 };
 
 } // namespace test

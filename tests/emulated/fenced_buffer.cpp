@@ -20,8 +20,8 @@ struct fence {
   std::size_t buffer_accesses;
 };
 
-// A task has an input, an output and a dictionary. They are destroyed in reverse order.
-constexpr std::size_t max_fences = 3;
+// Enough for an array with all its side buffers. They are destroyed in reverse order.
+constexpr std::size_t max_fences = 16;
 fence fences[max_fences];
 std::size_t fence_count = 0;
 std::size_t access_count = 0;
@@ -50,10 +50,12 @@ std::size_t access_count = 0;
     __real___asan_##access##size(address);                                                   \
   }
 CUDEC_TEST_WRAP(load, 1)
+CUDEC_TEST_WRAP(load, 2)
 CUDEC_TEST_WRAP(load, 4)
 CUDEC_TEST_WRAP(load, 8)
 CUDEC_TEST_WRAP(load, 16)
 CUDEC_TEST_WRAP(store, 1)
+CUDEC_TEST_WRAP(store, 2)
 CUDEC_TEST_WRAP(store, 4)
 CUDEC_TEST_WRAP(store, 8)
 CUDEC_TEST_WRAP(store, 16)

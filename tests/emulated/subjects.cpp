@@ -5,9 +5,12 @@ namespace test {
 
 std::vector<subject> subjects() {
   using enum thread_order;
-  return all_formats_on<
-      host_thread, emulated<emulated_warp, ascending>, emulated<emulated_warp, descending>,
-      emulated<emulated_block<96>, ascending>, emulated<emulated_block<128>, descending>>();
+  std::vector<subject> list =
+      main_formats_on<host_thread, emulated<emulated_warp, ascending>,
+                      emulated<emulated_warp, descending>, emulated<emulated_block<96>, ascending>,
+                      emulated<emulated_block<128>, descending>>();
+  add_variations<emulated<emulated_warp, descending>>(list);
+  return list;
 }
 
 } // namespace test

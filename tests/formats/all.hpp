@@ -1,20 +1,60 @@
 // The formats that the conformance suite covers, a line each.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "conformance/host_executor.hpp"
+#include "formats/chains.hpp"
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
 
 namespace test {
+namespace codecs {
+
+using namespace cudec;
+using gaps = delta<std::uint32_t>;
+
+// One chain for each way that stages meet.
+using fused = serial<gaps, composite<bp32, vbyte>>;
+using wide = serial<delta<std::int64_t>, zigzag<std::int64_t>, leb128<std::uint64_t>>;
+using through_scratch = serial<gaps, byte_shuffle<4>, lz4_block>;
+using with_lone_stage = composite<byte_shuffle<3>, serial<vbyte, serial_run_length>>;
+
+} // namespace codecs
 
 template <class... Executors>
-std::vector<subject> all_formats_on() {
+std::vector<subject> main_formats_on() {
+  using namespace codecs;
   std::vector<subject> list;
   add_subjects<lz4_format, Executors...>(list);
   add_subjects<snappy_format, Executors...>(list);
+  add_subjects<format_of<fused>, Executors...>(list);
+  add_subjects<format_of<wide>, Executors...>(list);
+  add_subjects<format_of<through_scratch>, Executors...>(list);
+  add_subjects<format_of<with_lone_stage>, Executors...>(list);
   return list;
+}
+
+/// The rest of GENIE's codecs, and other types and orders. They are made of the parts of the main
+/// chains, so one executor is enough.
+template <class Executor>
+void add_variations(std::vector<subject>& list) {
+  using namespace codecs;
+  const auto add = [&]<class... Codecs>(Codecs... /*each*/) {
+    (add_subjects<format_of<Codecs>, Executor>(list), ...);
+  };
+  add(copy{}, gaps{}, bp32{}, vbyte{}, composite<bp32, copy>{}, composite<bp32, vbyte>{},
+      serial<copy, copy>{}, serial<gaps, copy>{}, serial<gaps, gaps>{}, serial<gaps, vbyte>{},
+      serial<gaps, bp32>{}, serial<gaps, composite<bp32, copy>>{});
+  add(serial<delta<std::int8_t>, zigzag<std::int8_t>, leb128<std::uint8_t>>{},
+      serial<zigzag<std::int16_t>, leb128<std::uint16_t>>{},
+      serial<zigzag<std::int32_t>, leb128<std::uint32_t>>{}, zigzag<std::int16_t>{},
+      serial<delta<std::uint16_t>, byte_shuffle<2>>{}, byte_shuffle<8>{});
+  add(serial<delta<std::uint64_t>, vbyte>{},
+      serial<serial<leb128<std::uint16_t>, byte_shuffle<5>>, serial_run_length>{});
+  add_subjects<shuffle_format<4>, Executor>(list);
+  add_subjects<shuffle_format<200>, Executor>(list);
 }
 
 } // namespace test

@@ -179,7 +179,14 @@ bytes lz4_sequence(const bytes& literals, std::size_t offset, std::size_t match)
 }
 
 oracle lz4_format::reference() {
-  return {"lz4-block", encode, decode, invent, rule_cases, may_accept_wrongly, true};
+  return {.name = "lz4-block",
+          .encode = encode,
+          .decode = decode,
+          .invent = invent,
+          .rule_cases = rule_cases,
+          .may_accept_wrongly = may_accept_wrongly,
+          .has_dictionary = true,
+          .is_lz = true};
 }
 
 } // namespace test

@@ -177,7 +177,13 @@ bytes snappy_match(std::size_t offset, std::size_t length, std::size_t offset_by
 }
 
 oracle snappy_format::reference() {
-  return {"snappy-raw", encode, decode, invent, rule_cases, may_accept_wrongly, false};
+  return {.name = "snappy-raw",
+          .encode = encode,
+          .decode = decode,
+          .invent = invent,
+          .rule_cases = rule_cases,
+          .may_accept_wrongly = may_accept_wrongly,
+          .is_lz = true};
 }
 
 } // namespace test

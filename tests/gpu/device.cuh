@@ -9,10 +9,14 @@
 #include <stdexcept>
 #include <vector>
 
+#include "conformance/operation.hpp"
+#include "formats/all.hpp"
+
 // instances.cu compiles their kernels once for all.
 extern template class cudec::batch_decoder<cudec::lz4_block>;
 extern template class cudec::batch_decoder<cudec::snappy>;
 extern template class cudec::batch_decoder<cudec::copy>;
+extern template class cudec::batch_decoder<test::codecs::through_scratch>;
 
 namespace test {
 
@@ -25,8 +29,12 @@ inline void check(cudaError_t error) {
   if (error != cudaSuccess) throw std::runtime_error{cudaGetErrorString(error)};
 }
 
-inline void check(cudec::status launched) {
-  if (launched != cudec::status::ok) throw std::runtime_error{cudec::to_string(launched)};
+inline void skip_without_memory(std::size_t needed) {
+  skip_without_gpu();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  if (free < needed) SKIP("the GPU has too little free memory");
 }
 
 template <class Vector>
@@ -35,10 +43,15 @@ auto* raw(Vector& vector) {
 }
 
 template <class T>
-std::vector<T> download(const thrust::device_vector<T>& vector) {
-  std::vector<T> values(vector.size());
-  check(cudaMemcpy(values.data(), raw(vector), values.size() * sizeof(T), cudaMemcpyDeviceToHost));
+std::vector<T> download(const T* array, std::size_t count) {
+  std::vector<T> values(count);
+  check(cudaMemcpy(values.data(), array, count * sizeof(T), cudaMemcpyDeviceToHost));
   return values;
+}
+
+template <class T>
+std::vector<T> download(const thrust::device_vector<T>& vector) {
+  return download(raw(vector), vector.size());
 }
 
 } // namespace test

@@ -35,21 +35,26 @@ bytes transfer(const bytes& content, const std::vector<cudec::byte_span>& parts,
 
 } // namespace
 
-device_tasks::device_tasks(const std::vector<task>& tasks, const bytes& history)
+device_tasks::device_tasks(const std::vector<task>& tasks, const bytes& history,
+                           std::size_t scratch_bytes)
     : decoded(tasks.size()), sized(tasks.size()), tasks_{tasks} {
   std::vector<cudec::byte_span> from;
   std::vector<cudec::byte_span> to;
+  std::vector<cudec::byte_span> between;
   bytes content;
   for (const task& each : tasks) {
-    from.push_back(allocate(each.input_skew, each.input.size()));
-    guarded_.push_back(allocate(0, each.output_skew + each.capacity + guard_bytes()));
+    from.push_back(memory_.allocate(each.input_skew, each.input.size()));
+    guarded_.push_back(memory_.allocate(0, each.output_skew + each.capacity + guard_bytes()));
     to.push_back(guarded_.back().subspan(each.output_skew, each.capacity));
+    between.push_back(scratch_bytes == 0 ? cudec::byte_span{}
+                                         : memory_.allocate(each.input_skew, scratch_bytes));
     content = std::move(content) + each.input;
   }
   inputs = std::vector<cudec::const_byte_span>(from.begin(), from.end());
   outputs = to;
+  scratch = between;
 
-  dictionary = from.emplace_back(allocate(3, history.size()));
+  dictionary = from.emplace_back(memory_.allocate(3, history.size()));
   content = std::move(content) + history;
   for (const cudec::byte_span& output : guarded_) {
     from.push_back(output);
@@ -72,14 +77,6 @@ std::vector<outcome> device_tasks::outcomes() const {
         std::all_of(next, next + guarded_[i].size(), [](auto byte) { return byte == untouched; });
   }
   return all;
-}
-
-/// The `skew` bytes in front stay uninitialised, so that initcheck reports a load of them.
-cudec::byte_span device_tasks::allocate(std::size_t skew, std::size_t size) {
-  std::uint8_t* memory = nullptr;
-  check(cudaMalloc(&memory, skew + size));
-  allocations_.emplace_back(memory, cudaFree);
-  return {memory + skew, size};
 }
 
 } // namespace test

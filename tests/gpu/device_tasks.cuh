@@ -1,17 +1,16 @@
 // The conformance suite's tasks in device memory, each buffer in an allocation of its own.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "conformance/subject.hpp"
-#include "gpu/device.cuh"
+#include "gpu/device_memory.cuh"
 
 namespace test {
 
 class device_tasks {
  public:
-  device_tasks(const std::vector<task>& tasks, const bytes& history);
+  device_tasks(const std::vector<task>& tasks, const bytes& history, std::size_t scratch_bytes = 0);
 
   /// Waits for the GPU.
   [[nodiscard]] std::vector<outcome> outcomes() const;
@@ -19,14 +18,13 @@ class device_tasks {
   cudec::const_byte_span dictionary;
   thrust::device_vector<cudec::const_byte_span> inputs;
   thrust::device_vector<cudec::byte_span> outputs;
+  thrust::device_vector<cudec::byte_span> scratch; ///< Uninitialised.
   thrust::device_vector<cudec::result> decoded;
   thrust::device_vector<cudec::result> sized;
 
  private:
-  cudec::byte_span allocate(std::size_t skew, std::size_t size);
-
   const std::vector<task>& tasks_;
-  std::vector<std::unique_ptr<void, cudaError_t (*)(void*)>> allocations_;
+  device_memory memory_;
   std::vector<cudec::byte_span> guarded_; // the outputs, with the bytes around them
 };
 

@@ -1,4 +1,4 @@
-// Executors that decode inside a kernel, from and to both shared and global memory.
+// Executors that work inside a kernel, from and to both shared and global memory.
 #include <string>
 
 #include "formats/all.hpp"
@@ -27,10 +27,11 @@ __device__ cuda::std::span<Byte> place(Group group, cuda::std::span<Byte> data, 
 }
 
 /// A block per task. The low bits of its index say which buffers are in shared memory.
-template <class Format, class Group>
+template <class Format, operation Op, class Group>
 __global__ void __launch_bounds__(Group::size)
-    decode_tasks(cudec::const_byte_span dictionary, const cudec::const_byte_span* inputs,
-                 const cudec::byte_span* outputs, cudec::result* decoded, cudec::result* sized) {
+    run_tasks(cudec::const_byte_span dictionary, const cudec::const_byte_span* inputs,
+              const cudec::byte_span* outputs, const cudec::byte_span* scratch,
+              cudec::result* decoded, cudec::result* sized) {
   using codec_type = decltype(Format::codec({}));
   __shared__ cudec::storage_t<codec_type, Group> storage;
   extern __shared__ __align__(128) std::uint8_t buffers[][max_shared_bytes + 240];
@@ -40,12 +41,11 @@ __global__ void __launch_bounds__(Group::size)
   const auto output = place(group, outputs[i], (i & 2) != 0, buffers[1]);
   const codec_type codec = Format::codec(place(group, dictionary, (i & 4) != 0, buffers[2]));
 
-  const cudec::result outcome = cudec::decode(codec, group, input, output, storage);
-  const cudec::result size = cudec::decoded_size(codec, group, input, storage);
+  const result_pair results = run_in_group<Op>(codec, group, input, output, storage, scratch[i]);
   if (output.data() != outputs[i].data()) copy(group, output, outputs[i].data());
   if (group.rank() == i % Group::size) {
-    decoded[i] = outcome;
-    sized[i] = size;
+    decoded[i] = results.done;
+    sized[i] = results.sized;
   }
 }
 
@@ -53,17 +53,18 @@ template <class Group>
 struct in_kernel {
   static std::string name() { return std::to_string(Group::size) + " threads in a user's kernel"; }
 
-  template <class Format>
+  template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
-    device_tasks batch{tasks, dictionary};
+    device_tasks batch{tasks, dictionary,
+                       scratch_for<Op>(Format::codec({}), max_chunk_bytes(tasks))};
     constexpr int shared_bytes = 3 * (max_shared_bytes + 240);
-    const auto kernel = decode_tasks<Format, Group>;
+    const auto kernel = run_tasks<Format, Op, Group>;
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
     const dim3 threads =
         Group::size == 1 ? dim3{1} : dim3{4, 4, Group::size / 16}; // any shape will do
     kernel<<<static_cast<unsigned>(tasks.size()), threads, shared_bytes>>>(
-        batch.dictionary, raw(batch.inputs), raw(batch.outputs), raw(batch.decoded),
-        raw(batch.sized));
+        batch.dictionary, raw(batch.inputs), raw(batch.outputs), raw(batch.scratch),
+        raw(batch.decoded), raw(batch.sized));
     check(cudaGetLastError());
     return batch.outcomes();
   }
@@ -72,8 +73,10 @@ struct in_kernel {
 } // namespace
 
 std::vector<subject> in_kernel_subjects() {
-  return all_formats_on<in_kernel<cudec::thread>, in_kernel<cudec::warp>,
-                        in_kernel<cudec::block<224>>>();
+  std::vector<subject> list = main_formats_on<in_kernel<cudec::thread>, in_kernel<cudec::warp>,
+                                              in_kernel<cudec::block<224>>>();
+  add_variations<in_kernel<cudec::block<96>>>(list);
+  return list;
 }
 
 } // namespace test

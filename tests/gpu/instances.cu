@@ -1,5 +1,8 @@
 #include <cudec/cudec.hpp>
 
+#include "formats/all.hpp"
+
 template class cudec::batch_decoder<cudec::lz4_block>;
 template class cudec::batch_decoder<cudec::snappy>;
 template class cudec::batch_decoder<cudec::copy>;
+template class cudec::batch_decoder<test::codecs::through_scratch>;

@@ -11,19 +11,22 @@
 namespace test {
 
 struct packed_batch {
-  /// `count` LZ4 blocks. Every 97th is far larger than the rest, so several groups get a share.
-  packed_batch(std::size_t chunks, std::uint32_t seed) : count{chunks}, results(chunks) {
+  /// Streams of `format`. Every 97th is far larger than the rest, so several groups get a share.
+  packed_batch(std::size_t chunks, std::uint32_t seed,
+               const oracle& format = lz4_format::reference())
+      : count{chunks}, results(chunks) {
     random_source random{seed};
     const bytes source = sample(texture::patchwork, 400'000, random);
+    const std::size_t element = format.element_bytes;
     bytes encoded;
     std::vector<std::int64_t> from{0};
     std::vector<std::int64_t> to{0};
     for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t size = random.below(i % 97 == 0 && i < 1000 ? 200'000 : 200);
+      const std::size_t size =
+          random.below(i % 97 == 0 && i < 1000 ? 200'000 : 200) / element * element;
       const std::uint8_t* const first = &source[random.below(source.size() - size)];
       const bytes chunk{first, first + size};
-      encoded =
-          std::move(encoded) + lz4_format::reference().encode(chunk, {}, encoders::usual).front();
+      encoded = std::move(encoded) + format.encode(chunk, {}, encoders::usual).front();
       plain = std::move(plain) + chunk;
       from.push_back(std::ssize(encoded));
       to.push_back(std::ssize(plain));

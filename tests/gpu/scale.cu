@@ -11,14 +11,6 @@ namespace {
 
 using cudec::success;
 
-void skip_without_memory(std::size_t bytes) {
-  skip_without_gpu();
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total));
-  if (free < bytes) SKIP("the GPU has too little free memory");
-}
-
 /// Counts the bytes that are not `pattern`, over and over.
 __global__ void count_wrong(cudec::const_byte_span data, cudec::const_byte_span pattern,
                             unsigned long long* wrong) {

@@ -12,14 +12,13 @@ template <std::uint32_t GroupSize>
 struct gpu_batch {
   static std::string name() { return "a GPU batch with group_size " + std::to_string(GroupSize); }
 
-  template <class Format>
+  template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     device_tasks batch{tasks, dictionary};
-    const cudec::batch_decoder decoder{Format::codec(batch.dictionary)};
-    const auto inputs = cudec::chunks(raw(batch.inputs), tasks.size());
-    const auto outputs = cudec::chunks(raw(batch.outputs), tasks.size());
-    check(decoder.decode(inputs, outputs, raw(batch.decoded), {.group_size = GroupSize}, nullptr));
-    check(decoder.decoded_sizes(inputs, raw(batch.sized), {.group_size = GroupSize}, nullptr));
+    run_as_batch<Op>(
+        Format::codec(batch.dictionary), cudec::chunks(raw(batch.inputs), tasks.size()),
+        cudec::chunks(raw(batch.outputs), tasks.size()), raw(batch.decoded), raw(batch.sized),
+        {.max_chunk_bytes = max_chunk_bytes(tasks), .group_size = GroupSize}, cudaStream_t{});
     return batch.outcomes();
   }
 };
@@ -29,8 +28,8 @@ struct gpu_batch {
 std::vector<subject> subjects() {
   skip_without_gpu();
   std::vector<subject> all = in_kernel_subjects();
-  std::ranges::copy(all_formats_on<gpu_batch<0>, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>,
-                                   gpu_batch<1024>>(),
+  std::ranges::copy(main_formats_on<gpu_batch<0>, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>,
+                                    gpu_batch<1024>>(),
                     std::back_inserter(all));
   return all;
 }

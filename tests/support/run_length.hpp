@@ -41,7 +41,7 @@ struct run_length {
   }
 };
 
-/// The same, from a user who writes no parallel code.
+/// The same with an encoder, from a user who writes no parallel code.
 struct serial_run_length {
   run_length pairs;
 
@@ -57,6 +57,25 @@ struct serial_run_length {
   CUDEC_HOST_DEVICE cudec::result decoded_size(cudec::thread group, cudec::const_byte_span input,
                                                storage<cudec::thread>& memory) const {
     return pairs.decoded_size(group, input, memory);
+  }
+
+  CUDEC_HOST_DEVICE cudec::result encode(cudec::thread /*group*/, cudec::const_byte_span input,
+                                         cudec::byte_span output,
+                                         storage<cudec::thread>& /*memory*/) const {
+    std::size_t size = 0;
+    for (std::size_t i = 0; i < input.size(); ++i) {
+      if (i == 0 || input[i] != input[i - 1] || output[size - 2] == 255) {
+        if (output.size() - size < 2) return cudec::failure(cudec::cause::output_full);
+        output[size++] = 0;
+        output[size++] = static_cast<std::uint8_t>(input[i] - pairs.bias);
+      }
+      ++output[size - 2];
+    }
+    return cudec::success(size);
+  }
+
+  CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(std::size_t size) {
+    return size > SIZE_MAX / 2 ? SIZE_MAX : 2 * size;
   }
 };
 

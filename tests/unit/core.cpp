@@ -29,7 +29,7 @@ TEST_CASE("statuses keep their numbers and names") {
 }
 
 TEST_CASE("causes keep their numbers, names and statuses") {
-  constexpr std::array<std::pair<std::string_view, status>, 9> causes{{
+  constexpr std::array<std::pair<std::string_view, status>, 24> causes{{
       {"invalid_chunk", status::invalid_argument},
       {"output_full", status::output_too_small},
       {"size_limit", status::unsupported},
@@ -39,6 +39,21 @@ TEST_CASE("causes keep their numbers, names and statuses") {
       {"match_near_end", status::corrupt_input},
       {"invalid_varint", status::corrupt_input},
       {"size_mismatch", status::corrupt_input},
+      {"scratch_too_small", status::invalid_argument},
+      {"invalid_parameter", status::invalid_argument},
+      {"partial_element", status::corrupt_input},
+      {"invalid_width", status::corrupt_input},
+      {"trailing_bytes", status::corrupt_input},
+      {"invalid_padding", status::corrupt_input},
+      {"invalid_slice", status::corrupt_input},
+      {"nested_slice", status::unsupported},
+      {"side_buffer_size", status::corrupt_input},
+      {"invalid_exponent", status::corrupt_input},
+      {"value_too_wide", status::invalid_argument},
+      {"code_out_of_range", status::corrupt_input},
+      {"misplaced_patch", status::corrupt_input},
+      {"unordered_patches", status::corrupt_input},
+      {"patch_out_of_range", status::corrupt_input},
   }};
   for (std::int32_t number = 1; const auto& [name, expected] : causes) {
     const auto rule = static_cast<cause>(number++);
