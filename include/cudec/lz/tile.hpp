@@ -58,17 +58,23 @@ class tile_writer {
 
     std::uint32_t slot = first_slot(tile);
     const words<rows> starts = starts_of(tile, warp_);
+    std::uint64_t distance[rows];
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      distance[row] = memory_.distances[slot + count(starts.at[row] & up_to_lane)];
+      slot += count(starts.at[row]);
+    }
+    // A zero that holds every load back until the last distance is here. Otherwise a wait for a
+    // distance may share a scoreboard with a load, and the tile takes two trips to memory.
+    const std::uint32_t zero = static_cast<std::uint32_t>(distance[rows - 1]) & slot >> 31;
     std::uint32_t cell[rows];
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t row = 0; row < rows; ++row) {
-      const std::uint32_t place = first_place_ + 32 * row;
-      const std::uint64_t distance = memory_.distances[slot + count(starts.at[row] & up_to_lane)];
-      slot += count(starts.at[row]);
-      cell[row] =
-          live(place) ? link_to(place) - cell_bytes * static_cast<std::uint32_t>(distance) : 0;
-      if (live(place) && distance > place - begin) {
-        cell[row] = byte_at<Global>(column - distance)[32 * row];
-      }
+      const std::uint32_t place = (first_place_ | zero) + 32 * row;
+      const std::uint32_t back = cell_bytes * static_cast<std::uint32_t>(distance[row]);
+      const bool is_written = distance[row] > place - begin;
+      cell[row] = live(place) ? link_to(place) - back : 0;
+      if (is_written && live(place)) cell[row] = byte_at<Global>(column - distance[row])[32 * row];
     }
     if constexpr (warps == 1) segments_ = slot;
 
