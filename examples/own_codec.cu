@@ -81,9 +81,8 @@ void check(cudec::status launched) {
 int main() try {
   constexpr std::size_t count = 1000;
   constexpr std::size_t bytes = count * sizeof(double);
-  std::vector<double> series;
-  for (std::size_t i = 0; i < count; ++i)
-    series.push_back(static_cast<double>(1999 + i % 50) / 100);
+  std::vector<double> series(count);
+  for (std::size_t i = 0; i < count; ++i) series[i] = static_cast<double>(1999 + i % 50) / 100;
   const thrust::device_vector<double> prices = series;
 
   const cudec::batch_encoder<codec> encoder;

@@ -9,6 +9,7 @@
 #include <exception>
 #include <iostream>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -62,7 +63,7 @@ int main() try {
 
   const auto found = thrust::count(matches.begin(), matches.end(), terms);
   std::cout << found << " of " << documents << " documents have all " << terms << " terms\n";
-  return found == documents / (2 * 3 * 5) + 1 ? 0 : 1;
+  return std::cmp_equal(found, documents / (2 * 3 * 5) + 1) ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

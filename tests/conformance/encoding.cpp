@@ -44,9 +44,10 @@ TEST_CASE("an encoder writes the reference's bytes for every kind of data", "[re
   random_source random{2};
   std::vector<task> tasks;
   for (const texture kind : all_textures) {
-    const bytes mixed =
-        tested.reference.decode(tested.reference.invent(random, 0), 9000, {}).value();
-    const bytes plain = mixed + sample(kind, 8 * random.between(500, 2500), random);
+    const auto mixed = tested.reference.decode(tested.reference.invent(random, 0), 9000, {});
+    REQUIRE(mixed.has_value());
+    const bytes plain =
+        mixed.value_or(bytes{}) + sample(kind, 8 * random.between(500, 2500), random);
     tasks.push_back(skewed(plain, stream_of(tested, plain).size(), random));
   }
   require_encoded(tested, tasks);

@@ -39,6 +39,8 @@ auto agreed(thread_order order, Call call) {
 /// Runs each task alone. `Threads::launch(call)` has every thread of a group make the call.
 template <class Threads>
 struct fenced_executor {
+  static std::string name() { return Threads::name(); }
+
   template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     using group = typename Threads::group;
@@ -62,7 +64,7 @@ struct fenced_executor {
   }
 };
 
-struct host_thread : fenced_executor<host_thread> {
+struct calling_thread {
   using group = cudec::thread;
 
   static std::string name() { return "host thread"; }
@@ -70,7 +72,7 @@ struct host_thread : fenced_executor<host_thread> {
 };
 
 template <class Group, thread_order Order>
-struct emulated : fenced_executor<emulated<Group, Order>> {
+struct fibers {
   using group = Group;
 
   static std::string name() {
@@ -80,5 +82,10 @@ struct emulated : fenced_executor<emulated<Group, Order>> {
 
   static auto launch(auto call) { return agreed<Group>(Order, call); }
 };
+
+using host_thread = fenced_executor<calling_thread>;
+
+template <class Group, thread_order Order>
+using emulated = fenced_executor<fibers<Group, Order>>;
 
 } // namespace test

@@ -55,14 +55,15 @@ std::string name_for(const std::string& name, std::size_t width) {
 /// Values that are stored whole, after `there` and before `back`.
 template <class There, class Back>
 oracle transform_oracle(const std::string& name, std::size_t width, There there, Back back) {
-  layout format{
-      name, width,
-      [=](numbers values, random_source* /*random*/) { return to_bytes(there(values), width); },
-      [=](const bytes& input) -> std::optional<numbers> {
-        if (input.size() % width != 0) return std::nullopt;
-        numbers values = to_numbers(input, width);
-        return back(values);
-      }};
+  layout format{name, width,
+                [=](const numbers& values, random_source* /*random*/) {
+                  return to_bytes(there(values), width);
+                },
+                [=](const bytes& input) -> std::optional<numbers> {
+                  if (input.size() % width != 0) return std::nullopt;
+                  numbers values = to_numbers(input, width);
+                  return back(values);
+                }};
   if (width > 1) {
     format.rules = {{"less than an element", bytes(width - 1), failure(cause::partial_element)},
                     {"a byte too many", bytes(70 * width + 1), failure(cause::partial_element)}};

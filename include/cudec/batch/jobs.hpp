@@ -92,7 +92,8 @@ struct convert_job {
   /// Returns `convert(input, output)`, held to the batch's rules.
   CUDEC_DETAIL_CALLS_USER_CODE
   template <class Convert>
-  CUDEC_DETAIL_INLINE result with_spans(std::size_t index, Convert convert) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE result with_spans(std::size_t index,
+                                                      Convert convert) const noexcept {
     const auto input = chunk_at<const void>(inputs, index);
     const auto output = chunk_at<void>(outputs, index);
     if (!input.valid() || !output.valid()) return failure(cause::invalid_chunk);

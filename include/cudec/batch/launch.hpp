@@ -77,10 +77,8 @@ __global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_pe
   using group = typename tuned<Index>::group;
   constexpr std::uint32_t per_block = tuned<Index>::groups_per_block;
   assume_flat_block();
-  extern __shared__ __align__(128) std::uint8_t cudec_shared[];
   const std::uint32_t in_block = per_block == 1 ? 0 : warp::shuffle(threadIdx.x / group::size, 0);
-  auto& memory =
-      reinterpret_cast<group_memory<typename Batch::codec, group>*>(cudec_shared)[in_block];
+  auto& memory = dynamic_shared<group_memory<typename Batch::codec, group>>()[in_block];
 
   const std::uint32_t number = blockIdx.x * per_block + in_block;
   std::size_t groups = gridDim.x * per_block;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuda/std/utility>
 #include <cudec/core/config.hpp>
 #include <type_traits>
 
@@ -34,7 +35,7 @@ CUDEC_DETAIL_INLINE constexpr Codec codec_at(const per_chunk<Codec>& all,
 }
 
 template <class Codecs>
-using codec_t = std::remove_cvref_t<decltype(codec_at(std::declval<const Codecs&>(), 0))>;
+using codec_t = std::remove_cvref_t<decltype(codec_at(cuda::std::declval<const Codecs&>(), 0))>;
 
 /// The value whose bounds stand for all chunks' on the host, which cannot read an array of them.
 template <class Codecs>

@@ -19,6 +19,13 @@ namespace cudec::detail {
 
 inline constexpr std::uint32_t items_per_block = 256;
 
+/// The block's dynamic shared memory, as an array.
+template <class T>
+__device__ T* dynamic_shared() {
+  extern __shared__ __align__(128) std::uint8_t cudec_shared[];
+  return reinterpret_cast<T*>(cudec_shared);
+}
+
 /// The runtime calls of one batch call. After the first that fails, the rest do nothing.
 class call {
  public:

@@ -71,7 +71,7 @@ __global__ void count_pieces(std::size_t count, const __grid_constant__ Codecs c
   __shared__ scan_storage<group> memory;
   std::uint64_t pieces = 0;
   if (this_item() < count) expected(codecs, job, this_item(), pieces);
-  const std::uint64_t listed = max<std::uint64_t>(pieces, 1); // or a warp could pass many chunks
+  const auto listed = max<std::uint64_t>(pieces, 1); // or a warp could pass many chunks
   const std::uint64_t end = scan(group{}, listed, memory).before + listed;
   if (this_item() < count) {
     results[this_item()] = {pieces != 0 ? status::ok : status::invalid_argument, cause::none, end};
@@ -104,9 +104,8 @@ __global__ void __launch_bounds__(spread_shape<Codecs>::warps* warp::size,
     decode_pieces(const __grid_constant__ Codecs codecs, const __grid_constant__ Job job,
                   piece_list list) {
   using shape = spread_shape<Codecs>;
-  extern __shared__ __align__(128) std::uint8_t cudec_shared[];
   const std::uint32_t in_block = warp::shuffle(threadIdx.x / warp::size, 0);
-  auto& memory = reinterpret_cast<typename shape::storage*>(cudec_shared)[in_block];
+  auto& memory = dynamic_shared<typename shape::storage>()[in_block];
 
   // The grid is a power of two, so this needs no division.
   const std::uint64_t total = list.end(list.chunks - 1);

@@ -76,7 +76,8 @@ inline constexpr std::size_t most_slots = 4096;
 
 /// The warps in a block that decodes pieces, each with `storage_bytes`.
 constexpr std::uint32_t spread_block_warps(std::size_t storage_bytes) noexcept {
-  return storage_bytes <= 4096 ? 4 : storage_bytes <= 12288 ? 2 : 1;
+  if (storage_bytes <= 4096) return 4;
+  return storage_bytes <= 12288 ? 2 : 1;
 }
 
 /// About how many warps each multiprocessor gets in all. More of them end closer together, but each

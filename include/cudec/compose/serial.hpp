@@ -3,12 +3,12 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cuda/std/utility>
 #include <cudec/compose/buffered.hpp>
 #include <cudec/compose/stage.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/integers/copy.hpp>
 #include <cudec/values/engine.hpp>
-#include <utility>
 
 namespace cudec {
 namespace detail {
@@ -22,7 +22,8 @@ concept widths_agree = sizeof(typename leaf_t<tree_t<First>>::value_type) ==
                        sizeof(typename tree_t<Second>::value_type);
 
 template <class First, class Second>
-using grafted_t = decltype(graft(std::declval<tree_t<First>>(), std::declval<tree_t<Second>>()));
+using grafted_t =
+    decltype(graft(cuda::std::declval<tree_t<First>>(), cuda::std::declval<tree_t<Second>>()));
 
 template <class First, class Second>
 concept fuses = passes_values<First, Second> && widths_agree<First, Second> &&
@@ -128,7 +129,7 @@ class serial {
   }
 
   // A declared type, so that naming a chain that cannot work is already an error.
-  using engine_type = decltype(std::declval<detail::stage_list<Stages...>>().engine());
+  using engine_type = decltype(cuda::std::declval<detail::stage_list<Stages...>>().engine());
 
   [[nodiscard]] CUDEC_DETAIL_INLINE constexpr engine_type engine() const noexcept {
     return stages_.engine();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
@@ -30,10 +31,10 @@ CUDEC_DETAIL_INLINE constexpr auto stage_engine(const Stage& part) noexcept {
 }
 
 template <class Stage>
-using stage_engine_t = decltype(stage_engine(std::declval<const Stage&>()));
+using stage_engine_t = decltype(stage_engine(cuda::std::declval<const Stage&>()));
 
 template <class Engine>
-using tree_t = decltype(std::declval<const Engine&>().tree());
+using tree_t = decltype(cuda::std::declval<const Engine&>().tree());
 
 template <class Codec, class Group>
 concept runs_alone =

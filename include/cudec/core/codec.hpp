@@ -4,9 +4,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cuda/std/utility>
 #include <cudec/core/config.hpp>
 #include <type_traits>
-#include <utility>
 
 namespace cudec {
 
@@ -30,12 +30,12 @@ CUDEC_DETAIL_INLINE constexpr decltype(auto) engine_of(const Codec& codec) noexc
   if constexpr (requires { codec.engine(); }) {
     return codec.engine();
   } else {
-    return (codec); // NOLINT(bugprone-return-const-ref-from-parameter): used at once
+    return codec; // NOLINT(bugprone-return-const-ref-from-parameter): used at once
   }
 }
 
 template <class Codec>
-using engine_t = std::remove_cvref_t<decltype(engine_of(std::declval<const Codec&>()))>;
+using engine_t = std::remove_cvref_t<decltype(engine_of(cuda::std::declval<const Codec&>()))>;
 
 } // namespace detail
 

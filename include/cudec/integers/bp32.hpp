@@ -53,7 +53,7 @@ class bp32_pages {
 
     std::size_t at = 4;
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t left = load_value<std::uint32_t>(input.data()); left != 0;) {
+    for (auto left = load_value<std::uint32_t>(input.data()); left != 0;) {
       prefetch_range(group, input, at + ahead - tile_bytes, 2 * tile_bytes);
       const std::uint32_t count = min(left, tile);
       page own{input.data(), 0};

@@ -116,8 +116,9 @@ struct shuffle_engine {
  private:
   /// Moves the whole elements through `with_planes` if they are integers, or else byte by byte.
   template <class Group, class WithPlanes>
-  CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
-                                 bool encoding, WithPlanes with_planes) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
+                                               bool encoding,
+                                               WithPlanes with_planes) const noexcept {
     if (width == 0) return failure(cause::invalid_parameter);
     if (input.size() > output.size()) return failure(cause::output_full);
     const std::size_t count = input.size() / width;
@@ -133,8 +134,9 @@ struct shuffle_engine {
   }
 
   template <std::size_t Bytes, class Group, class WithPlanes>
-  CUDEC_DETAIL_INLINE bool as_integers([[maybe_unused]] const_byte_span whole,
-                                       [[maybe_unused]] WithPlanes with_planes) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool as_integers(
+      [[maybe_unused]] const_byte_span whole,
+      [[maybe_unused]] WithPlanes with_planes) const noexcept {
     if constexpr (Width == Bytes || Width == cuda::std::dynamic_extent) {
       if (width == Bytes) {
         using planes = tile_engine<byte_planes<unsigned_t<Bytes>>>;

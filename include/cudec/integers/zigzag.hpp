@@ -22,7 +22,7 @@ struct zigzag_map {
   }
 
   CUDEC_DETAIL_INLINE static encoded_type encode_value(T value) noexcept {
-    const word_t<T> bits = static_cast<encoded_type>(value);
+    const word_t<T> bits{static_cast<encoded_type>(value)};
     return static_cast<encoded_type>((bits << 1) ^ (0 - (bits >> (bit_count<T> - 1))));
   }
 };

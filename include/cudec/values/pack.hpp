@@ -35,7 +35,7 @@ template <class T>
 using word_t = unsigned_t<sizeof(T) == 8 ? 8 : 4>;
 
 template <class T>
-inline constexpr std::uint32_t per_word = sizeof(word_t<T>) / sizeof(bits_t<T>);
+inline constexpr std::uint32_t per_word = bit_count<word_t<T>> / bit_count<T>;
 
 template <class T>
 inline constexpr std::uint32_t per_vector = vector_bytes / sizeof(T);

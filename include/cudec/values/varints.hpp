@@ -98,7 +98,7 @@ class varints {
       }
       size += place.total;
     }
-    const std::size_t padded = parts_of(size, Layout::unit) * Layout::unit;
+    const std::size_t padded = size + (0 - size) % Layout::unit;
     if (padded > output.size()) return failure(cause::output_full);
     for (std::size_t i = size + group.rank(); i < padded; i += Group::size) output[i] = 0;
     return success(padded);

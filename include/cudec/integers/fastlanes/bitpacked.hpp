@@ -170,7 +170,7 @@ struct packed_leaf {
   CUDEC_DETAIL_INLINE static void widen(Team team, std::uint8_t* rows,
                                         std::uint32_t width) noexcept {
     constexpr std::uint32_t step = Team::size * vector_bytes;
-    constexpr std::uint32_t batch = min<std::uint32_t>(4, parts_of(sizeof(buffer), step));
+    constexpr auto batch = min<std::uint32_t>(4, parts_of(sizeof(buffer), step));
     constexpr bool even = sizeof(buffer) % (batch * step) == 0;
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t turn = parts_of(sizeof(buffer), batch * step); turn-- > 0;) {

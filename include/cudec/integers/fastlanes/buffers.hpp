@@ -31,13 +31,13 @@ class side_buffer {
   /// Drops all but the first `count` elements.
   CUDEC_HOST_DEVICE constexpr void shrink(std::size_t count) noexcept { size_ = min(size_, count); }
 
-  /// False for a description that no memory can match.
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool valid() const noexcept {
-    return size_ == 0 || (data_ != nullptr && size_ <= max_values);
-  }
-
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool writable() const noexcept {
     return size_ == 0 || writable_;
+  }
+
+ protected:
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool could_exist() const noexcept {
+    return size_ == 0 || (data_ != nullptr && size_ <= max_values);
   }
 
  private:
@@ -78,6 +78,9 @@ class array_ref : public detail::side_buffer {
   template <detail::element_of<T> Element, std::size_t Extent>
   CUDEC_HOST_DEVICE constexpr array_ref(cuda::std::span<Element, Extent> values) noexcept
       : side_buffer{values.data(), values.size()} {}
+
+  /// False for a description that no memory can match.
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool valid() const noexcept { return could_exist(); }
 };
 
 /// `count` unsigned integers, whose width is known only at run time.
@@ -103,7 +106,7 @@ class index_ref : public detail::side_buffer {
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::uint32_t width() const noexcept { return width_; }
 
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool valid() const noexcept {
-    return side_buffer::valid() && (width_ == 1 || width_ == 2 || width_ == 4 || width_ == 8);
+    return could_exist() && (width_ == 1 || width_ == 2 || width_ == 4 || width_ == 8);
   }
 
   /// `i` is below `size()`.

@@ -119,7 +119,8 @@ struct delta_stage {
   }
 
   template <class Group, class View>
-  CUDEC_DETAIL_INLINE cause write_side_buffers(Group group, View values) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause write_side_buffers(Group group,
+                                                             View values) const noexcept {
     if (!given.bases.valid() || !given.bases.writable() || given.offset != 0) {
       return cause::invalid_parameter;
     }

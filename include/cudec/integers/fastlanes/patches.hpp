@@ -96,7 +96,7 @@ class vector_patches {
       const bool real = done + team.rank() < count_;
       const bool ascends = next.previous < next.position || first_ + done + team.rank() == 0;
       const std::uint64_t index = next.position - lowest;
-      if (real && !(ascends && index < range.end - range.begin)) {
+      if (real && (!ascends || index >= range.end - range.begin)) {
         note(worst, fault_of(next.position, ascends));
         broken = true;
       }
