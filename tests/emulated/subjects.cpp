@@ -5,10 +5,11 @@ namespace test {
 
 std::vector<subject> subjects() {
   using enum thread_order;
-  std::vector<subject> list =
-      main_formats_on<host_thread, emulated<emulated_warp, ascending>,
-                      emulated<emulated_warp, descending>, emulated<emulated_block<96>, ascending>,
-                      emulated<emulated_block<128>, descending>>();
+  std::vector<subject> list = main_formats_on<host_thread, emulated<emulated_warp, ascending>,
+                                              emulated<emulated_block<96>, ascending>>();
+  add_lz_formats<emulated<emulated_warp, descending>, emulated<emulated_block<128>, descending>>(
+      list);
+  add_main_chains<emulated<emulated_block<96>, descending>>(list);
   add_variations<emulated<emulated_warp, descending>>(list);
   return list;
 }

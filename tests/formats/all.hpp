@@ -24,15 +24,25 @@ using with_lone_stage = composite<byte_shuffle<3>, serial<vbyte, serial_run_leng
 } // namespace codecs
 
 template <class... Executors>
-std::vector<subject> main_formats_on() {
-  using namespace codecs;
-  std::vector<subject> list;
+void add_lz_formats(std::vector<subject>& list) {
   add_subjects<lz4_format, Executors...>(list);
   add_subjects<snappy_format, Executors...>(list);
+}
+
+template <class... Executors>
+void add_main_chains(std::vector<subject>& list) {
+  using namespace codecs;
   add_subjects<format_of<fused>, Executors...>(list);
   add_subjects<format_of<wide>, Executors...>(list);
   add_subjects<format_of<through_scratch>, Executors...>(list);
   add_subjects<format_of<with_lone_stage>, Executors...>(list);
+}
+
+template <class... Executors>
+std::vector<subject> main_formats_on() {
+  std::vector<subject> list;
+  add_lz_formats<Executors...>(list);
+  add_main_chains<Executors...>(list);
   return list;
 }
 

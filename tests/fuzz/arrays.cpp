@@ -14,11 +14,17 @@
 namespace test {
 namespace {
 
-const std::vector<array_subject>& fuzzed_subjects() {
-  static const std::vector<array_subject> all = [] {
-    std::vector<array_subject> list;
+struct subject_pair {
+  array_subject tested;
+  array_subject alone;
+};
+
+const std::vector<subject_pair>& fuzzed_subjects() {
+  static const std::vector<subject_pair> all = [] {
+    std::vector<subject_pair> list;
     const auto add = [&]<class Codec>(Codec /*codec*/) {
-      list.push_back(decoding_subject<Codec, fenced_arrays<emulated_warp>>());
+      list.push_back({decoding_subject<Codec, fenced_arrays<emulated_warp>>(),
+                      decoding_subject<Codec, fenced_arrays<cudec::thread>>()});
     };
     using namespace trees;
     for_each_main_tree(add);
@@ -61,7 +67,7 @@ bool skips_vectors(const array& encoded) {
 
 void fuzz(FuzzedDataProvider source) {
   const auto& all = fuzzed_subjects();
-  const array_subject& tested = all[source.ConsumeIntegralInRange<std::size_t>(0, all.size() - 1)];
+  const auto& [tested, alone] = all[source.ConsumeIntegralInRange<std::size_t>(0, all.size() - 1)];
   const auto seed = source.ConsumeIntegral<std::uint32_t>();
   random_source random{seed};
   const std::size_t count = random.below(2100);
@@ -69,7 +75,7 @@ void fuzz(FuzzedDataProvider source) {
   while (source.remaining_bytes() > 0) edit(given.data, source);
 
   const outcome actual = tested.decode({given}).front();
-  const outcome sequential = on_host(tested.kinds).decode({given}).front();
+  const outcome sequential = alone.decode({given}).front();
   const std::string_view broken = breach(given, actual, sequential);
   if (broken.empty()) return;
   if (actual == sequential && skips_vectors(given.data) && !reference_decode(given.data)) return;

@@ -1,3 +1,3 @@
 #include <cudec/cudec.hpp>
 
-template class cudec::batch_decoder<cudec::copy>;
+template class cudec::batch_decoder<cudec::fastlanes::bitpacked<unsigned>>;
