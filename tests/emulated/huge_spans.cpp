@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <catch2/catch_template_test_macros.hpp>
-#include <cudec/core/decoder.hpp>
+#include <cudec/cudec.hpp>
 #include <memory>
 
 #include "emulated/emulator.hpp"
@@ -64,6 +64,34 @@ TEMPLATE_TEST_CASE("a span may be longer than 4 GiB", "", emulated_warp, emulate
     CHECK(decode(input.span(), {output.data(), output.size()}) ==
           cudec::failure(cudec::cause::offset_before_start));
   }
+}
+
+/// Says that its stream fills the output.
+struct filler {
+  template <class Group>
+  struct storage {};
+
+  static cudec::result encode(cudec::thread /*group*/, cudec::const_byte_span /*input*/,
+                              cudec::byte_span output, storage<cudec::thread>& /*memory*/) {
+    return cudec::success(output.size());
+  }
+  static std::size_t max_encoded_bytes(std::size_t /*bytes*/) { return SIZE_MAX; }
+};
+
+TEST_CASE("GENIE's encoders refuse a count that their first word cannot hold") {
+  const huge_buffer buffer{(std::size_t{3} << 32) + 4};
+  const auto encode = []<class Codec>(Codec codec, auto input, cudec::byte_span output) {
+    cudec::storage_t<Codec, cudec::thread> storage;
+    return cudec::encode(codec, cudec::thread{}, input, output, storage);
+  };
+  const cudec::result too_large = cudec::failure(cudec::cause::size_limit);
+  const cudec::byte_span fits = buffer.span().subspan(4); // 2^32 words
+  CHECK(encode(cudec::bp32{}, fits, {}) == too_large);
+  CHECK(encode(cudec::bp32{}, fits.subspan(4), {}) == cudec::failure(cudec::cause::output_full));
+
+  const cudec::composite<filler, cudec::copy> pair;
+  CHECK(encode(pair, view(bytes(32)), buffer.span()) == too_large);
+  CHECK(encode(pair, view(bytes(32)), fits) == cudec::success(fits.size()));
 }
 
 } // namespace

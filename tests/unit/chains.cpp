@@ -88,6 +88,13 @@ TEST_CASE("scratch is too small only once the data needs more") {
   CHECK(decode_with(chain, stream, output, 5000) == failure(cause::output_full));
 }
 
+TEST_CASE("a stage whose empty stream has bytes needs scratch for any data") {
+  const serial<cudec::bp32, cudec::lz4_block> chain;
+  bytes output;
+  CHECK(decode_with(chain, stream_of(chain, {}), output, 15) == failure(cause::scratch_too_small));
+  CHECK(decode_with(chain, stream_of(chain, {}), output, 16) == success(0));
+}
+
 TEST_CASE("an intermediate that no output of that capacity has is output_too_small") {
   const serial<serial_run_length, cudec::lz4_block> chain;
   bytes output(10);
@@ -178,6 +185,23 @@ TEST_CASE("for_each visits each value of a stream once, and reports its fault") 
   CHECK(visit_all() == failure(cause::partial_element));
   stream.clear();
   CHECK(visit_all() == success(0));
+}
+
+TEST_CASE("a composite holds codecs of bytes to whole words") {
+  const cudec::composite<serial_run_length, cudec::byte_shuffle<3>> pair;
+  bytes output(100);
+  const auto encode = [&](const bytes& plain) {
+    cudec::storage_t<decltype(pair), cudec::thread> storage;
+    return cudec::encode(pair, cudec::thread{}, view(plain), cudec::byte_span{output.data(), 100},
+                         storage);
+  };
+  const cudec::result partial = failure(cause::partial_element);
+  CHECK(decode_with(pair, words({1}) + bytes{30, 0, 2, 0} + bytes(4), output, 0) == success(36));
+  CHECK(decode_with(pair, words({1}) + bytes{30, 0, 1, 0} + bytes(4), output, 0) == partial);
+  CHECK(decode_with(pair, words({1}) + bytes{30, 0, 2, 0} + bytes(3), output, 0) == partial);
+  CHECK(encode(bytes(31) + bytes(5, 1)) == success(12));
+  CHECK(encode(bytes(31) + bytes(4, 1)) == partial);
+  CHECK(encode(bytes(36)) == partial); // one run is half a word
 }
 
 TEST_CASE("a shuffle of no width is refused") {

@@ -116,9 +116,24 @@ TEST_CASE("bit-packing refuses what it cannot encode as told") {
   CHECK(changed([](auto& codec) { codec.width = 17; }) == cause::invalid_width);
   CHECK(changed([](auto& codec) { codec.offset = 1; }) == cause::invalid_parameter);
   CHECK(changed([](auto& codec) { codec.patches.base = 1; }) == cause::invalid_parameter);
-  CHECK(changed([&](auto& codec) {
-          codec.patches.values = array_ref<std::uint16_t>{std::as_const(patches).data(), 2};
-        }) == cause::invalid_parameter);
+  CHECK(changed([](auto& codec) { codec.patches.skip = 1; }) == cause::invalid_parameter);
+}
+
+TEST_CASE("bit-packing fills only side buffers that it may write, and that are wide enough") {
+  values positions(256);
+  values patches(256);
+  values index(1);
+  std::uint8_t narrow = 0;
+  const auto with = [&](auto* positions_at, auto* patches_at, auto* index_at) {
+    const patch_list<std::uint16_t> list{{positions_at, 256}, {patches_at, 256}, 0, {index_at, 1}};
+    return encode(bitpacked<std::uint16_t>{.patches = list}, values(256, 1));
+  };
+  const auto fixed = [](const values& buffer) { return buffer.data(); };
+  CHECK(with(positions.data(), patches.data(), index.data()) == cause::none);
+  CHECK(with(fixed(positions), patches.data(), index.data()) == cause::invalid_parameter);
+  CHECK(with(positions.data(), fixed(patches), index.data()) == cause::invalid_parameter);
+  CHECK(with(positions.data(), patches.data(), fixed(index)) == cause::invalid_parameter);
+  CHECK(with(positions.data(), patches.data(), &narrow) == cause::invalid_parameter);
 }
 
 TEST_CASE("delta encodes only into exactly enough bases that it may write") {
@@ -129,6 +144,19 @@ TEST_CASE("delta encodes only into exactly enough bases that it may write") {
   CHECK(encode(codec{{bases.data(), 65}}, values(9)) == cause::side_buffer_size);
   CHECK(encode(codec{{std::as_const(bases).data(), 64}}, values(9)) == cause::invalid_parameter);
   CHECK(encode(codec{{bases.data(), 64}, 9, 1}, values(9)) == cause::invalid_parameter);
+  CHECK(encode(codec{{static_cast<void*>(nullptr), 64}}, values(9)) == cause::invalid_parameter);
+}
+
+TEST_CASE("a vector's runs must lie in the table even if the slice has none of its values") {
+  const values table(3);
+  const auto decode_up_to = [&](std::uint16_t last) {
+    const values offsets{0, last};
+    values output;
+    return decode(rle<std::uint16_t>{{table.data(), 3}, {offsets.data(), 2}, 0, 1}, bytes(4096),
+                  output);
+  };
+  CHECK(decode_up_to(3) == success(0));
+  CHECK(decode_up_to(4) == failure(cause::code_out_of_range));
 }
 
 TEST_CASE("an array's bytes, or its child, may be in any codec") {
