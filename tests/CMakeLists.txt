@@ -20,6 +20,7 @@ add_library(cudec_conformance OBJECT
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
   conformance/encoding.cpp conformance/suite.cpp conformance/vectors.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
+target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp

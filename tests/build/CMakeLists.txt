@@ -1,14 +1,14 @@
 # Tests of how the library compiles, links and installs.
 
-# Every header stands alone in plain C++, and every public one in CUDA too.
+# Every header stands alone in plain C++, and in CUDA too if that changes what it says.
 set(include ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.hpp)
-file(READ ${include}/cudec/cudec.hpp umbrella)
 add_library(cudec_headers_alone OBJECT)
 target_link_libraries(cudec_headers_alone PRIVATE cudec::cudec)
 foreach(header ${headers})
   set(languages cpp)
-  if(umbrella MATCHES "<${header}>")
+  file(READ ${include}/${header} text)
+  if(text MATCHES "__CUDA")
     list(APPEND languages cu)
   endif()
   foreach(language ${languages})

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuda_runtime.h>
-#include <thrust/device_vector.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <cudec/cudec.hpp>
@@ -37,21 +36,11 @@ inline void skip_without_memory(std::size_t needed) {
   if (free < needed) SKIP("the GPU has too little free memory");
 }
 
-template <class Vector>
-auto* raw(Vector& vector) {
-  return vector.data().get();
-}
-
 template <class T>
 std::vector<T> download(const T* array, std::size_t count) {
   std::vector<T> values(count);
   check(cudaMemcpy(values.data(), array, count * sizeof(T), cudaMemcpyDeviceToHost));
   return values;
-}
-
-template <class T>
-std::vector<T> download(const thrust::device_vector<T>& vector) {
-  return download(raw(vector), vector.size());
 }
 
 } // namespace test

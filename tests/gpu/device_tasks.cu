@@ -21,23 +21,23 @@ __global__ void move_parts(std::uint8_t* whole, const std::size_t* offsets,
 }
 
 /// Moves bytes between `parts` and their concatenation, far faster than a transfer each would.
-bytes transfer(const bytes& content, const std::vector<cudec::byte_span>& parts, direction way) {
+bytes transfer(bytes content, const std::vector<cudec::byte_span>& parts, direction way) {
   std::vector<std::size_t> offsets{0};
   for (const cudec::byte_span& part : parts) offsets.push_back(offsets.back() + part.size());
-  thrust::device_vector<std::uint8_t> whole = content;
-  whole.resize(offsets.back());
-  const thrust::device_vector<std::size_t> starts = offsets;
-  const thrust::device_vector<cudec::byte_span> spans = parts;
-  move_parts<<<static_cast<unsigned>(parts.size()), 32>>>(raw(whole), raw(starts), raw(spans), way);
+  content.resize(offsets.back());
+  device_memory memory;
+  const cudec::byte_span whole = memory.place(content, 0);
+  move_parts<<<static_cast<unsigned>(parts.size()), 32>>>(whole.data(), memory.upload(offsets),
+                                                          memory.upload(parts), way);
   check(cudaGetLastError());
-  return download(whole);
+  return device_memory::fetch(whole);
 }
 
 } // namespace
 
 device_tasks::device_tasks(const std::vector<task>& tasks, const bytes& history,
                            std::size_t scratch_bytes)
-    : decoded(tasks.size()), sized(tasks.size()), tasks_{tasks} {
+    : tasks_{tasks} {
   std::vector<cudec::byte_span> from;
   std::vector<cudec::byte_span> to;
   std::vector<cudec::byte_span> between;
@@ -50,9 +50,11 @@ device_tasks::device_tasks(const std::vector<task>& tasks, const bytes& history,
                                          : memory_.allocate(each.input_skew, scratch_bytes));
     content = std::move(content) + each.input;
   }
-  inputs = std::vector<cudec::const_byte_span>(from.begin(), from.end());
-  outputs = to;
-  scratch = between;
+  inputs = memory_.upload(std::vector<cudec::const_byte_span>(from.begin(), from.end()));
+  outputs = memory_.upload(to);
+  scratch = memory_.upload(between);
+  decoded = memory_.upload(std::vector<cudec::result>(tasks.size()));
+  sized = memory_.upload(std::vector<cudec::result>(tasks.size()));
 
   dictionary = from.emplace_back(memory_.allocate(3, history.size()));
   content = std::move(content) + history;
@@ -60,12 +62,12 @@ device_tasks::device_tasks(const std::vector<task>& tasks, const bytes& history,
     from.push_back(output);
     content.resize(content.size() + output.size(), untouched);
   }
-  transfer(content, from, direction::scatter);
+  transfer(std::move(content), from, direction::scatter);
 }
 
 std::vector<outcome> device_tasks::outcomes() const {
-  const std::vector<cudec::result> results = download(decoded);
-  const std::vector<cudec::result> sizes = download(sized);
+  const std::vector<cudec::result> results = download(decoded, tasks_.size());
+  const std::vector<cudec::result> sizes = download(sized, tasks_.size());
   bytes content = transfer({}, guarded_, direction::gather);
   std::vector<outcome> all;
   std::uint8_t* next = content.data();

@@ -16,11 +16,13 @@ class device_tasks {
   [[nodiscard]] std::vector<outcome> outcomes() const;
 
   cudec::const_byte_span dictionary;
-  thrust::device_vector<cudec::const_byte_span> inputs;
-  thrust::device_vector<cudec::byte_span> outputs;
-  thrust::device_vector<cudec::byte_span> scratch; ///< Uninitialised.
-  thrust::device_vector<cudec::result> decoded;
-  thrust::device_vector<cudec::result> sized;
+
+  // One of each per task.
+  const cudec::const_byte_span* inputs;
+  const cudec::byte_span* outputs;
+  const cudec::byte_span* scratch; ///< Uninitialised.
+  cudec::result* decoded;
+  cudec::result* sized;
 
  private:
   const std::vector<task>& tasks_;

@@ -63,8 +63,7 @@ struct in_kernel {
     const dim3 threads =
         Group::size == 1 ? dim3{1} : dim3{4, 4, Group::size / 16}; // any shape will do
     kernel<<<static_cast<unsigned>(tasks.size()), threads, shared_bytes>>>(
-        batch.dictionary, raw(batch.inputs), raw(batch.outputs), raw(batch.scratch),
-        raw(batch.decoded), raw(batch.sized));
+        batch.dictionary, batch.inputs, batch.outputs, batch.scratch, batch.decoded, batch.sized);
     check(cudaGetLastError());
     return batch.outcomes();
   }

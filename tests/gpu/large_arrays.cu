@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "gpu/device_memory.cuh"
+#include "gpu/device_vector.cuh"
 #include "support/numbers.hpp"
 
 namespace test {

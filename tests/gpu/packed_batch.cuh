@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/lz4.hpp"
-#include "gpu/device.cuh"
+#include "gpu/device_vector.cuh"
 
 namespace test {
 

@@ -15,10 +15,10 @@ struct gpu_batch {
   template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     device_tasks batch{tasks, dictionary};
-    run_as_batch<Op>(
-        Format::codec(batch.dictionary), cudec::chunks(raw(batch.inputs), tasks.size()),
-        cudec::chunks(raw(batch.outputs), tasks.size()), raw(batch.decoded), raw(batch.sized),
-        {.max_chunk_bytes = max_chunk_bytes(tasks), .group_size = GroupSize}, cudaStream_t{});
+    run_as_batch<Op>(Format::codec(batch.dictionary), cudec::chunks(batch.inputs, tasks.size()),
+                     cudec::chunks(batch.outputs, tasks.size()), batch.decoded, batch.sized,
+                     {.max_chunk_bytes = max_chunk_bytes(tasks), .group_size = GroupSize},
+                     cudaStream_t{});
     return batch.outcomes();
   }
 };
