@@ -40,7 +40,7 @@ struct array_call {
     } else {
       // A second visit would undo the first.
       const auto toggle = [&](std::size_t index, cudec::value_t<Codec> value) {
-        const auto bits = cuda::std::bit_cast<cudec::detail::bits_t<decltype(value)>>(value);
+        const auto bits = cudec::detail::bit_cast<cudec::detail::bits_t<decltype(value)>>(value);
         for (std::size_t i = 0; i < sizeof(value); ++i) {
           output[index * sizeof(value) + i] ^=
               static_cast<std::uint8_t>((bits >> 8 * i) ^ untouched);

@@ -14,10 +14,10 @@ namespace test {
 inline outcome make_outcome(cudec::result decoded, cudec::result sized,
                             cudec::const_byte_span output) {
   if (decoded.bytes > output.size()) return {decoded, sized, {}, false};
-  const auto end = output.begin() + static_cast<std::ptrdiff_t>(decoded.bytes);
+  const std::uint8_t* const end = output.data() + decoded.bytes;
   const bool rest_kept =
-      std::all_of(end, output.end(), [](auto byte) { return byte == untouched; });
-  return {decoded, sized, {output.begin(), end}, decoded.status != cudec::status::ok || rest_kept};
+      std::all_of(end, output.data() + output.size(), [](auto byte) { return byte == untouched; });
+  return {decoded, sized, {output.data(), end}, decoded.status != cudec::status::ok || rest_kept};
 }
 
 /// All tasks as one batch `on_host`. A vector of `bytes` is an array of spans.

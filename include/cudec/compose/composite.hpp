@@ -197,8 +197,11 @@ struct composite_engine {
   }
 };
 
+// Not through `tree_t`, which nvcc 12.4 mistakes for another alias here.
 template <class Engine>
-concept has_words = std::same_as<Engine, copy> || sizeof(typename tree_t<Engine>::value_type) == 4;
+concept has_words = std::same_as<Engine, copy> || requires(const Engine engine) {
+  requires sizeof(typename decltype(engine.tree())::value_type) == 4;
+};
 
 template <class Engine>
 concept has_other_values = requires { typename Engine::value_type; } && !has_words<Engine> &&

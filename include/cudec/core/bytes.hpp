@@ -25,6 +25,12 @@ CUDEC_HOST_DEVICE constexpr T max(T a, T b) noexcept {
   return a < b ? b : a;
 }
 
+/// CUDA 12.4 has no `cuda::std::bit_cast`.
+template <class To, class From>
+CUDEC_DETAIL_INLINE constexpr To bit_cast(const From& value) noexcept {
+  return __builtin_bit_cast(To, value);
+}
+
 /// For bounds on sizes, which must not wrap.
 CUDEC_HOST_DEVICE constexpr std::size_t saturating_add(std::size_t a, std::size_t b) noexcept {
   return a > SIZE_MAX - b ? SIZE_MAX : a + b;

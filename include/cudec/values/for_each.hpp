@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuda/std/bit>
 #include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
@@ -46,7 +45,7 @@ CUDEC_DETAIL_INLINE void visit_values(std::size_t index, const Pack& values, std
                                       Visit& visit) noexcept {
   CUDEC_DETAIL_UNROLL
   for (std::uint32_t k = 0; k < Pack::size; ++k) {
-    if (k < count) visit(index + k, cuda::std::bit_cast<T>(values[k]));
+    if (k < count) visit(index + k, bit_cast<T>(values[k]));
   }
 }
 

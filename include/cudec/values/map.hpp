@@ -3,7 +3,7 @@
 
 #include <concepts>
 #include <cstdint>
-#include <cuda/std/bit>
+#include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/values/pack.hpp>
 #include <type_traits>
@@ -39,8 +39,8 @@ CUDEC_DETAIL_INLINE auto decode_each(const Stage& stage, pack<U, Count> values) 
   } else {
     using decoded = bits_t<typename Stage::value_type>;
     return pack<decoded, Count>::generate([&](std::uint32_t k) {
-      return cuda::std::bit_cast<decoded>(
-          stage.decode_value(cuda::std::bit_cast<typename Stage::encoded_type>(values[k])));
+      return bit_cast<decoded>(
+          stage.decode_value(bit_cast<typename Stage::encoded_type>(values[k])));
     });
   }
 }

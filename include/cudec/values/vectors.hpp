@@ -16,7 +16,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
@@ -186,7 +185,7 @@ template <class T, class Team, class Getter>
 CUDEC_DETAIL_INLINE void store_shifted(Team team, const Getter& getter, std::uint32_t head,
                                        std::uint8_t* to) noexcept {
   const auto words_at = [&](std::uint32_t position) {
-    return cuda::std::bit_cast<words<4>>(getter(count_of<per_vector<T>>{}, position));
+    return bit_cast<words<4>>(getter(count_of<per_vector<T>>{}, position));
   };
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t position = team.rank() * per_vector<T>; position < vector_size - per_vector<T>;

@@ -8,7 +8,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
@@ -54,8 +53,8 @@ template <class Stage, class View>
 CUDEC_DETAIL_INLINE auto encoded_view(const Stage& stage, View values) noexcept {
   if constexpr (value_map<Stage>) {
     return make_view(values.size, [=](std::size_t index) {
-      return cuda::std::bit_cast<bits_t<typename Stage::encoded_type>>(
-          stage.encode_value(cuda::std::bit_cast<typename Stage::value_type>(values[index])));
+      return bit_cast<bits_t<typename Stage::encoded_type>>(
+          stage.encode_value(bit_cast<typename Stage::value_type>(values[index])));
     });
   } else {
     return stage.encoded(values);

@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/group/rounding.hpp>
