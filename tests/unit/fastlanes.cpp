@@ -80,6 +80,16 @@ TEST_CASE("an array of width 0 may state any count up to the limit") {
   CHECK(size_of(limit + 1) == failure(cause::size_limit));
 }
 
+TEST_CASE("a stage that reads in order does not walk a count that the output cannot hold") {
+  constexpr std::size_t count = std::size_t{1} << 40;
+  const cudec::serial sums{cudec::delta<std::uint16_t>{}, bitpacked<std::uint16_t>{.count = count}};
+  cudec::storage_t<decltype(sums), cudec::thread> storage;
+  values output(1024);
+  CHECK(decode(sums, {}, output) == failure(cause::output_full));
+  CHECK(cudec::decoded_size(sums, cudec::thread{}, cudec::const_byte_span{}, storage) ==
+        success(2 * count));
+}
+
 TEST_CASE("a share that is none of its count is refused") {
   const bitpacked<std::uint8_t> zeros{.count = 5000};
   cudec::storage_t<bitpacked<std::uint8_t>, cudec::thread> storage;

@@ -52,10 +52,22 @@ struct tree_engine {
   }
 };
 
+/// What a tree over an array decodes to, unless its data has a fault.
+template <class Tree>
+CUDEC_DETAIL_INLINE result stated_size(const Tree& tree, const_byte_span input,
+                                       std::size_t capacity) noexcept {
+  const array_shape shape = shape_of(array_in(tree), input);
+  if (shape.fault != cause::none) return failure(shape.fault);
+  const std::size_t bytes = shape.count * sizeof(typename Tree::value_type);
+  return bytes > capacity ? failure(cause::output_full) : success(bytes);
+}
+
 template <class Tree>
 struct tile_engine : tree_engine<Tree> {
   using value_type = typename Tree::value_type;
-  static constexpr bool declares_size = keeps_size<Tree>;
+  /// A count from the parameters may be far above the input's size, so it must not be walked.
+  static constexpr bool states_count = is_array<leaf_t<Tree>> && !is_plain<leaf_t<Tree>>;
+  static constexpr bool declares_size = keeps_size<Tree> || states_count;
 
   template <class Group>
   using storage = typename tree_engine<Tree>::template storage<Group>;
@@ -63,6 +75,10 @@ struct tile_engine : tree_engine<Tree> {
   template <thread_group Group>
   CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
                                     storage<Group>& memory) const noexcept {
+    if constexpr (states_count) {
+      const result size = stated_size(this->root, input, output.size());
+      if (size.status != status::ok) return size;
+    }
     const std::size_t capacity = output.size() / sizeof(value_type);
     const result all = read_packs(
         this->root, group, input, memory.read,
@@ -76,7 +92,9 @@ struct tile_engine : tree_engine<Tree> {
   template <thread_group Group>
   CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
                                           storage<Group>& memory) const noexcept {
-    if constexpr (declares_size) {
+    if constexpr (states_count) {
+      return stated_size(this->root, input, SIZE_MAX);
+    } else if constexpr (declares_size) {
       return success(input.size());
     } else {
       return read_packs(this->root, group, input, memory.read, [](const auto&... /*unused*/) {});
@@ -97,10 +115,7 @@ struct vector_engine : tree_engine<Tree> {
   /// What `decode` gives, unless a piece has a fault.
   [[nodiscard]] CUDEC_DETAIL_INLINE result expected(const_byte_span input,
                                                     std::size_t capacity) const noexcept {
-    const array_shape shape = shape_of(this->root, input);
-    if (shape.fault != cause::none) return failure(shape.fault);
-    const std::size_t bytes = shape.count * sizeof(value_type);
-    return bytes > capacity ? failure(cause::output_full) : success(bytes);
+    return stated_size(this->root, input, capacity);
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t piece_count(

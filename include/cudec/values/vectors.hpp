@@ -112,6 +112,16 @@ template <class Stage, class Child>
 inline constexpr bool is_array<over<Stage, Child>> =
     (has_buffer<Stage> || value_map<Stage>) && is_array<Child>;
 
+/// The part of a tree that is an array. The stages above it keep its count.
+template <class Tree>
+CUDEC_DETAIL_INLINE constexpr auto array_in(const Tree& tree) noexcept {
+  if constexpr (is_array<Tree>) {
+    return tree;
+  } else {
+    return array_in(tree.child);
+  }
+}
+
 /// The shared memory of one team.
 template <class Tree>
 struct array_buffers {
