@@ -2,7 +2,8 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nvcomp 5.1 CONFIG QUIET)
 
 add_executable(cudec_bench main.cu codecs.cu workload.cu)
-target_link_libraries(cudec_bench PRIVATE cudec::cudec CLI11::CLI11 PkgConfig::lz4 PkgConfig::snappy)
+target_link_libraries(cudec_bench PRIVATE cudec::cudec CLI11::CLI11 PkgConfig::lz4 PkgConfig::snappy
+                                          PkgConfig::zstd)
 
 if(nvcomp_FOUND)
   target_compile_definitions(cudec_bench PRIVATE CUDEC_BENCH_NVCOMP)

@@ -37,6 +37,17 @@ install_cuda() {
   PATH=$toolkit/bin:$PATH
 }
 
+# install_zstd FOLDER: libzstd 1.5.7 or later, from conda-forge if the distribution's is older.
+install_zstd() {
+  export PKG_CONFIG_PATH=$1/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
+  if ! command -v micromamba >/dev/null; then
+    install_packages libzstd-dev
+  elif ! pkg-config --atleast-version=1.5.7 libzstd; then
+    echo "Installing with micromamba, into $1: zstd=1.5.7"
+    micromamba create --quiet --yes --prefix "$1" --channel conda-forge --no-deps zstd=1.5.7
+  fi
+}
+
 # install_catch2 FOLDER: a binary, if micromamba is at hand. Otherwise CMake fetches the source.
 install_catch2() {
   if [[ -d $1/lib/cmake/Catch2 ]] || ! command -v micromamba >/dev/null; then return 0; fi

@@ -6,7 +6,7 @@ add_library(cudec_oracles STATIC
   ${tests}/arrays/invent.cpp ${tests}/arrays/reference.cpp ${tests}/formats/chains.cpp
   ${tests}/formats/integers.cpp ${tests}/formats/lz4.cpp ${tests}/formats/snappy.cpp)
 target_include_directories(cudec_oracles PUBLIC ${tests})
-target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy)
+target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy PkgConfig::zstd)
 
 # Whatever links the emulator is built with the sanitizers. It is not itself, which is much faster.
 find_package(Boost CONFIG REQUIRED COMPONENTS context)

@@ -18,6 +18,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/formats/lz4_block.hpp>
 #include <cudec/formats/snappy.hpp>
+#include <cudec/formats/zstd.hpp>
 #include <cudec/group/block.hpp>
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cudec/batch/any_chunks.hpp>
+#include <cudec/batch/bundles.hpp>
 #include <cudec/batch/host.hpp>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/launch.hpp>
@@ -48,8 +49,14 @@ class batch_decoder {
   /// A workspace size that is enough for any call on such a batch. It never shrinks as the shape
   /// grows, reads no data and needs no GPU.
   [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
-    return detail::workspace_for(
-        shape, detail::decode_scratch(detail::representative(codec_), shape.max_chunk_bytes));
+    if constexpr (detail::runs_bundles<codec_type>) {
+      return detail::workspace_for(
+          shape.chunks, detail::bundle_pool_bytes<codec_type>(shape.chunks, shape.max_chunk_bytes));
+    } else {
+      const std::size_t each =
+          detail::decode_scratch(detail::representative(codec_), shape.max_chunk_bytes);
+      return detail::workspace_for(shape.chunks, detail::pool_bytes(shape.chunks, each));
+    }
   }
 
   /// Decodes `inputs[i]` to `outputs[i]`, whose size is its capacity, and reports in `results[i]`.

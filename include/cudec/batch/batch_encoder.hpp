@@ -37,8 +37,9 @@ class batch_encoder {
 
   /// As for `batch_decoder`. The shape is that of the inputs.
   [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
-    return detail::workspace_for(
-        shape, detail::encode_scratch(detail::representative(codec_), shape.max_chunk_bytes));
+    const std::size_t each =
+        detail::encode_scratch(detail::representative(codec_), shape.max_chunk_bytes);
+    return detail::workspace_for(shape.chunks, detail::pool_bytes(shape.chunks, each));
   }
 
   /// Encodes `inputs[i]` to `outputs[i]`, whose size is its capacity, and reports in `results[i]`.

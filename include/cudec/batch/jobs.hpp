@@ -49,6 +49,7 @@ enum class direction : std::uint8_t { decode, encode };
 template <direction Way, class Inputs, class Outputs>
 struct convert_job {
   static constexpr bool decoding = Way == direction::decode;
+  static constexpr bool writes = true;
 
   Inputs inputs;
   Outputs outputs;
@@ -125,6 +126,8 @@ using encode_job = convert_job<direction::encode, Inputs, Outputs>;
 /// The chunks of a `decoded_sizes`.
 template <class Inputs>
 struct size_job {
+  static constexpr bool writes = false;
+
   Inputs inputs;
 
   template <class Codec, class Group>
@@ -155,13 +158,22 @@ struct size_job {
     return SIZE_MAX;
   }
 
+  /// Returns `measure(input, output)`, with no output.
+  CUDEC_DETAIL_CALLS_USER_CODE
+  template <class Measure>
+  [[nodiscard]] CUDEC_DETAIL_INLINE result with_spans(std::size_t index,
+                                                      Measure measure) const noexcept {
+    const auto input = chunk_at<const void>(inputs, index);
+    return input.valid() ? measure(span_of(input), byte_span{}) : failure(cause::invalid_chunk);
+  }
+
   template <class Codec, class Group>
   CUDEC_DETAIL_INLINE result run(const Codec& codec, Group group, std::size_t index,
                                  storage_t<Codec, Group>& storage,
                                  byte_span scratch) const noexcept {
-    const auto input = chunk_at<const void>(inputs, index);
-    if (!input.valid()) return failure(cause::invalid_chunk);
-    return cudec::decoded_size(codec, group, span_of(input), storage, scratch);
+    return with_spans(index, [&](const_byte_span input, byte_span /*output*/) {
+      return cudec::decoded_size(codec, group, input, storage, scratch);
+    });
   }
 };
 

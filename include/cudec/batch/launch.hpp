@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cudec/batch/bundles.hpp>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/per_chunk.hpp>
@@ -201,6 +202,8 @@ status launch_job(const Codecs& codecs, const Job& job, result* results,
   const equipped<Codecs, Job> batch{codecs, job, {.max_chunk_bytes = options.max_chunk_bytes}};
   if constexpr (Job::template has_pieces<codec>) {
     launch_pieces(context, codecs, job, results);
+  } else if constexpr (runs_bundles<codec>) {
+    launch_bundles(context, codecs, job, results, options);
   } else if constexpr (Job::template needs_group<codec>) {
     if (!launch_groups(context, batch, results, options.group_size)) {
       launch_threads(context, batch, results);

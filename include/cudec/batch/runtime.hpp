@@ -74,6 +74,12 @@ class call {
     return static_cast<T*>(array);
   }
 
+  /// At least how much `allocate_rest` would give, up to `wanted`.
+  [[nodiscard]] std::size_t available(std::size_t wanted) const noexcept {
+    if (workspace_.data == nullptr) return wanted;
+    return min(wanted, workspace_.bytes - min<std::size_t>(workspace_.bytes, line_bytes - 1));
+  }
+
   /// `wanted` bytes of scratch, or else all that is left of the workspace, however much that is.
   [[nodiscard]] byte_span allocate_rest(std::size_t wanted) noexcept {
     if (workspace_.data == nullptr) return {allocate<std::uint8_t>(wanted), ok() ? wanted : 0};

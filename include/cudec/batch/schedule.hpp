@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cudec/batch/bundling.hpp>
 #include <cudec/batch/plan.hpp>
 #include <cudec/batch/runtime.hpp>
 #include <cudec/batch/tuning.hpp>
@@ -21,7 +22,10 @@ struct schedule_state {
   bucket_total buckets[bucket_count];
   unsigned long long listed[bucket_count]; ///< How many of each bucket are in the order.
   pull_counter pulled[tuning::group_count][tuning::pull_counters];
-  plan shares;
+  union { // whichever the kernels go by
+    plan shares;
+    bundle_plan bundles;
+  };
 };
 
 /// Both null for a batch that is taken as it comes.
@@ -62,8 +66,18 @@ __global__ void count_buckets(std::size_t count, Chunks chunks, schedule_state* 
   }
 }
 
-template <class Chunks>
-__global__ void sort_and_plan(std::size_t count, Chunks chunks, hardware gpu, schedule sorted) {
+__device__ inline void store_plan(const bucket_total* buckets, const hardware& gpu,
+                                  schedule_state& state) {
+  state.shares = make_plan(buckets, gpu);
+}
+
+__device__ inline void store_plan(const bucket_total* buckets, bundling limits,
+                                  schedule_state& state) {
+  make_plan(buckets, limits, state.bundles);
+}
+
+template <class Chunks, class Limits>
+__global__ void sort_and_plan(std::size_t count, Chunks chunks, Limits limits, schedule sorted) {
   __shared__ std::uint32_t counts[bucket_count + 1];
   __shared__ bucket_total totals[bucket_count];
   __shared__ unsigned long long firsts[bucket_count];
@@ -79,7 +93,7 @@ __global__ void sort_and_plan(std::size_t count, Chunks chunks, hardware gpu, sc
   }
   block<items_per_block>::sync();
   if (bucket != bucket_count) sorted.order[firsts[bucket] + place] = this_item();
-  if (this_item() == 0) sorted.state->shares = make_plan(totals, gpu);
+  if (this_item() == 0) store_plan(totals, limits, *sorted.state);
 }
 
 inline schedule allocate_schedule(call& context, std::size_t count) noexcept {
@@ -87,12 +101,12 @@ inline schedule allocate_schedule(call& context, std::size_t count) noexcept {
 }
 
 /// `chunks.work(i)` weighs chunk i of `count`, and `chunks.scratch(i)`, if any, is what it needs.
-template <class Chunks>
+template <class Chunks, class Limits>
 void fill_schedule(call& context, schedule sorted, std::size_t count, const Chunks& chunks,
-                   const hardware& gpu) noexcept {
+                   const Limits& limits) noexcept {
   context.clear(sorted.state);
   context.launch_per_item(count_buckets<Chunks>, count, chunks, sorted.state);
-  context.launch_per_item(sort_and_plan<Chunks>, count, chunks, gpu, sorted);
+  context.launch_per_item(sort_and_plan<Chunks, Limits>, count, chunks, limits, sorted);
 }
 
 #endif

@@ -53,13 +53,13 @@ constexpr std::size_t pool_bytes(std::size_t chunks, std::size_t each) noexcept 
   return slot > tuning::pool_limit / slots ? max(slot, tuning::pool_limit) : slot * slots;
 }
 
-/// Enough for any call on such a batch, whose chunks need at most `scratch` each.
-constexpr std::size_t workspace_for(const batch_shape& shape, std::size_t scratch) noexcept {
+/// Enough for any call on `chunks` chunks, whose pool takes `pool` bytes.
+constexpr std::size_t workspace_for(std::size_t chunks, std::size_t pool) noexcept {
   // Each chunk's place in the schedule, and, for other views and iterators, its spans and result.
   constexpr std::size_t each = sizeof(std::size_t) + 2 * sizeof(chunk<void>) + sizeof(result);
   constexpr std::size_t fixed = sizeof(schedule_state) + alignof(schedule_state) + line_bytes;
-  if (shape.chunks > (SIZE_MAX - fixed) / each) return SIZE_MAX;
-  return saturating_add(fixed + shape.chunks * each, pool_bytes(shape.chunks, scratch));
+  if (chunks > (SIZE_MAX - fixed) / each) return SIZE_MAX;
+  return saturating_add(fixed + chunks * each, pool);
 }
 
 } // namespace cudec::detail

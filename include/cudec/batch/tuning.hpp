@@ -74,6 +74,15 @@ inline constexpr std::uint32_t pull_counters = 8;
 inline constexpr std::size_t pool_limit = std::size_t{512} << 20;
 inline constexpr std::size_t most_slots = 4096;
 
+/// The blocks that take bundles of chunks. The small one fits in every GPU's shared memory.
+inline constexpr std::uint32_t large_bundle_threads = 512;
+inline constexpr std::uint32_t small_bundle_threads = 256;
+inline constexpr std::uint32_t bundle_threads_per_sm = 1024;
+
+/// Their pool has this much scratch for each of at most this many large blocks.
+inline constexpr std::size_t bundle_scratch = std::size_t{1280} << 10;
+inline constexpr std::size_t most_bundles = 288;
+
 /// The warps in a block that decodes pieces, each with `storage_bytes`.
 constexpr std::uint32_t spread_block_warps(std::size_t storage_bytes) noexcept {
   if (storage_bytes <= 4096) return 4;

@@ -29,7 +29,7 @@ enum class cause : std::int32_t {
   match_near_end = 7,      ///< The last match is closer to the end than the format allows.
   invalid_varint = 8,      ///< A variable-length integer is too long for its type.
   size_mismatch = 9,       ///< The data is not of its declared size, or of the `exact` capacity.
-  scratch_too_small = 10,  ///< A chain's intermediate data does not fit in its scratch.
+  scratch_too_small = 10,  ///< A block, or a chain's intermediate data, does not fit in the scratch.
   invalid_parameter = 11,  ///< The codec's value holds something that no data can match.
   partial_element = 12,    ///< A length is not a whole number of elements.
   invalid_width = 13,      ///< A bit width is above its type's.
@@ -44,6 +44,20 @@ enum class cause : std::int32_t {
   misplaced_patch = 22,    ///< The index of the patches disagrees with their positions.
   unordered_patches = 23,  ///< The positions of the patches do not ascend.
   patch_out_of_range = 24, ///< A patch's position is outside the array.
+  unknown_magic = 25, ///< The input does not begin, or go on, with a frame of this format.
+  old_version = 26, ///< The frame is of a version from before the format was fixed.
+  reserved_field = 27, ///< A reserved bit or value is in use.
+  block_too_large = 28, ///< A block, encoded or decoded, is larger than its frame allows.
+  checksum_mismatch = 29, ///< The decoded data does not have its stated checksum.
+  missing_dictionary = 30, ///< The frame names a dictionary, and the codec has none.
+  wrong_dictionary = 31, ///< The frame names another dictionary than the codec's.
+  invalid_dictionary = 32, ///< A trained dictionary's tables or offsets are invalid.
+  invalid_huffman_code = 33, ///< A Huffman code is incomplete, too long or badly described.
+  invalid_fse_table = 34, ///< An FSE table is too large, or has a symbol that does not exist.
+  missing_table = 35, ///< A block repeats a table that nothing has given.
+  invalid_literals = 36, ///< A stream of literals does not hold exactly its share.
+  invalid_sequences = 37, ///< A stream of sequences does not hold exactly their number.
+  too_few_literals = 38, ///< The sequences take more literals than their block has.
 };
 
 /// The most that one block, stream or frame decodes to: 2 GiB - 1.
@@ -72,9 +86,12 @@ static_assert(sizeof(result) == 16);
     case cause::invalid_chunk:
     case cause::scratch_too_small:
     case cause::invalid_parameter:
+    case cause::missing_dictionary:
+    case cause::wrong_dictionary:
     case cause::value_too_wide: return {status::invalid_argument, rule, 0};
     case cause::output_full: return {status::output_too_small, rule, 0};
     case cause::size_limit:
+    case cause::old_version:
     case cause::nested_slice: return {status::unsupported, rule, 0};
     default: return {status::corrupt_input, rule, 0};
   }
@@ -122,6 +139,20 @@ static_assert(sizeof(result) == 16);
     case cause::misplaced_patch: return "misplaced_patch";
     case cause::unordered_patches: return "unordered_patches";
     case cause::patch_out_of_range: return "patch_out_of_range";
+    case cause::unknown_magic: return "unknown_magic";
+    case cause::old_version: return "old_version";
+    case cause::reserved_field: return "reserved_field";
+    case cause::block_too_large: return "block_too_large";
+    case cause::checksum_mismatch: return "checksum_mismatch";
+    case cause::missing_dictionary: return "missing_dictionary";
+    case cause::wrong_dictionary: return "wrong_dictionary";
+    case cause::invalid_dictionary: return "invalid_dictionary";
+    case cause::invalid_huffman_code: return "invalid_huffman_code";
+    case cause::invalid_fse_table: return "invalid_fse_table";
+    case cause::missing_table: return "missing_table";
+    case cause::invalid_literals: return "invalid_literals";
+    case cause::invalid_sequences: return "invalid_sequences";
+    case cause::too_few_literals: return "too_few_literals";
   }
   return "unknown";
 }

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/group/warp.hpp>
 
@@ -54,6 +55,14 @@ CUDEC_DETAIL_INLINE U highest(Group group, U value) noexcept {
   return found;
 }
 
+/// The 64-bit `value` of lane `source % 32`.
+template <class Warp>
+CUDEC_DETAIL_INLINE std::uint64_t shuffle_wide(Warp lanes, std::uint64_t value,
+                                               std::uint32_t source) noexcept {
+  const std::uint64_t high = lanes.shuffle(static_cast<std::uint32_t>(value >> 32), source);
+  return high << 32 | lanes.shuffle(static_cast<std::uint32_t>(value), source);
+}
+
 struct both_values {
   std::uint64_t first;
   std::uint64_t second;
@@ -67,11 +76,7 @@ CUDEC_DETAIL_INLINE both_values both(Group group, ValueOf value_of) noexcept {
   } else {
     const auto lanes = group.this_warp();
     const std::uint64_t own = value_of(lanes.rank() % 2);
-    const auto from = [&](std::uint32_t lane) {
-      const std::uint64_t high = lanes.shuffle(static_cast<std::uint32_t>(own >> 32), lane);
-      return high << 32 | lanes.shuffle(static_cast<std::uint32_t>(own), lane);
-    };
-    return {from(0), from(1)};
+    return {shuffle_wide(lanes, own, 0), shuffle_wide(lanes, own, 1)};
   }
 }
 
@@ -133,6 +138,32 @@ CUDEC_DETAIL_INLINE sums<U> scan(Group group, U value, scan_storage<Group>& memo
     group.sync();
     return {in_warp.before + sum_warp(lanes, lanes.rank() < index ? total : 0),
             sum_warp(lanes, total)};
+  }
+}
+
+/// The number of set bits below the first clear one.
+CUDEC_DETAIL_INLINE std::uint32_t leading_lanes(std::uint32_t ballot) noexcept {
+  return static_cast<std::uint32_t>(cuda::std::popcount(ballot & ~(ballot + 1)));
+}
+
+/// The rank of the first thread of a warp or a block whose `vote` is false, or else its size.
+template <class Group>
+CUDEC_DETAIL_INLINE std::uint32_t count_leading(Group group, bool vote,
+                                                scan_storage<Group>& memory) noexcept {
+  const auto lanes = group.this_warp();
+  if constexpr (Group::size == warp::size) {
+    return leading_lanes(lanes.ballot(vote));
+  } else {
+    if (!group.sync_any(!vote)) return Group::size;
+    const std::uint32_t index = group.warp_index();
+    const std::uint32_t in_warp = leading_lanes(lanes.ballot(vote));
+    if (lanes.rank() == 0) memory.totals[index] = in_warp;
+    group.sync();
+    const auto of_warp = static_cast<std::uint32_t>(
+        lanes.rank() < team_count<Group> ? memory.totals[lanes.rank()] : 0);
+    group.sync();
+    const std::uint32_t whole = leading_lanes(lanes.ballot(of_warp == warp::size));
+    return whole * warp::size + lanes.shuffle(of_warp, whole);
   }
 }
 

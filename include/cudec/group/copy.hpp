@@ -110,6 +110,23 @@ CUDEC_DETAIL_INLINE void copy_bytes(Group group, std::uint8_t* to, const std::ui
   store_tail(to + body.end);
 }
 
+/// Sets `count` bytes, fewer than 2^31, to `value`.
+template <class Group>
+CUDEC_DETAIL_INLINE void fill_bytes(Group group, std::uint8_t* to, std::uint8_t value,
+                                    std::uint32_t count) noexcept {
+  const auto body = count > few_bytes ? vector_range::within(to, count, 0, 0) : vector_range{0, 0};
+  const std::uint32_t word = value * 0x0101'0101U;
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t i = group.rank(); i < count - (body.end - body.begin); i += Group::size) {
+    to[i < body.begin ? i : i + (body.end - body.begin)] = value;
+  }
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t i = body.begin + group.rank() * vector_bytes; i < body.end;
+       i += Group::size * vector_bytes) {
+    store_words(to + i, words<4>{word, word, word, word});
+  }
+}
+
 /// Starts to copy `count` bytes, a multiple of 16, to a group's storage, where `to` is aligned to
 /// 16. They have arrived after `finish_copies`.
 template <class Group>

@@ -36,6 +36,15 @@ CUDEC_DETAIL_INLINE void set_bits(std::uint32_t& word, std::uint32_t bits) noexc
 #endif
 }
 
+/// Adds to a word that other threads of the group may be adding to, and returns what it held.
+CUDEC_DETAIL_INLINE std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&word, value);
+#else
+  return (word += value) - value;
+#endif
+}
+
 /// Whether `pointer` is in the GPU's global memory.
 CUDEC_DETAIL_INLINE bool is_global([[maybe_unused]] const void* pointer) noexcept {
 #ifdef __CUDA_ARCH__

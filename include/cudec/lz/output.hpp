@@ -30,6 +30,16 @@ struct output {
     return cause::none;
   }
 
+  /// Whether a match at `at`, whose offset is `distance`, lies in the dictionary. If so, `distance`
+  /// becomes that between their addresses. One that runs on into the output does not count.
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool from_dictionary(std::uint32_t at, std::uint32_t match,
+                                                         std::uint64_t& distance) const noexcept {
+    const auto offset = static_cast<std::uint32_t>(distance);
+    const bool inside = offset > at && offset - at <= dictionary.size() && offset - at >= match;
+    if (inside) distance += address_of(data) - address_of(dictionary.data()) - dictionary.size();
+    return inside;
+  }
+
   /// Writes a sequence that passed `check`, with the whole group. What precedes it must be visible.
   template <class Group>
   CUDEC_DETAIL_INLINE void write(Group group, const sequence& next) const noexcept {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/group/collectives.hpp>
 #include <cudec/lz/extent.hpp>
 #include <cudec/lz/hops.hpp>
 #include <cudec/lz/output.hpp>
@@ -16,11 +16,6 @@ struct progress {
   std::uint32_t position; ///< In the input stretch.
   extent placed;          ///< Past the queue's end.
 };
-
-/// The number of set bits below the first clear one.
-CUDEC_DETAIL_INLINE std::uint32_t leading_lanes(std::uint32_t ballot) noexcept {
-  return static_cast<std::uint32_t>(cuda::std::popcount(ballot & ~(ballot + 1)));
-}
 
 /// Puts the lanes' tokens in `queue` after `so_far`, and moves that on. Stops before the first
 /// token that is unreadable, is invalid or passes `room`, and returns how many it placed.
@@ -42,12 +37,7 @@ CUDEC_DETAIL_INLINE std::uint32_t place_round(Warp warp, const found_token& toke
       warp.ballot(fits && (token.match == 0 || token.offset - 1 < before_match));
   std::uint64_t distance = token.offset;
   if (!out.dictionary.empty() && queue.reaches(out.dictionary.data())) {
-    // A match that runs from the dictionary into the output is left out: it is two segments.
-    const std::uint32_t back = token.offset - before_match;
-    const bool inside =
-        token.offset > before_match && back <= out.dictionary.size() && back >= token.match;
-    if (inside)
-      distance += address_of(out.data) - address_of(out.dictionary.data()) - out.dictionary.size();
+    const bool inside = out.from_dictionary(before_match, token.match, distance);
     accepted |= warp.ballot(fits && inside);
   }
   const std::uint32_t count = leading_lanes(accepted);

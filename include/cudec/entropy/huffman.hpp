@@ -1,0 +1,128 @@
+// Canonical Huffman codes over bytes, in which longer codes are the smaller numbers.
+//
+// A lookup table would take 4 KiB a code. Comparing the input with the first code of every length
+// at once is about as fast, and needs only the symbols in order.
+#pragma once
+
+#include <cstdint>
+#include <cuda/std/bit>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/entropy/backward_reader.hpp>
+#include <cudec/group/copy.hpp>
+#include <cudec/group/memory.hpp>
+#include <cudec/group/word.hpp>
+
+namespace cudec::detail::entropy {
+
+/// Codes are padded to `max_bits`. The arrays are indexed by the number of bits of padding.
+struct huffman_code {
+  static constexpr std::uint32_t max_bits = 11;
+
+  std::uint16_t firsts[max_bits + 1]; ///< The first padded code.
+  std::int16_t shifts[max_bits + 1];  ///< From a code to its symbol's place.
+  std::uint8_t symbols[256];
+
+  /// `length_of(symbol)` is at most `max_bits`, or 0 for one with no code. The code is complete.
+  template <class LengthOf>
+  CUDEC_DETAIL_INLINE void build(std::uint32_t count, LengthOf length_of) noexcept {
+    CUDEC_DETAIL_UNROLL
+    for (std::int16_t& tally : shifts) tally = 0;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t symbol = 0; symbol < count; ++symbol) ++shifts[max_bits - length_of(symbol)];
+
+    std::int32_t place = 0;
+    std::int32_t first = 0;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t padding = 0; padding <= max_bits; ++padding) {
+      const std::int32_t tally = shifts[padding];
+      firsts[padding] = static_cast<std::uint16_t>(first);
+      shifts[padding] = static_cast<std::int16_t>(place);
+      first += tally << padding;
+      place += tally;
+    }
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t symbol = 0; symbol < count; ++symbol) {
+      symbols[shifts[max_bits - length_of(symbol)]++] = static_cast<std::uint8_t>(symbol);
+    }
+    // Each is now the place after its last symbol, which goes with the next length's first code.
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t padding = 0; padding < max_bits; ++padding) {
+      shifts[padding] = static_cast<std::int16_t>(shifts[padding] - (firsts[padding + 1] >> padding));
+    }
+  }
+};
+
+/// One thread's view of a code.
+class huffman_decoder {
+  static constexpr std::uint32_t max_bits = huffman_code::max_bits;
+  static constexpr std::uint32_t pairs = max_bits / 2;
+  static constexpr std::uint32_t both_halves = 0x0001'0001;
+
+ public:
+  CUDEC_DETAIL_INLINE explicit huffman_decoder(const huffman_code& code) noexcept : code_{code} {
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t pair = 0; pair < pairs; ++pair) {
+      biases_[pair] = flags(pair) - (code.firsts[2 * pair + 1] + code.firsts[2 * pair + 2] * 65536U);
+    }
+  }
+
+  /// Decodes all of `stream` to all of `output`. Returns false if they do not end together.
+  template <std::uint32_t RingBytes>
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool decode(backward_reader<RingBytes>& stream,
+                                                byte_span output) const noexcept {
+    static_assert(backward_reader<RingBytes>::step_bits >= vector_bytes * max_bits);
+    std::uint8_t* to = output.data();
+    auto left = static_cast<std::uint32_t>(output.size());
+    const auto one_by_one = [&](std::uint32_t count) {
+      CUDEC_DETAIL_NO_UNROLL
+      for (left -= count; count != 0; --count) *to++ = static_cast<std::uint8_t>(next<1>(stream));
+    };
+
+    one_by_one(min(left, (0 - misalignment(to, vector_bytes)) % vector_bytes));
+    stream.refill();
+    CUDEC_DETAIL_NO_UNROLL
+    for (; left >= vector_bytes; left -= vector_bytes, to += vector_bytes) {
+      words<4> bytes{};
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t& word : bytes.at) word = next<4>(stream);
+      store_words(to, bytes);
+      if (stream.bits_left() < 0) return false;
+      stream.refill();
+    }
+    one_by_one(left);
+    return stream.bits_left() == 0;
+  }
+
+ private:
+  /// Where the comparisons of a pair of lengths carry to. Each pair has bits of its own.
+  CUDEC_DETAIL_INLINE static constexpr std::uint32_t flags(std::uint32_t pair) noexcept {
+    return both_halves << (max_bits + pair);
+  }
+
+  /// The next `Count` symbols, the first as the lowest byte.
+  template <std::uint32_t Count, class Reader>
+  CUDEC_DETAIL_INLINE std::uint32_t next(Reader& stream) const noexcept {
+    std::uint64_t bits = stream.ahead();
+    std::uint32_t bytes[4] = {};
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < Count; ++i) {
+      const auto padded = static_cast<std::uint32_t>(bits >> (64 - max_bits));
+      std::uint32_t reached = 0;
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t pair = 0; pair < pairs; ++pair) {
+        reached |= (padded * both_halves + biases_[pair]) & flags(pair);
+      }
+      const auto padding = static_cast<std::uint32_t>(cuda::std::popcount(reached));
+      bits <<= max_bits - padding;
+      stream.skip(max_bits - padding);
+      bytes[i] = code_.symbols[static_cast<std::int32_t>(padded >> padding) + code_.shifts[padding]];
+    }
+    return pack_bytes(bytes);
+  }
+
+  const huffman_code& code_;
+  std::uint32_t biases_[pairs];
+};
+
+} // namespace cudec::detail::entropy

@@ -1,0 +1,123 @@
+// The parallel part of a block's sequences: from records to lengths and offsets.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cudec/core/bit_reader.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/formats/zstd/codes.hpp>
+#include <cudec/formats/zstd/headers.hpp>
+#include <cudec/formats/zstd/repeats.hpp>
+#include <cudec/formats/zstd/sequences.hpp>
+#include <cudec/group/collectives.hpp>
+#include <cudec/group/memory.hpp>
+#include <cudec/group/word.hpp>
+#include <cudec/lz/list.hpp>
+
+namespace cudec::detail::zstd {
+
+/// The sequences of a valid stream that are yet to be expanded.
+struct noted_sequences {
+  const std::uint8_t* records;
+  std::uintptr_t words; ///< The stream's address, rounded down. A header precedes it.
+  std::uint32_t count;
+  std::uint32_t top;         ///< The next sequence's bits lie below this one of the words.
+  std::uint32_t whole_words; ///< Those that the stream fills to their end.
+  std::uint32_t last_word;   ///< The rest of the stream.
+
+  CUDEC_DETAIL_INLINE static noted_sequences of(const std::uint8_t* records, std::uint32_t count,
+                                                section stream, std::uint32_t bits_left) noexcept {
+    const std::uint32_t skew = misalignment(stream.data, 4);
+    const std::uint32_t end = skew + stream.size;
+    const std::uintptr_t words = address_of(stream.data) - skew;
+    std::uint32_t last_word = 0;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t at = end; at % 4 != 0; --at) {
+      last_word = last_word << 8 | *byte_at<false>(words + at - 1);
+    }
+    return {records, words, count, 8 * skew + bits_left, end / 4, last_word};
+  }
+
+  template <bool Global>
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t word(std::uint32_t index) const noexcept {
+    const std::uint8_t* const address = byte_at<Global>(words + 4 * std::uintptr_t{index});
+    return index < whole_words ? load_words<1>(address).at[0] : last_word;
+  }
+};
+
+template <class Group>
+struct expand_storage {
+  scan_storage<Group> sums;
+  repeats_storage<Group> offsets;
+};
+
+/// Expands the next few sequences for each thread, and returns how many the group got. The caller
+/// has a barrier after each call that returns any. `stored` and `carried` are shared by the group.
+template <bool Global, class Group>
+CUDEC_DETAIL_INLINE std::uint32_t expand(Group group, noted_sequences& stored, repeats& carried,
+                                         const code_table& codes, lz::listed_sequences& own,
+                                         expand_storage<Group>& memory) noexcept {
+  constexpr std::uint32_t each = lz::listed_per_thread;
+  constexpr std::uint32_t most = each * Group::size;
+  static_assert(record::per_step % each == 0 && most < repeats::spacing);
+  const noted_sequences noted = stored;
+  if (noted.count == 0) return 0;
+
+  const std::uint32_t first = each * group.rank();
+  const std::uint8_t* const from = byte_at<Global>(address_of(noted.records) + first * sizeof(record));
+  words<each> records{record::padding, record::padding, record::padding, record::padding};
+  if (first < noted.count) records = load_words<each>(from);
+  if (Group::size > 1 && first + most < noted.count) prefetch(from + most * sizeof(record));
+
+  std::uint32_t own_bits = 0;
+  CUDEC_DETAIL_UNROLL
+  for (const std::uint32_t packed : records.at) own_bits += record{packed}.bits();
+  const auto bits = scan(group, own_bits, memory.sums);
+  std::uint32_t top = noted.top - bits.before;
+  if (Group::size > 1 && first + most < noted.count && top > bits.total + 32) {
+    prefetch(byte_at<Global>(noted.words + (top - bits.total) / 8));
+  }
+
+  repeats offsets = repeats::placeholders();
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t i = 0; i < each; ++i) {
+    // From the top: the offset's extra bits, the match's, then the literals'.
+    const record one{records.at[i]};
+    const code_meaning literals = codes.of(literal_length, one.code(literal_length));
+    const code_meaning match = codes.of(match_length, one.code(match_length));
+    const std::uint32_t offset_bits = one.code(offset_code);
+    const std::uint32_t length_bits = literals.extra_bits() + match.extra_bits();
+    const std::uint32_t lengths_at = top - offset_bits - length_bits;
+    const std::uint32_t offset_at = top - offset_bits;
+    const auto bits_at = [&](std::uint32_t at) {
+      return funnel_shift(noted.word<Global>(at / 32), noted.word<Global>(at / 32 + 1), at % 32);
+    };
+    // Padding may lie below the stream, by the bits that its last sequence does not have.
+    const std::uint32_t lengths = length_bits != 0 ? bits_at(lengths_at) : 0;
+    const std::uint32_t value = 1U << offset_bits | (bits_at(offset_at) & low_bits(offset_bits));
+    top -= one.bits();
+
+    own.literals.at[i] = literals.baseline() + (lengths & low_bits(literals.extra_bits()));
+    own.matches.at[i] =
+        match.baseline() + (lengths >> literals.extra_bits() & low_bits(match.extra_bits()));
+    own.offsets.at[i] = offsets.apply(value, own.literals.at[i] != 0);
+  }
+
+  repeats after = carried;
+  const repeats before = scan_repeats(group, offsets, after, memory.offsets);
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t& offset : own.offsets.at) offset = before.fill_in(offset);
+
+  const std::uint32_t count = min(noted.count, most);
+  group.sync();
+  if (group.rank() == 0) {
+    carried = after;
+    stored.records += count * sizeof(record);
+    stored.count -= count;
+    stored.top -= bits.total;
+  }
+  return count;
+}
+
+} // namespace cudec::detail::zstd
