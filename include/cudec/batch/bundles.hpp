@@ -35,7 +35,9 @@ constexpr std::size_t bundle_pool_bytes(std::size_t chunks, std::size_t max_chun
   const std::size_t each = slot_bytes(min(max_chunk_bytes, tuning::bundle_scratch));
   const std::size_t blocks = min(chunks, tuning::most_bundles);
   const std::size_t at_once = min(chunks, blocks * (tuning::large_bundle_threads / warp::size));
-  return max(blocks * least, min(at_once * each, blocks * tuning::bundle_scratch));
+  const std::size_t most = min(blocks * tuning::bundle_scratch,
+                               tuning::bundle_pool_base + at_once * tuning::bundle_pool_growth);
+  return max(blocks * least, min(at_once * each, most));
 }
 
 #ifdef __CUDACC__

@@ -43,13 +43,18 @@ struct bundle_plan {
 struct bundling {
   std::uint32_t blocks;
   std::uint32_t max_chunks; ///< To a bundle.
+
+  /// What a chunk adds to its bucket's `work`. It is never 0, and sums of it do not wrap.
+  CUDEC_HOST_DEVICE static constexpr unsigned long long weight(std::size_t work) noexcept {
+    return min<std::size_t>(work / 64, 1 << 24) + 1;
+  }
 };
 
 CUDEC_HOST_DEVICE inline void make_plan(const bucket_total* buckets, bundling limits,
                                         bundle_plan& chosen) noexcept {
   float share = 0;
   for (std::uint32_t bucket = 0; bucket < bucket_count; ++bucket) {
-    share += typical_work(bucket) * static_cast<float>(buckets[bucket].chunks);
+    share += static_cast<float>(buckets[bucket].work);
   }
   share /= static_cast<float>(limits.blocks);
 
@@ -63,8 +68,10 @@ CUDEC_HOST_DEVICE inline void make_plan(const bucket_total* buckets, bundling li
   };
   for (std::uint32_t bucket = 0; bucket < bucket_count; ++bucket) {
     if (buckets[bucket].chunks == 0) continue;
+    const float mean =
+        static_cast<float>(buckets[bucket].work) / static_cast<float>(buckets[bucket].chunks);
     const auto each = static_cast<std::uint32_t>(
-        min(std::ceil(share / typical_work(bucket)), static_cast<float>(limits.max_chunks)));
+        min(std::ceil(share / mean), static_cast<float>(limits.max_chunks)));
     if (each != current.each) start_run(each);
     chunks += buckets[bucket].chunks;
   }

@@ -61,6 +61,7 @@ CUDEC_HOST_DEVICE constexpr std::size_t slot_count(std::size_t pool, std::size_t
 struct bucket_total {
   unsigned long long chunks;
   unsigned long long scratch; ///< The most that one of them needs.
+  unsigned long long work;    ///< Of all, if the plan goes by it.
 };
 
 /// Group i takes the sorted chunks from `bounds[i]` to `bounds[i + 1]`.

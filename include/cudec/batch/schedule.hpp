@@ -1,6 +1,7 @@
 // Sorts a batch by work and plans it, all on the GPU, where its sizes are.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cudec/batch/bundling.hpp>
@@ -52,7 +53,7 @@ __device__ std::uint32_t this_bucket(std::size_t count, const Chunks& chunks) {
   return this_item() < count ? bucket_of(chunks.work(this_item())) : bucket_count;
 }
 
-template <class Chunks>
+template <class Chunks, bool Weighs>
 __global__ void count_buckets(std::size_t count, Chunks chunks, schedule_state* state) {
   __shared__ std::uint32_t counts[bucket_count + 1];
   const std::uint32_t bucket = this_bucket(count, chunks);
@@ -63,6 +64,16 @@ __global__ void count_buckets(std::size_t count, Chunks chunks, schedule_state* 
   if constexpr (requires { chunks.scratch(count); }) {
     if (bucket != bucket_count)
       atomicMax(&state->buckets[bucket].scratch, chunks.scratch(this_item()));
+  }
+  if constexpr (Weighs) {
+    __shared__ unsigned long long work[bucket_count];
+    if (threadIdx.x < bucket_count) work[threadIdx.x] = 0;
+    block<items_per_block>::sync();
+    if (bucket != bucket_count) atomicAdd(&work[bucket], bundling::weight(chunks.work(this_item())));
+    block<items_per_block>::sync();
+    if (threadIdx.x < bucket_count && work[threadIdx.x] != 0) {
+      atomicAdd(&state->buckets[threadIdx.x].work, work[threadIdx.x]);
+    }
   }
 }
 
@@ -105,7 +116,7 @@ template <class Chunks, class Limits>
 void fill_schedule(call& context, schedule sorted, std::size_t count, const Chunks& chunks,
                    const Limits& limits) noexcept {
   context.clear(sorted.state);
-  context.launch_per_item(count_buckets<Chunks>, count, chunks, sorted.state);
+  context.launch_per_item(count_buckets<Chunks, std::same_as<Limits, bundling>>, count, chunks, sorted.state);
   context.launch_per_item(sort_and_plan<Chunks, Limits>, count, chunks, limits, sorted);
 }
 

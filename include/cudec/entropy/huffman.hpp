@@ -8,7 +8,7 @@
 #include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
-#include <cudec/entropy/backward_reader.hpp>
+#include <cudec/group/collectives.hpp>
 #include <cudec/group/copy.hpp>
 #include <cudec/group/memory.hpp>
 #include <cudec/group/word.hpp>
@@ -23,33 +23,48 @@ struct huffman_code {
   std::int16_t shifts[max_bits + 1];  ///< From a code to its symbol's place.
   std::uint8_t symbols[256];
 
-  /// `length_of(symbol)` is at most `max_bits`, or 0 for one with no code. The code is complete.
-  template <class LengthOf>
-  CUDEC_DETAIL_INLINE void build(std::uint32_t count, LengthOf length_of) noexcept {
-    CUDEC_DETAIL_UNROLL
-    for (std::int16_t& tally : shifts) tally = 0;
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t symbol = 0; symbol < count; ++symbol) ++shifts[max_bits - length_of(symbol)];
+  /// With a thread or a warp. `length_of(symbol)` is at most `max_bits`, or 0 for one with no code.
+  /// The code is complete.
+  template <class Team, class LengthOf>
+  CUDEC_DETAIL_INLINE void build(Team team, std::uint32_t count, LengthOf length_of) noexcept {
+    const auto for_each_padding = [&](auto work) {
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t first = 0; first <= max_bits; first += Team::size) {
+        work(first + team.rank(), first + team.rank() <= max_bits);
+      }
+      team.sync();
+    };
+    // A counting sort: first the number of each length, then each symbol's place.
+    const auto number_symbols = [&](bool places) {
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t first = 0; first < count; first += Team::size) {
+        const std::uint32_t symbol = first + team.rank();
+        const std::uint32_t length = symbol < count ? length_of(symbol) : 0;
+        const std::uint32_t place = take_number<4>(team, length != 0, max_bits - length, shifts);
+        if (places && length != 0) symbols[place] = static_cast<std::uint8_t>(symbol);
+      }
+    };
 
-    std::int32_t place = 0;
-    std::int32_t first = 0;
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t padding = 0; padding <= max_bits; ++padding) {
-      const std::int32_t tally = shifts[padding];
-      firsts[padding] = static_cast<std::uint16_t>(first);
-      shifts[padding] = static_cast<std::int16_t>(place);
-      first += tally << padding;
-      place += tally;
-    }
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t symbol = 0; symbol < count; ++symbol) {
-      symbols[shifts[max_bits - length_of(symbol)]++] = static_cast<std::uint8_t>(symbol);
-    }
+    for_each_padding([&](std::uint32_t padding, bool exists) {
+      if (exists) shifts[padding] = 0;
+    });
+    number_symbols(false);
+    std::uint32_t so_far = 0; // places, and above them padded codes
+    for_each_padding([&](std::uint32_t padding, bool exists) {
+      const auto tally = exists ? static_cast<std::uint32_t>(shifts[padding]) : 0;
+      const auto all = scan_team(team, exists ? tally << (16 + padding) | tally : 0);
+      if (exists) {
+        firsts[padding] = static_cast<std::uint16_t>((so_far + all.before) >> 16);
+        shifts[padding] = static_cast<std::int16_t>(so_far + all.before);
+      }
+      so_far += all.total;
+    });
+    number_symbols(true);
     // Each is now the place after its last symbol, which goes with the next length's first code.
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t padding = 0; padding < max_bits; ++padding) {
+    for_each_padding([&](std::uint32_t padding, bool /*exists*/) {
+      if (padding >= max_bits) return;
       shifts[padding] = static_cast<std::int16_t>(shifts[padding] - (firsts[padding + 1] >> padding));
-    }
+    });
   }
 };
 
@@ -67,11 +82,11 @@ class huffman_decoder {
     }
   }
 
-  /// Decodes all of `stream` to all of `output`. Returns false if they do not end together.
-  template <std::uint32_t RingBytes>
-  [[nodiscard]] CUDEC_DETAIL_INLINE bool decode(backward_reader<RingBytes>& stream,
+  /// Decodes all of a `backward_reader` to all of `output`. Returns false if they do not end together.
+  template <class Reader>
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool decode(Reader& stream,
                                                 byte_span output) const noexcept {
-    static_assert(backward_reader<RingBytes>::step_bits >= vector_bytes * max_bits);
+    static_assert(Reader::step_bits >= vector_bytes * max_bits);
     std::uint8_t* to = output.data();
     auto left = static_cast<std::uint32_t>(output.size());
     const auto one_by_one = [&](std::uint32_t count) {

@@ -141,6 +141,44 @@ CUDEC_DETAIL_INLINE sums<U> scan(Group group, U value, scan_storage<Group>& memo
   }
 }
 
+/// `scan` for a thread or a warp, which need no storage.
+template <class Team>
+CUDEC_DETAIL_INLINE sums<std::uint32_t> scan_team(Team team, std::uint32_t value) noexcept {
+  scan_storage<Team> unused;
+  return scan(team, value, unused);
+}
+
+/// The same for values of 0 or 1, which is faster.
+template <class Team>
+CUDEC_DETAIL_INLINE sums<std::uint32_t> count_votes(Team team, bool vote) noexcept {
+  std::uint32_t votes = vote ? 1 : 0;
+  if constexpr (Team::size > 1) votes = team.ballot(vote);
+  return {static_cast<std::uint32_t>(cuda::std::popcount(votes & ((1U << team.rank()) - 1))),
+          static_cast<std::uint32_t>(cuda::std::popcount(votes))};
+}
+
+/// Each thread of a thread or a warp that `takes` part gets `counters[key]++`, in order of rank. Keys
+/// have `KeyBits` bits. Ends with a barrier.
+template <std::uint32_t KeyBits, class Team>
+CUDEC_DETAIL_INLINE std::uint32_t take_number(Team team, bool takes, std::uint32_t key,
+                                              std::int16_t* counters) noexcept {
+  std::uint32_t peers = 1;
+  if constexpr (Team::size > 1) {
+    peers = team.ballot(takes);
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t bit = 1; bit < 1U << KeyBits; bit *= 2) {
+      const bool is_set = (key & bit) != 0;
+      peers &= team.ballot(is_set) ^ (is_set ? 0 : 0xffff'ffff);
+    }
+  }
+  const int through = cuda::std::popcount(peers << (31 - team.rank()));
+  const int next = takes ? counters[key] + through : 0;
+  team.sync();
+  if (takes && peers >> team.rank() == 1) counters[key] = static_cast<std::int16_t>(next);
+  team.sync();
+  return static_cast<std::uint32_t>(next - 1);
+}
+
 /// The number of set bits below the first clear one.
 CUDEC_DETAIL_INLINE std::uint32_t leading_lanes(std::uint32_t ballot) noexcept {
   return static_cast<std::uint32_t>(cuda::std::popcount(ballot & ~(ballot + 1)));

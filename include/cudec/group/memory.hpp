@@ -78,9 +78,11 @@ CUDEC_DETAIL_INLINE std::uint8_t* byte_at(std::uintptr_t address) noexcept {
 }
 
 /// Starts to copy 16 aligned bytes. They have arrived after this thread's next `await_copies`.
+/// `Global` promises that they go from global to shared memory.
+template <bool Global = false>
 CUDEC_DETAIL_INLINE void start_vector_copy(void* to, const void* from) noexcept {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  if (__isShared(to) != 0 && is_global(from)) {
+  if (Global || (__isShared(to) != 0 && is_global(from))) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
                  :
                  : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(to))),

@@ -6,13 +6,23 @@
 
 namespace cudec::detail {
 
-/// The 32 bits that begin `shift` bits into `low`, and go on into `high`. `shift` is below 32.
+/// The 32 bits that begin `shift` bits into `low`, and go on into `high`. Only `shift % 32` counts.
 CUDEC_DETAIL_INLINE std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high,
                                                std::uint32_t shift) noexcept {
 #ifdef __CUDA_ARCH__
   return __funnelshift_r(low, high, shift);
 #else
-  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift);
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> shift % 32);
+#endif
+}
+
+/// `high`, moved up by `shift % 32` bits, with the top bits of `low` after it.
+CUDEC_DETAIL_INLINE std::uint32_t funnel_shift_up(std::uint32_t low, std::uint32_t high,
+                                                  std::uint32_t shift) noexcept {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_l(low, high, shift);
+#else
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) << shift % 32 >> 32);
 #endif
 }
 

@@ -106,6 +106,10 @@ class list_writer {
       bytes.at[i] += all_bytes.before;
       literals.at[i] += all_literals.before;
     }
+    const std::uint32_t line = group_.rank() * line_bytes;
+    if (Group::size > 1 && line < min(literals_left_, 2 * extent{all_literals.total}.bytes())) {
+      prefetch(literals_ + line);
+    }
 
     group_.sync();
     const std::uint32_t first = listed_per_thread * group_.rank();
@@ -169,11 +173,13 @@ class list_writer {
     const std::uint32_t offset = memory_.offsets[own];
 
     std::uint64_t distance = offset;
-    const bool has_source = offset - 1 < out_.size + match_at ||
-                            out_.from_dictionary(out_.size + match_at, end - match_at, distance);
-    const bool fits = end <= min(queue.room().bytes(), out_.capacity - out_.size) &&
-                      rank + through.segments() < queue.room().segments() &&
-                      end - begin < long_bytes && through.bytes() <= literals_left_;
+    bool has_source = offset - 1 < out_.size + match_at;
+    if (!out_.dictionary.empty()) {
+      has_source |= out_.from_dictionary(out_.size + match_at, end - match_at, distance);
+    }
+    const bool fits = (end <= min(queue.room().bytes(), out_.capacity - out_.size)) &
+                      (rank + through.segments() < queue.room().segments()) &
+                      (end - begin < long_bytes) & (through.bytes() <= literals_left_);
     const std::uint32_t count =
         min(count_leading(group_, has_source && fits, memory_.sums), last + 1);
 

@@ -32,7 +32,6 @@ struct block_job {
   std::uint32_t decoded_bytes; ///< In place of `noted`, if only the size is wanted.
   cause tree_fault;
   cause stream_faults[literal_streams];
-  cause table_faults[field_count];
   cause sequences_fault;
 
   /// Leaves the entropy stages nothing to do.
@@ -51,6 +50,13 @@ struct block_job {
         parts.has_huffman() || (parts.type == literals_type::rle && parts.sequence_count != 0);
     const std::size_t sectors = parts_of(holds_literals ? parts.literal_count : 0, sector_bytes);
     return record_bytes() + static_cast<std::uint32_t>(sectors * sector_bytes);
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool has_code() const noexcept {
+    return parts.has_huffman() && tree_fault == cause::none;
+  }
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool has_tables() const noexcept {
+    return parts.sequence_count != 0 && sequences_fault == cause::none;
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE cause literals_fault() const noexcept {

@@ -39,10 +39,17 @@ struct noted_sequences {
     return {records, words, count, 8 * skew + bits_left, end / 4, last_word};
   }
 
+  /// The 64 bits from `at` up. Those outside the stream are junk.
   template <bool Global>
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t word(std::uint32_t index) const noexcept {
-    const std::uint8_t* const address = byte_at<Global>(words + 4 * std::uintptr_t{index});
-    return index < whole_words ? load_words<1>(address).at[0] : last_word;
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint64_t bits_at(std::uint32_t at) const noexcept {
+    const auto whole = static_cast<std::int32_t>(whole_words - at / 32);
+    const std::uint8_t* const from = byte_at<Global>(words + std::uintptr_t{at / 32} * 4);
+    std::uint32_t word[3];
+    CUDEC_DETAIL_UNROLL
+    for (std::int32_t i = 0; i < 3; ++i) {
+      word[i] = i < whole ? load_words<1>(from + std::ptrdiff_t{4} * i).at[0] : last_word;
+    }
+    return std::uint64_t{funnel_shift(word[1], word[2], at)} << 32 | funnel_shift(word[0], word[1], at);
   }
 };
 
@@ -79,29 +86,32 @@ CUDEC_DETAIL_INLINE std::uint32_t expand(Group group, noted_sequences& stored, r
     prefetch(byte_at<Global>(noted.words + (top - bits.total) / 8));
   }
 
+  // From the top, a sequence has the offset's extra bits, the match's, then the literals'.
+  code_meaning literals[each];
+  code_meaning matches[each];
+  std::uint64_t extras[each];
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t i = 0; i < each; ++i) {
+    const record one{records.at[i]};
+    literals[i] = codes.of(literal_length, one.code(literal_length));
+    matches[i] = codes.of(match_length, one.code(match_length));
+    extras[i] = noted.bits_at<Global>(top - one.code(offset_code) - matches[i].extra_bits() -
+                                      literals[i].extra_bits());
+    top -= one.bits();
+  }
+
   repeats offsets = repeats::placeholders();
   CUDEC_DETAIL_UNROLL
   for (std::uint32_t i = 0; i < each; ++i) {
-    // From the top: the offset's extra bits, the match's, then the literals'.
-    const record one{records.at[i]};
-    const code_meaning literals = codes.of(literal_length, one.code(literal_length));
-    const code_meaning match = codes.of(match_length, one.code(match_length));
-    const std::uint32_t offset_bits = one.code(offset_code);
-    const std::uint32_t length_bits = literals.extra_bits() + match.extra_bits();
-    const std::uint32_t lengths_at = top - offset_bits - length_bits;
-    const std::uint32_t offset_at = top - offset_bits;
-    const auto bits_at = [&](std::uint32_t at) {
-      return funnel_shift(noted.word<Global>(at / 32), noted.word<Global>(at / 32 + 1), at % 32);
+    const auto take = [&](std::uint32_t count) {
+      const std::uint32_t value = static_cast<std::uint32_t>(extras[i]) & low_bits(count);
+      extras[i] >>= count;
+      return value;
     };
-    // Padding may lie below the stream, by the bits that its last sequence does not have.
-    const std::uint32_t lengths = length_bits != 0 ? bits_at(lengths_at) : 0;
-    const std::uint32_t value = 1U << offset_bits | (bits_at(offset_at) & low_bits(offset_bits));
-    top -= one.bits();
-
-    own.literals.at[i] = literals.baseline() + (lengths & low_bits(literals.extra_bits()));
-    own.matches.at[i] =
-        match.baseline() + (lengths >> literals.extra_bits() & low_bits(match.extra_bits()));
-    own.offsets.at[i] = offsets.apply(value, own.literals.at[i] != 0);
+    const std::uint32_t offset_bits = record{records.at[i]}.code(offset_code);
+    own.literals.at[i] = literals[i].baseline() + take(literals[i].extra_bits());
+    own.matches.at[i] = matches[i].baseline() + take(matches[i].extra_bits());
+    own.offsets.at[i] = offsets.apply(1U << offset_bits | take(offset_bits), own.literals.at[i] != 0);
   }
 
   repeats after = carried;

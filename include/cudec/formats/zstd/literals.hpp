@@ -1,4 +1,4 @@
-// Huffman-coded literals: their tree (RFC 8878, 4.2.1) and their streams. A thread does each.
+// Huffman-coded literals: their tree (RFC 8878, 4.2.1) and their streams.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include <cudec/entropy/fse.hpp>
 #include <cudec/entropy/huffman.hpp>
 #include <cudec/formats/zstd/headers.hpp>
+#include <cudec/group/thread.hpp>
 
 namespace cudec::detail::zstd {
 
@@ -27,6 +28,8 @@ struct weight_table {
 struct weight_list {
   entropy::bit_ring<256> ring; ///< It holds any stream of weights whole.
   std::uint8_t weights[256];
+  std::uint32_t count;
+  std::uint32_t longest; ///< The length of a code of weight 1.
 };
 
 /// In each union, reading the tree is done with the first member before the second is needed.
@@ -42,6 +45,7 @@ struct literals_storage {
 };
 
 /// Decodes weights with two states in turn, and returns their number, or 0 if they are invalid.
+template <bool Global>
 CUDEC_DETAIL_INLINE std::uint32_t decode_weights(byte_reader input,
                                                  literals_storage& memory) noexcept {
   const std::uint8_t* const earliest = input.rest().data();
@@ -51,9 +55,9 @@ CUDEC_DETAIL_INLINE std::uint32_t decode_weights(byte_reader input,
       !entropy::has_start_mark(input.rest())) {
     return 0;
   }
-  build_table(shares, states, [](std::uint32_t /*weight*/) { return 0U; });
+  build_table(thread{}, shares, states, [](std::uint32_t /*weight*/) { return 0U; });
 
-  entropy::backward_reader stream{input.rest(), earliest, memory.list.ring};
+  entropy::backward_reader<sizeof(memory.list.ring.words), Global> stream{input.rest(), earliest, memory.list.ring};
   entropy::fse_state current = states[stream.read(shares.log)];
   entropy::fse_state other = states[stream.read(shares.log)];
   if (stream.bits_left() < 0) return 0;
@@ -61,25 +65,27 @@ CUDEC_DETAIL_INLINE std::uint32_t decode_weights(byte_reader input,
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t count = 0; count < 254; ++count) {
     memory.list.weights[count] = static_cast<std::uint8_t>(current.symbol());
+    auto bits = static_cast<std::uint32_t>(stream.ahead() >> 32);
     stream.skip(current.state_bits());
     if (stream.bits_left() < 0) {
       memory.list.weights[count + 1] = static_cast<std::uint8_t>(other.symbol());
       return count + 2;
     }
-    const entropy::fse_state following = states[current.next(stream.behind())];
+    const entropy::fse_state following = states[current.next(bits)];
     current = other;
     other = following;
   }
   return 0;
 }
 
-/// Builds `memory.code` from what `take_tree` took.
+/// Fills `memory.list` from what `take_tree` took, with one thread.
+template <bool Global>
 CUDEC_DETAIL_INLINE cause read_tree(section tree, literals_storage& memory) noexcept {
   std::uint8_t* const weights = memory.list.weights;
   const const_byte_span body = tree.span().subspan(1);
   std::uint32_t count = 0;
   if (tree.data[0] < plain_weights) {
-    count = decode_weights(byte_reader{body}, memory);
+    count = decode_weights<Global>(byte_reader{body}, memory);
   } else {
     count = tree.data[0] - plain_weights + 1;
     CUDEC_DETAIL_NO_UNROLL
@@ -102,10 +108,18 @@ CUDEC_DETAIL_INLINE cause read_tree(section tree, literals_storage& memory) noex
     return cause::invalid_huffman_code;
   }
   weights[count] = static_cast<std::uint8_t>(cuda::std::bit_width(rest));
-  memory.code.build(count + 1, [&](std::uint32_t symbol) {
-    return weights[symbol] == 0 ? 0 : longest + 1 - weights[symbol];
-  });
+  memory.list.count = count + 1;
+  memory.list.longest = longest;
   return cause::none;
+}
+
+/// Builds `memory.code` from `memory.list`, with a thread or a warp.
+template <class Team>
+CUDEC_DETAIL_INLINE void build_code(Team team, literals_storage& memory) noexcept {
+  const weight_list& list = memory.list;
+  memory.code.build(team, list.count, [&](std::uint32_t symbol) {
+    return list.weights[symbol] == 0 ? 0 : list.longest + 1 - list.weights[symbol];
+  });
 }
 
 /// Finds one of four streams by the table of sizes before them, and its part of the literals.
@@ -127,7 +141,8 @@ CUDEC_DETAIL_INLINE bool pick_stream(std::uint32_t index, const_byte_span& strea
   return true;
 }
 
-/// Decodes stream `index` of a block to its part of `literals`.
+/// Decodes stream `index` of a block to its part of `literals`, with one thread.
+template <bool Global>
 CUDEC_DETAIL_INLINE cause decode_literals(const block_parts& block, std::uint32_t index,
                                           const std::uint8_t* earliest, std::uint8_t* literals,
                                           literals_storage& memory) noexcept {
@@ -139,7 +154,7 @@ CUDEC_DETAIL_INLINE cause decode_literals(const block_parts& block, std::uint32_
     return cause::invalid_literals;
   }
   if (!entropy::has_start_mark(bytes)) return cause::invalid_literals;
-  entropy::backward_reader stream{bytes, earliest, memory.rings[index]};
+  entropy::backward_reader<sizeof(memory.rings[0].words), Global> stream{bytes, earliest, memory.rings[index]};
   const bool exact = entropy::huffman_decoder{memory.code}.decode(stream, output);
   return exact ? cause::none : cause::invalid_literals;
 }

@@ -27,6 +27,7 @@ struct sequences_storage {
     entropy::bit_ring<ring_bytes> ring;
   };
   std::uint8_t logs[field_count];
+  std::uint8_t symbols[field_count];
 
   [[nodiscard]] CUDEC_DETAIL_INLINE entropy::fse_state* table(std::uint32_t field) noexcept {
     return states + (field == literal_length ? 0 : 256 + 256 * field);
@@ -44,6 +45,7 @@ CUDEC_DETAIL_INLINE cause read_table(byte_reader& input, std::uint32_t field, ta
   if (shares.counts == nullptr || mode == table_mode::repeated) return cause::none;
 
   shares.log = mode == table_mode::rle ? 0 : predefined_log(field);
+  if (mode == table_mode::rle) shares.symbols = only + 1U;
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t code = 0; code < shares.symbols; ++code) {
     shares.counts[code] = mode == table_mode::rle ? static_cast<std::int16_t>(code == only)
@@ -52,31 +54,39 @@ CUDEC_DETAIL_INLINE cause read_table(byte_reader& input, std::uint32_t field, ta
   return cause::none;
 }
 
-/// Builds the table of one field. The last field's call also finds the block's `stream`, and alone
-/// gives a fault in the block's tables. One in a repeated table is an earlier block's.
-CUDEC_DETAIL_INLINE cause build_field(const block_parts& block, std::uint32_t field,
-                                      const code_table& codes, sequences_storage& memory,
-                                      section& stream) noexcept {
-  entropy::distribution shares{};
-  // The last field reads the block's own list to its end, even if its table is in another.
-  bool own = field == match_length;
+/// Reads the counts of a block's tables, and finds the `stream` after them, with one thread.
+CUDEC_DETAIL_INLINE cause read_tables(const block_parts& block, const code_table& codes,
+                                      sequences_storage& memory, section& stream) noexcept {
+  // First the block's own list, then that of each table which it repeats.
   CUDEC_DETAIL_NO_UNROLL
-  for (bool found = false; !found; own = false) {
-    const table_list list = own ? block.tables : block.sources.fields[field];
+  for (std::uint32_t wanted = field_count + 1; wanted-- > 0;) {
+    const bool is_own = wanted == field_count;
+    if (!is_own && block.tables.mode(wanted) != table_mode::repeated) continue;
+    const table_list list = is_own ? block.tables : block.sources.fields[wanted];
     byte_reader input{{list.data, list.size}};
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t each = 0; each <= field; ++each) {
-      shares = {each == field ? memory.counts + first_code(field) : nullptr, code_count(each), 0};
-      const cause broken = read_table(input, each, list.mode(each), codes, shares);
+    for (std::uint32_t field = 0; field <= min(wanted, field_count - 1); ++field) {
+      const bool keeps = is_own || field == wanted;
+      entropy::distribution shares{keeps ? memory.counts + first_code(field) : nullptr,
+                                   code_count(field), 0};
+      const cause broken = read_table(input, field, list.mode(field), codes, shares);
       if (broken != cause::none) return broken;
+      if (!keeps) continue;
+      memory.logs[field] = static_cast<std::uint8_t>(shares.log);
+      memory.symbols[field] = static_cast<std::uint8_t>(shares.symbols);
     }
-    if (own) stream = section::of(input.rest());
-    found = list.mode(field) != table_mode::repeated;
+    if (is_own) stream = section::of(input.rest());
   }
-  memory.logs[field] = static_cast<std::uint8_t>(shares.log);
-  build_table(shares, memory.table(field),
-              [&](std::uint32_t code) { return codes.of(field, code).extra_bits(); });
-  return cause::none;
+  return entropy::has_start_mark(stream.span()) ? cause::none : cause::invalid_sequences;
+}
+
+/// Builds one table from its counts, with a thread or a warp.
+template <class Team>
+CUDEC_DETAIL_INLINE void build_field(Team team, std::uint32_t field, const code_table& codes,
+                                     sequences_storage& memory) noexcept {
+  entropy::build_table(
+      team, {memory.counts + first_code(field), memory.symbols[field], memory.logs[field]},
+      memory.table(field), [&](std::uint32_t code) { return codes.of(field, code).extra_bits(); });
 }
 
 /// What the walk notes of a sequence: a byte per field for its code, then the bits that it takes.
@@ -90,14 +100,15 @@ struct record {
   static constexpr std::uint32_t per_step = 8;
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t code(std::uint32_t field) const noexcept {
-    return byte_of(packed, field);
+    return packed >> 8 * field & 63;
   }
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t bits() const noexcept { return packed >> 24; }
 };
 
 /// One thread's walk through a stream that has its start mark.
+template <bool Global>
 class state_walk {
-  using reader = entropy::backward_reader<sequences_storage::ring_bytes>;
+  using reader = entropy::backward_reader<sequences_storage::ring_bytes, Global>;
   static constexpr std::uint32_t most_bits = (16 + 9) + (31 + 8) + (16 + 9);
   static_assert(reader::step_bits >= (record::per_step + 1) * most_bits);
 
@@ -107,7 +118,7 @@ class state_walk {
       : memory_{memory}, stream_{stream.span(), earliest, memory.ring} {
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t field = 0; field < field_count; ++field) {
-      states_[field] = memory.table(field)[stream_.read(memory.logs[field])];
+      states_.of[field] = memory.table(field)[stream_.read(memory.logs[field])];
     }
   }
 
@@ -118,21 +129,18 @@ class state_walk {
   /// Writes the `count` records, padded to a whole step, to memory that is aligned to 16.
   [[nodiscard]] CUDEC_DETAIL_INLINE cause note(std::uint32_t count, std::uint8_t* to) noexcept {
     CUDEC_DETAIL_NO_UNROLL
-    for (; count > record::per_step && bits_left() >= 0; count -= record::per_step) {
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t half = 0; half < 2; ++half, to += sizeof(words<4>)) {
-        words<4> records{};
-        CUDEC_DETAIL_UNROLL
-        for (std::uint32_t& each : records.at) each = next().packed;
-        store_words(to, records);
+    for (;; count -= record::per_step, to += record::per_step * sizeof(record)) {
+      if (count <= record::per_step || !note_short(to)) {
+        CUDEC_DETAIL_NO_UNROLL
+        for (std::uint32_t i = 0; i < record::per_step; ++i) {
+          const record one = i < count ? next<false>() : record{record::padding};
+          store_words(to + i * sizeof(record), words<1>{one.packed});
+        }
+        if (count <= record::per_step) return verdict();
+        if (bits_left() < 0) return cause::invalid_sequences;
       }
       stream_.refill();
     }
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = 0; i < record::per_step; ++i, to += sizeof(record)) {
-      store_words(to, words<1>{i < count ? next().packed : record::padding});
-    }
-    return count <= record::per_step ? verdict() : cause::invalid_sequences;
   }
 
   /// Adds the lengths of the `count` matches to `bytes`, and stops once it passes a block's most.
@@ -143,34 +151,62 @@ class state_walk {
       if (bits_left() < 0) return cause::invalid_sequences;
       if (bytes > max_block_bytes) return cause::block_too_large;
       if (count % record::per_step == 0) stream_.refill();
-      const std::uint64_t extras = stream_.ahead() << states_[offset_code].symbol();
-      const code_meaning match = codes.of(match_length, states_[match_length].symbol());
-      const auto extra = static_cast<std::uint32_t>(extras >> 33) >> (31 - match.extra_bits());
-      bytes += match.baseline() + extra;
-      next();
+      const entropy::fse_state match = states_.of[match_length];
+      bytes += codes.of(match_length, match.symbol()).baseline() +
+               funnel_shift_up(after(states_.of[offset_code].extra_bits()), 0, match.extra_bits());
+      next<false>();
     }
     return verdict();
   }
 
  private:
-  CUDEC_DETAIL_INLINE record next() noexcept {
-    const entropy::fse_state literals = states_[literal_length];
-    const entropy::fse_state offset = states_[offset_code];
-    const entropy::fse_state match = states_[match_length];
-    latest_ = literals + offset + match;
-    stream_.skip(latest_.all_bits());
-    const std::uint32_t bits = stream_.behind();
-    move(offset_code, bits);
-    move(match_length, bits >> offset.state_bits());
-    move(literal_length, bits >> (offset + match).state_bits());
+  struct states {
+    entropy::fse_state of[field_count];
+  };
 
-    static_assert(entropy::fse_state::symbol_byte == 2 && entropy::fse_state::all_bits_byte == 3);
-    return {pick_bytes(pick_bytes(literals.packed, offset.packed, 0x0062),
-                       pick_bytes(match.packed, latest_.packed, 0x0072), 0x5410)};
+  /// Notes a whole step, or changes nothing if a sequence is not short or the stream runs out.
+  CUDEC_DETAIL_INLINE bool note_short(std::uint8_t* to) noexcept {
+    const states before = states_;
+    const std::int32_t left = bits_left();
+    std::uint32_t all = 0;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t half = 0; half < 2; ++half) {
+      words<4> records{};
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t& each : records.at) {
+        each = next<true>().packed;
+        all |= each;
+      }
+      store_words(to + half * sizeof(records), records);
+    }
+    if ((record{all}.bits() < 64) & (bits_left() >= 0)) return true;
+    states_ = before;
+    stream_.rewind(left);
+    return false;
   }
 
-  CUDEC_DETAIL_INLINE void move(std::uint32_t field, std::uint32_t bits) noexcept {
-    states_[field] = memory_.table(field)[states_[field].next(bits)];
+  /// The 32 bits after the next `count`, as far as they lie within the next 64.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t after(std::uint32_t count) const noexcept {
+    return static_cast<std::uint32_t>(stream_.ahead() << count >> 32);
+  }
+
+  /// If the sequence is `Short`, it takes fewer than 64 bits. They can then be loaded along with its
+  /// states, so that it waits for memory once and not twice.
+  template <bool Short>
+  CUDEC_DETAIL_INLINE record next() noexcept {
+    const auto [literals, offset, match] = states_.of;
+    latest_ = literals + offset + match;
+    const std::uint32_t all_bits = latest_.extra_bits() + latest_.state_bits();
+    if (!Short) stream_.skip(latest_.extra_bits());
+    std::uint32_t bits = after(Short ? latest_.extra_bits() : 0);
+    stream_.skip(Short ? all_bits : latest_.state_bits());
+    states_.of[literal_length] = memory_.table(literal_length)[literals.next(bits)];
+    states_.of[match_length] = memory_.table(match_length)[match.next(bits)];
+    states_.of[offset_code] = memory_.table(offset_code)[offset.next(bits)];
+
+    static_assert(entropy::fse_state::symbol_byte == 2);
+    return {pick_bytes(pick_bytes(literals.packed, offset.packed, 0x0062),
+                       pick_bytes(match.packed, all_bits, 0x0042), 0x5410)};
   }
 
   /// The last sequence has no bits for further states.
@@ -181,7 +217,7 @@ class state_walk {
 
   sequences_storage& memory_;
   reader stream_;
-  entropy::fse_state states_[field_count];
+  states states_{};
   entropy::fse_state latest_{}; // the sum of the states before these
 };
 

@@ -3,7 +3,7 @@
 // Entropy decoding is serial within a stream, so a wave gives each stream of each block a thread:
 //
 //   1. A thread per chunk lists its next blocks, as far as slots and scratch allow.
-//   2. A thread per table builds it.
+//   2. A thread per section reads how its tables are described, and a warp per table builds it.
 //   3. A thread per stream decodes it to scratch.
 //   4. Each chunk's blocks are written in order, by the whole group or by a warp per chunk.
 //
@@ -19,7 +19,6 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/entropy/backward_reader.hpp>
 #include <cudec/formats/zstd/codes.hpp>
 #include <cudec/formats/zstd/cursor.hpp>
 #include <cudec/formats/zstd/dictionary.hpp>
@@ -30,7 +29,7 @@
 #include <cudec/group/memory.hpp>
 
 #ifndef CUDEC_X_BREAK
-#define CUDEC_X_BREAK 3
+#define CUDEC_X_BREAK 5
 #endif
 namespace cudec::detail::zstd {
 
@@ -125,9 +124,9 @@ class waves {
       if (live == 0) break;
       if (group_.rank() < count && (live >> group_.rank() & 1) != 0) list_blocks(live);
       group_.sync();
-      share_out(field_count + (Write ? 1 : 0), [&](std::uint32_t role, std::uint32_t slot) {
-        build_table(role, memory_.jobs[slot], memory_.entropy[slot]);
-      });
+      read_descriptions();
+      group_.sync();
+      build_tables();
       group_.sync();
       decode_streams();
       group_.sync();
@@ -151,17 +150,6 @@ class waves {
     return static_cast<std::uint32_t>(cuda::std::popcount(chunks));
   }
 
-  /// Calls `work(role, slot)` for each pair. A warp has one role at a time, so its lanes stay
-  /// together.
-  template <class Work>
-  CUDEC_DETAIL_INLINE void share_out(std::uint32_t roles, Work work) const noexcept {
-    const std::uint32_t slot = team_of(group_).rank();
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t role = team_index(group_); role < roles; role += team_count<Group>) {
-      if (slot < slots) work(role, slot);
-    }
-  }
-
   /// The live chunks share the slots equally. The first to ask for scratch always gets it.
   CUDEC_DETAIL_INLINE void list_blocks(std::uint32_t live) const noexcept {
     chunk_state& own = memory_.chunks[group_.rank()];
@@ -178,32 +166,54 @@ class waves {
     for (std::uint32_t slot = own.end_slot; slot < end; ++slot) memory_.jobs[slot].clear();
   }
 
-  /// A role is a field, or else the tree.
-  CUDEC_DETAIL_INLINE void build_table(std::uint32_t role, block_job& job,
-                                       entropy_storage& tables) const noexcept {
-    if (role < field_count) {
-      if (job.parts.sequence_count == 0) return;
-      job.table_faults[role] =
-          build_field(job.parts, role, memory_.codes, tables.sequences, job.stream);
-    } else if (job.parts.has_huffman()) {
-      job.tree_fault = read_tree(job.parts.sources.tree, tables.literals);
+  /// The thread's rank, counted from the second warp. Lanes of one warp that do different things
+  /// take turns, so the first has the sequences to itself and the literals go by this.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t second_rank() const noexcept {
+    return (group_.rank() + Group::size - Storage::team::size) % Group::size;
+  }
+
+  CUDEC_DETAIL_INLINE void read_descriptions() const noexcept {
+    if (const std::uint32_t slot = group_.rank(); slot < slots) {
+      block_job& job = memory_.jobs[slot];
+      if (job.parts.sequence_count != 0) {
+        job.sequences_fault =
+            read_tables(job.parts, memory_.codes, memory_.entropy[slot].sequences, job.stream);
+      }
+    }
+    if (const std::uint32_t slot = second_rank(); Write && slot < slots) {
+      block_job& job = memory_.jobs[slot];
+      if (job.parts.has_huffman()) {
+        job.tree_fault = read_tree<Global>(job.parts.sources.tree, memory_.entropy[slot].literals);
+      }
     }
   }
 
-  /// The first warp takes the sequences, and the next ones the streams of literals.
+  CUDEC_DETAIL_INLINE void build_tables() const noexcept {
+    constexpr std::uint32_t tables = field_count + 1;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = team_index(group_); i < slots * tables; i += team_count<Group>) {
+      const block_job& job = memory_.jobs[i / tables];
+      entropy_storage& own = memory_.entropy[i / tables];
+      // Tables differ in size, so they rotate among the warps.
+      const std::uint32_t table = (i + i / max(team_count<Group> / tables * tables, tables)) % tables;
+      if (table < field_count) {
+        if (job.has_tables()) build_field(team_of(group_), table, memory_.codes, own.sequences);
+      } else if (Write && job.has_code()) {
+        build_code(team_of(group_), own.literals);
+      }
+    }
+  }
+
   CUDEC_DETAIL_INLINE void decode_streams() const noexcept {
-    constexpr std::uint32_t lanes = Storage::team::size;
-    const std::uint32_t rank = group_.rank();
-    if (rank < slots && memory_.jobs[rank].parts.sequence_count != 0) {
-      memory_.jobs[rank].sequences_fault = walk(memory_.jobs[rank], memory_.entropy[rank].sequences);
+    if (const std::uint32_t slot = group_.rank(); slot < slots && memory_.jobs[slot].has_tables()) {
+      memory_.jobs[slot].sequences_fault = walk(memory_.jobs[slot], memory_.entropy[slot].sequences);
     }
     if constexpr (Write) {
       CUDEC_DETAIL_NO_UNROLL
-      for (std::uint32_t i = (rank + Group::size - lanes) % Group::size; i < slots * literal_streams;
-           i += Group::size) {
+      for (std::uint32_t i = second_rank(); i < slots * literal_streams; i += Group::size) {
         block_job& job = memory_.jobs[i / literal_streams];
-        if (!job.parts.has_huffman() || job.tree_fault != cause::none) continue;
-        job.stream_faults[i % literal_streams] = decode_literals(
+        if (!job.has_code()) continue;
+        job.stream_faults[i % literal_streams] = decode_literals<Global>(
             job.parts, i % literal_streams, job.chunk,
             scratch_ + job.scratch_at + job.record_bytes(),
             memory_.entropy[i / literal_streams].literals);
@@ -212,13 +222,8 @@ class waves {
   }
 
   CUDEC_DETAIL_INLINE cause walk(block_job& job, sequences_storage& tables) const noexcept {
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t field = field_count; field-- > 0;) {
-      if (job.table_faults[field] != cause::none) return job.table_faults[field];
-    }
-    if (!entropy::has_start_mark(job.stream.span())) return cause::invalid_sequences;
     const std::uint32_t count = job.parts.sequence_count;
-    state_walk states{job.stream, job.chunk, tables};
+    state_walk<Global> states{job.stream, job.chunk, tables};
     if constexpr (Write) {
       std::uint8_t* const records = scratch_ + job.scratch_at;
       job.noted = noted_sequences::of(records, count, job.stream,
