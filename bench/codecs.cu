@@ -1,8 +1,10 @@
 #include <lz4.h>
 #include <snappy.h>
 #include <thrust/host_vector.h>
+#include <zstd.h>
 
 #include <cudec/cudec.hpp>
+#include <memory>
 #include <stdexcept>
 
 #include "codecs.cuh"
@@ -31,11 +33,23 @@ bytes encode_snappy(std::span<const std::uint8_t> plain) {
   return {stream.begin(), stream.end()};
 }
 
+template <int Level, bool Checksum = false>
+bytes encode_zstd(std::span<const std::uint8_t> plain) {
+  const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(),
+                                                                        ZSTD_freeCCtx};
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, Level);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, Checksum ? 1 : 0);
+  bytes frame(ZSTD_compressBound(plain.size()));
+  frame.resize(
+      ZSTD_compress2(context.get(), frame.data(), frame.size(), plain.data(), plain.size()));
+  return frame;
+}
+
 bytes encode_copy(std::span<const std::uint8_t> plain) { return {plain.begin(), plain.end()}; }
 
 /// Times `call(decoder, results, options)`, and checks that each result is its chunk's size.
 template <class Codec, class Call>
-double time_cudec(const workload& batch, const settings& how, Call call) {
+cost time_cudec(const workload& batch, const settings& how, Call call) {
   const cudec::batch_decoder<Codec> decoder;
   const cudec::batch_shape bounds{batch.count, batch.max_chunk_bytes, batch.decoded_bytes};
   thrust::device_vector<char> workspace(how.workspace ? decoder.workspace_bytes(bounds) : 0);
@@ -54,7 +68,7 @@ double time_cudec(const workload& batch, const settings& how, Call call) {
                                cudec::to_string(actual[i].cause)};
     }
   }
-  return seconds;
+  return {seconds, workspace.size() + take_pool_peak()};
 }
 
 auto inputs_of(const workload& batch) {
@@ -62,19 +76,19 @@ auto inputs_of(const workload& batch) {
 }
 
 template <class Codec>
-double decode(workload& batch, const settings& how) {
+cost decode(workload& batch, const settings& how) {
   const auto outputs = cudec::chunks(raw(batch.outputs), raw(batch.output_sizes), batch.count);
   batch.poison();
-  const double seconds =
+  const cost measured =
       time_cudec<Codec>(batch, how, [&](const auto& decoder, auto* results, const auto& options) {
         return decoder.decode(inputs_of(batch), outputs, results, options, nullptr);
       });
   batch.verify();
-  return seconds;
+  return measured;
 }
 
 template <class Codec>
-double decoded_sizes(workload& batch, const settings& how) {
+cost decoded_sizes(workload& batch, const settings& how) {
   return time_cudec<Codec>(
       batch, how, [&](const auto& decoder, auto* results, const auto& options) {
         return decoder.decoded_sizes(inputs_of(batch), results, options, nullptr);
@@ -84,9 +98,11 @@ double decoded_sizes(workload& batch, const settings& how) {
 #ifdef CUDEC_BENCH_NVCOMP
 constexpr trial peer_lz4 = nvcomp_lz4;
 constexpr trial peer_snappy = nvcomp_snappy;
+constexpr trial peer_zstd = nvcomp_zstd;
 #else
 constexpr trial peer_lz4 = nullptr;
 constexpr trial peer_snappy = nullptr;
+constexpr trial peer_zstd = nullptr;
 #endif
 
 } // namespace
@@ -95,6 +111,10 @@ std::vector<codec> all_codecs() {
   return {
       {"lz4", encode_lz4, decode<cudec::lz4_block>, decoded_sizes<cudec::lz4_block>, peer_lz4},
       {"snappy", encode_snappy, decode<cudec::snappy>, decoded_sizes<cudec::snappy>, peer_snappy},
+      {"zstd", encode_zstd<3>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>, peer_zstd},
+      {"zstd-19", encode_zstd<19>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>, peer_zstd},
+      {"zstd-checksum", encode_zstd<3, true>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>,
+       nullptr},
       {"copy", encode_copy, decode<cudec::copy>, decoded_sizes<cudec::copy>, nullptr},
   };
 }

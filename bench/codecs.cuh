@@ -16,8 +16,13 @@ struct settings {
   std::uint32_t group_size; ///< As in `cudec::batch_options`.
 };
 
-/// Times one call over a workload, checks all that it wrote, and returns the median seconds.
-using trial = double (*)(workload& batch, const settings& how);
+struct cost {
+  double seconds; ///< The median.
+  std::size_t scratch_bytes;
+};
+
+/// Times one call over a workload, and checks all that it wrote.
+using trial = cost (*)(workload& batch, const settings& how);
 
 struct codec {
   std::string name;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -41,6 +42,19 @@ inline double median_seconds(std::size_t runs, const std::function<void()>& call
   check(cudaEventDestroy(stop));
   std::ranges::sort(milliseconds);
   return milliseconds[runs / 2] / 1e3;
+}
+
+/// The most that was taken from the stream-ordered allocator at once, since the last call of this.
+inline std::size_t take_pool_peak() {
+  int device = 0;
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t peak = 0;
+  std::uint64_t zero = 0;
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetMemPool(&pool, device));
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak));
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &zero));
+  return peak;
 }
 
 inline double gigabytes_per_second(std::size_t size, double seconds) {

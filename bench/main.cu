@@ -46,20 +46,30 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
       if (measured.rows.size() == 1) measured.columns.push_back(column);
       return measured.rows.back().figures.emplace_back(figure);
     };
-    const auto speed = [&](trial run, std::uint32_t group_size = 0) {
-      return gigabytes_per_second(work.decoded_bytes,
-                                  run(work, {flags.runs, flags.workspace, group_size}));
+    const auto run = [&](trial timed, std::uint32_t group_size = 0) {
+      return timed(work, {flags.runs, flags.workspace, group_size});
+    };
+    const auto speed = [&](cost taken) {
+      return gigabytes_per_second(work.decoded_bytes, taken.seconds);
+    };
+    const auto mebibytes = [](cost taken) {
+      return static_cast<double>(taken.scratch_bytes) / 0x1p20;
     };
 
     add("compression",
         static_cast<double>(work.decoded_bytes) / static_cast<double>(work.encoded_bytes));
-    const double ours = add("cudec", speed(format.decode));
+    const cost ours = run(format.decode);
+    add("cudec", speed(ours));
+    add("scratch_MiB", mebibytes(ours));
     if (format.peer_decode != nullptr && !flags.no_peer) {
-      add("times_nvCOMP", ours / add("nvCOMP", speed(format.peer_decode)));
+      const cost theirs = run(format.peer_decode);
+      add("nvCOMP", speed(theirs));
+      add("nvCOMP_MiB", mebibytes(theirs));
+      add("times_nvCOMP", theirs.seconds / ours.seconds);
     }
-    add("decoded_sizes", speed(format.decoded_sizes));
+    add("decoded_sizes", speed(run(format.decoded_sizes)));
     for (const std::uint32_t size : flags.group_sizes) {
-      add("group_" + std::to_string(size), speed(format.decode, size));
+      add("group_" + std::to_string(size), speed(run(format.decode, size)));
     }
   }
   if (measured.rows.size() > 1) measured.add_geometric_mean();

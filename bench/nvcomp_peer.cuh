@@ -4,6 +4,7 @@
 #include <nvcomp.h>
 #include <nvcomp/lz4.h>
 #include <nvcomp/snappy.h>
+#include <nvcomp/zstd.h>
 #include <thrust/device_vector.h>
 
 #include <cstddef>
@@ -27,8 +28,8 @@ inline std::string nvcomp_version() {
 
 /// Scratch is allocated before the clock starts.
 template <class Options, class ScratchQuery, class Decompress>
-double time_nvcomp(workload& batch, std::size_t runs, Options options, ScratchQuery query,
-                   Decompress decompress) {
+cost time_nvcomp(workload& batch, std::size_t runs, Options options, ScratchQuery query,
+                 Decompress decompress) {
   std::size_t scratch_bytes = 0;
   check(query(batch.count, batch.max_chunk_bytes, options, &scratch_bytes, batch.decoded_bytes));
   thrust::device_vector<char> scratch(scratch_bytes);
@@ -42,18 +43,23 @@ double time_nvcomp(workload& batch, std::size_t runs, Options options, ScratchQu
   });
   if (sizes != batch.output_sizes) throw std::runtime_error{"nvCOMP reported a wrong size"};
   batch.verify();
-  return seconds;
+  return {seconds, scratch_bytes};
 }
 
-inline double nvcomp_lz4(workload& batch, const settings& how) {
+inline cost nvcomp_lz4(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedLZ4DecompressDefaultOpts,
                      nvcompBatchedLZ4DecompressGetTempSizeAsync, nvcompBatchedLZ4DecompressAsync);
 }
 
-inline double nvcomp_snappy(workload& batch, const settings& how) {
+inline cost nvcomp_snappy(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedSnappyDecompressDefaultOpts,
                      nvcompBatchedSnappyDecompressGetTempSizeAsync,
                      nvcompBatchedSnappyDecompressAsync);
+}
+
+inline cost nvcomp_zstd(workload& batch, const settings& how) {
+  return time_nvcomp(batch, how.runs, nvcompBatchedZstdDecompressDefaultOpts,
+                     nvcompBatchedZstdDecompressGetTempSizeAsync, nvcompBatchedZstdDecompressAsync);
 }
 
 } // namespace bench

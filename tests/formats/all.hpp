@@ -8,6 +8,7 @@
 #include "formats/chains.hpp"
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
+#include "formats/zstd.hpp"
 
 namespace test {
 namespace codecs {

@@ -13,7 +13,7 @@ function(add_stream_fuzzer name format group)
                              PRIVATE CUDEC_FUZZ_FORMAT=${format} CUDEC_FUZZ_GROUP=${group})
 endfunction()
 
-foreach(format lz4 snappy)
+foreach(format lz4 snappy zstd)
   add_stream_fuzzer(${format}_warp ${format}_format emulated_warp)
   add_stream_fuzzer(${format}_block ${format}_format emulated_block<96>)
 endforeach()

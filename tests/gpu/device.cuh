@@ -14,6 +14,7 @@
 // instances.cu compiles their kernels once for all.
 extern template class cudec::batch_decoder<cudec::lz4_block>;
 extern template class cudec::batch_decoder<cudec::snappy>;
+extern template class cudec::batch_decoder<cudec::zstd>;
 extern template class cudec::batch_decoder<cudec::copy>;
 extern template class cudec::batch_decoder<test::codecs::through_scratch>;
 

@@ -75,6 +75,8 @@ std::vector<subject> in_kernel_subjects() {
   std::vector<subject> list = main_formats_on<in_kernel<cudec::thread>, in_kernel<cudec::warp>,
                                               in_kernel<cudec::block<224>>>();
   add_variations<in_kernel<cudec::block<96>>>(list);
+  add_subjects<zstd_format, in_kernel<cudec::thread>, in_kernel<cudec::warp>,
+               in_kernel<cudec::block<224>>>(list);
   return list;
 }
 

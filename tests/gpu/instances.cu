@@ -4,5 +4,6 @@
 
 template class cudec::batch_decoder<cudec::lz4_block>;
 template class cudec::batch_decoder<cudec::snappy>;
+template class cudec::batch_decoder<cudec::zstd>;
 template class cudec::batch_decoder<cudec::copy>;
 template class cudec::batch_decoder<test::codecs::through_scratch>;

@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(Threads, tuning::bundle_threads_per_sm / Threa
   const byte_span scratch{as_global(batch.pool + blockIdx.x * batch.scratch_bytes),
                           batch.scratch_bytes};
   const typename codec::template bundle_runner<group, Job::writes> runner{group{}, memory.storage,
-                                                                         scratch};
+                                                                          scratch};
 
   for (std::size_t turn = blockIdx.x;; turn = memory.next_turn) {
     const bundle own = sorted.state == nullptr ? bundle{turn, 1} : sorted.state->bundles.at(turn);
@@ -106,9 +106,9 @@ bool launch_bundles_of(call& context, const Codecs& codecs, const Job& job, resu
   using codec = codec_t<Codecs>;
   using memory = bundle_memory<codec, block<Threads>>;
   if (sizeof(memory) > context.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) return false;
-  const std::size_t per_sm =
-      min<std::size_t>(context.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / sizeof(memory),
-          tuning::bundle_threads_per_sm / Threads);
+  const std::size_t per_sm = min<std::size_t>(
+      context.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / sizeof(memory),
+      tuning::bundle_threads_per_sm / Threads);
   const std::size_t count = job.inputs.size();
   std::size_t blocks = min(count, per_sm * context.attribute(cudaDevAttrMultiProcessorCount));
 
@@ -122,10 +122,12 @@ bool launch_bundles_of(call& context, const Codecs& codecs, const Job& job, resu
     const byte_span pool = context.allocate_rest(wanted);
     blocks = min(blocks, slot_count(pool.size(), least));
     batch.pool = pool.data();
-    batch.scratch_bytes = blocks == 1 ? pool.size() : pool.size() / blocks / line_bytes * line_bytes;
+    batch.scratch_bytes =
+        blocks == 1 ? pool.size() : pool.size() / blocks / line_bytes * line_bytes;
   }
   if (sorts) {
-    const bundling planner{static_cast<std::uint32_t>(blocks), decltype(memory::storage)::max_chunks};
+    const bundling planner{static_cast<std::uint32_t>(blocks),
+                           decltype(memory::storage)::max_chunks};
     fill_schedule(context, sorted, count, job, planner);
   }
   context.launch(block_per_bundle<Threads, Codecs, Job>, {blocks, Threads, sizeof(memory)}, batch,
@@ -140,11 +142,12 @@ void launch_bundles(call& context, const Codecs& codecs, const Job& job, result*
     return launch_bundles_of<Threads>(context, codecs, job, results, options.max_chunk_bytes);
   };
   constexpr std::uint32_t large = tuning::large_bundle_threads;
-#ifdef CUDEC_X_HUGE
-  if (options.group_size == 1024 && launch(block<1024>{})) return;
-#endif
   if constexpr (Job::writes) {
-    if ((options.group_size == 0 || options.group_size >= large) && launch(block<large>{})) return;
+    const std::size_t multiprocessors = context.attribute(cudaDevAttrMultiProcessorCount);
+    const bool wants_large = options.group_size == 0
+                                 ? tuning::suits_large_bundles(job.inputs.size(), multiprocessors)
+                                 : options.group_size >= large;
+    if (wants_large && launch(block<large>{})) return;
   }
   if (!launch(block<tuning::small_bundle_threads>{}) && context.ok()) {
     context.report(status::unsupported);

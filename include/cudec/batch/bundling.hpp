@@ -1,7 +1,7 @@
 // Cuts a sorted batch into bundles, for blocks of threads that each take several chunks at once.
 //
-// A block works best on as many chunks as it can take, all of one size. But no bundle gets much more
-// than a block's share of the whole batch, or the other blocks would stand idle.
+// A block works best on as many chunks as it can take, all of one size. But no bundle gets much
+// more than a block's share of the whole batch, or the other blocks would stand idle.
 #pragma once
 
 #include <cmath>
@@ -62,7 +62,8 @@ CUDEC_HOST_DEVICE inline void make_plan(const bucket_total* buckets, bundling li
   bundle_plan::run current{};
   unsigned long long chunks = 0;
   const auto start_run = [&](std::uint32_t each) {
-    if (current.each != 0) current.first_bundle += parts_of(chunks - current.first_chunk, current.each);
+    if (current.each != 0)
+      current.first_bundle += parts_of(chunks - current.first_chunk, current.each);
     current = {chunks, current.first_bundle, each};
     *next++ = current;
   };

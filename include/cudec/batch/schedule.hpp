@@ -69,7 +69,8 @@ __global__ void count_buckets(std::size_t count, Chunks chunks, schedule_state* 
     __shared__ unsigned long long work[bucket_count];
     if (threadIdx.x < bucket_count) work[threadIdx.x] = 0;
     block<items_per_block>::sync();
-    if (bucket != bucket_count) atomicAdd(&work[bucket], bundling::weight(chunks.work(this_item())));
+    if (bucket != bucket_count)
+      atomicAdd(&work[bucket], bundling::weight(chunks.work(this_item())));
     block<items_per_block>::sync();
     if (threadIdx.x < bucket_count && work[threadIdx.x] != 0) {
       atomicAdd(&state->buckets[threadIdx.x].work, work[threadIdx.x]);
@@ -116,7 +117,8 @@ template <class Chunks, class Limits>
 void fill_schedule(call& context, schedule sorted, std::size_t count, const Chunks& chunks,
                    const Limits& limits) noexcept {
   context.clear(sorted.state);
-  context.launch_per_item(count_buckets<Chunks, std::same_as<Limits, bundling>>, count, chunks, sorted.state);
+  context.launch_per_item(count_buckets<Chunks, std::same_as<Limits, bundling>>, count, chunks,
+                          sorted.state);
   context.launch_per_item(sort_and_plan<Chunks, Limits>, count, chunks, limits, sorted);
 }
 

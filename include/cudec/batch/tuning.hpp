@@ -79,6 +79,13 @@ inline constexpr std::uint32_t large_bundle_threads = 512;
 inline constexpr std::uint32_t small_bundle_threads = 256;
 inline constexpr std::uint32_t bundle_threads_per_sm = 1024;
 
+/// Large blocks do best on a chunk each, or on full bundles. In between, where a block writes one
+/// chunk after another, small ones wait less at barriers.
+constexpr bool suits_large_bundles(std::size_t chunks, std::size_t multiprocessors) noexcept {
+  const std::size_t blocks = multiprocessors * (bundle_threads_per_sm / large_bundle_threads);
+  return chunks <= blocks || chunks > 6 * blocks;
+}
+
 /// Their pool has this much scratch for each of at most this many large blocks.
 inline constexpr std::size_t bundle_scratch = std::size_t{1152} << 10;
 inline constexpr std::size_t most_bundles = 288;
@@ -86,7 +93,7 @@ inline constexpr std::size_t most_bundles = 288;
 /// Mapping a MiB takes about a microsecond, which a short batch would notice. So the pool has no
 /// more than the first, and the second for each chunk.
 inline constexpr std::size_t bundle_pool_base = std::size_t{32} << 20;
-inline constexpr std::size_t bundle_pool_growth = std::size_t{256} << 10;
+inline constexpr std::size_t bundle_pool_growth = std::size_t{320} << 10;
 
 /// The warps in a block that decodes pieces, each with `storage_bytes`.
 constexpr std::uint32_t spread_block_warps(std::size_t storage_bytes) noexcept {

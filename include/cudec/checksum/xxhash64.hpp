@@ -55,7 +55,8 @@ class xxhash64 {
 
   CUDEC_DETAIL_INLINE static std::uint64_t load(const std::uint8_t* bytes) noexcept {
     std::uint64_t value = 0;
-    if (misalignment(bytes, sizeof(value)) == 0) return bit_cast<std::uint64_t>(load_words<2>(bytes));
+    if (misalignment(bytes, sizeof(value)) == 0)
+      return bit_cast<std::uint64_t>(load_words<2>(bytes));
     static_cast<void>(byte_reader{{bytes, sizeof(value)}}.read(value));
     return value;
   }
@@ -83,18 +84,22 @@ class xxhash64 {
         return stripe < stripes ? load(bytes + first * stripe_bytes + 8 * std::size_t{lane}) : 0;
       };
       std::uint64_t sum = start(lane % 4);
-      std::uint64_t next = fetch(0);
+      const auto add = [&](std::uint64_t products, std::uint32_t stripe) {
+        sum = mix(sum + shuffle_wide(team, products, 4 * stripe + lane % 4));
+      };
+      // A load takes as long as two rows do.
+      std::uint64_t products = fetch(0) * prime_2;
+      std::uint64_t second = fetch(row);
       CUDEC_DETAIL_NO_UNROLL
-      for (std::size_t first = 0; first < stripes; first += row) {
-        const std::uint64_t product = next * prime_2;
-        const auto count = static_cast<std::uint32_t>(min<std::size_t>(row, stripes - first));
-        next = fetch(first + row);
+      for (std::size_t end = row; end <= stripes; end += row) {
+        const std::uint64_t third = fetch(end + row);
         CUDEC_DETAIL_UNROLL
-        for (std::uint32_t i = 0; i < row; ++i) {
-          const std::uint64_t term = shuffle_wide(team, product, 4 * i + lane % 4);
-          if (i < count) sum = mix(sum + term);
-        }
+        for (std::uint32_t i = 0; i < row; ++i) add(products, i);
+        products = second * prime_2;
+        second = third;
       }
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t i = 0; i < stripes % row; ++i) add(products, i);
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 4; ++i) sums[i] = shuffle_wide(team, sum, i);
     }
@@ -109,7 +114,8 @@ class xxhash64 {
       hash = rotate(hash ^ half * prime_1, 23) * prime_2 + prime_3;
     }
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint8_t byte = 0; tail.read(byte);) hash = rotate(hash ^ byte * prime_5, 11) * prime_1;
+    for (std::uint8_t byte = 0; tail.read(byte);)
+      hash = rotate(hash ^ byte * prime_5, 11) * prime_1;
     hash = (hash ^ hash >> 33) * prime_2;
     hash = (hash ^ hash >> 29) * prime_3;
     return hash ^ hash >> 32;

@@ -69,7 +69,8 @@ class backward_reader {
     await();
     CUDEC_DETAIL_UNROLL
     for (std::int32_t i = 0; i < 2; ++i) {
-      const bool asks = has_room() & (asked_ > vector);
+      const bool is_inside = asked_ > vector;
+      const bool asks = has_room() && is_inside;
       asked_ -= asks ? vector : 0;
       if (asks) start_vector_copy<Global>(place_of(asked_), source_of(asked_));
     }

@@ -130,7 +130,8 @@ CUDEC_DETAIL_INLINE void spread_symbols(Team team, distribution shares, fse_stat
     std::uint32_t symbol = 0;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t span = 32; span != 0; span /= 2) {
-      if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn) symbol += span;
+      if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn)
+        symbol += span;
     }
     if (is_free) table[state].packed = symbol;
     dealt += all.total;
@@ -150,7 +151,8 @@ CUDEC_DETAIL_INLINE void build_table(Team team, distribution shares, fse_state* 
   for (std::uint32_t done = 0; done < shares.symbols; done += Team::size) {
     const std::uint32_t symbol = shares.symbols - 1 - done - team.rank();
     const bool exists = symbol < shares.symbols;
-    const int count = exists ? shares.counts[symbol] - (symbol == 0 ? 0 : shares.counts[symbol - 1]) : 0;
+    const int count =
+        exists ? shares.counts[symbol] - (symbol == 0 ? 0 : shares.counts[symbol - 1]) : 0;
     team.sync();
     if (exists) shares.counts[symbol] = static_cast<std::int16_t>(max(count, 1));
   }

@@ -63,7 +63,8 @@ struct huffman_code {
     // Each is now the place after its last symbol, which goes with the next length's first code.
     for_each_padding([&](std::uint32_t padding, bool /*exists*/) {
       if (padding >= max_bits) return;
-      shifts[padding] = static_cast<std::int16_t>(shifts[padding] - (firsts[padding + 1] >> padding));
+      shifts[padding] =
+          static_cast<std::int16_t>(shifts[padding] - (firsts[padding + 1] >> padding));
     });
   }
 };
@@ -78,14 +79,15 @@ class huffman_decoder {
   CUDEC_DETAIL_INLINE explicit huffman_decoder(const huffman_code& code) noexcept : code_{code} {
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t pair = 0; pair < pairs; ++pair) {
-      biases_[pair] = flags(pair) - (code.firsts[2 * pair + 1] + code.firsts[2 * pair + 2] * 65536U);
+      biases_[pair] =
+          flags(pair) - (code.firsts[2 * pair + 1] + code.firsts[2 * pair + 2] * 65536U);
     }
   }
 
-  /// Decodes all of a `backward_reader` to all of `output`. Returns false if they do not end together.
+  /// Decodes all of a `backward_reader` to all of `output`. Returns false if they do not end
+  /// together.
   template <class Reader>
-  [[nodiscard]] CUDEC_DETAIL_INLINE bool decode(Reader& stream,
-                                                byte_span output) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool decode(Reader& stream, byte_span output) const noexcept {
     static_assert(Reader::step_bits >= vector_bytes * max_bits);
     std::uint8_t* to = output.data();
     auto left = static_cast<std::uint32_t>(output.size());
@@ -131,7 +133,8 @@ class huffman_decoder {
       const auto padding = static_cast<std::uint32_t>(cuda::std::popcount(reached));
       bits <<= max_bits - padding;
       stream.skip(max_bits - padding);
-      bytes[i] = code_.symbols[static_cast<std::int32_t>(padded >> padding) + code_.shifts[padding]];
+      bytes[i] =
+          code_.symbols[static_cast<std::int32_t>(padded >> padding) + code_.shifts[padding]];
     }
     return pack_bytes(bytes);
   }

@@ -17,8 +17,8 @@ namespace cudec {
 
 /// Any run of Zstandard frames and skippable frames, whose contents are joined.
 struct zstd {
-  /// A trained dictionary, or the plain bytes that the encoder saw before each frame: at most 1 GiB.
-  /// It must be readable where the codec runs, and must not overlap the output.
+  /// A trained dictionary, or the plain bytes that the encoder saw before each frame: at most 1
+  /// GiB. It must be readable where the codec runs, and must not overlap the output.
   const_byte_span dictionary = {};
 
   /// Whether a frame that has a checksum is held to it.

@@ -157,8 +157,8 @@ CUDEC_DETAIL_INLINE sums<std::uint32_t> count_votes(Team team, bool vote) noexce
           static_cast<std::uint32_t>(cuda::std::popcount(votes))};
 }
 
-/// Each thread of a thread or a warp that `takes` part gets `counters[key]++`, in order of rank. Keys
-/// have `KeyBits` bits. Ends with a barrier.
+/// Each thread of a thread or a warp that `takes` part gets `counters[key]++`, in order of rank.
+/// Keys have `KeyBits` bits. Ends with a barrier.
 template <std::uint32_t KeyBits, class Team>
 CUDEC_DETAIL_INLINE std::uint32_t take_number(Team team, bool takes, std::uint32_t key,
                                               std::int16_t* counters) noexcept {

@@ -177,11 +177,12 @@ class list_writer {
     if (!out_.dictionary.empty()) {
       has_source |= out_.from_dictionary(out_.size + match_at, end - match_at, distance);
     }
-    const bool fits = (end <= min(queue.room().bytes(), out_.capacity - out_.size)) &
-                      (rank + through.segments() < queue.room().segments()) &
-                      (end - begin < long_bytes) & (through.bytes() <= literals_left_);
-    const std::uint32_t count =
-        min(count_leading(group_, has_source && fits, memory_.sums), last + 1);
+    const bool bytes_fit = end <= min(queue.room().bytes(), out_.capacity - out_.size);
+    const bool segments_fit = rank + through.segments() < queue.room().segments();
+    const bool is_short = end - begin < long_bytes;
+    const bool has_literals = through.bytes() <= literals_left_;
+    const bool can_go = has_source && has_literals && is_short && bytes_fit && segments_fit;
+    const std::uint32_t count = min(count_leading(group_, can_go, memory_.sums), last + 1);
 
     if (group_.rank() < count) {
       if (match_at != begin) {

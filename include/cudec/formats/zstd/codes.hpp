@@ -36,7 +36,9 @@ CUDEC_DETAIL_INLINE constexpr std::uint32_t predefined_log(std::uint32_t field) 
 struct code_meaning {
   std::uint32_t packed;
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t extra_bits() const noexcept { return packed % 32; }
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t extra_bits() const noexcept {
+    return packed % 32;
+  }
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t baseline() const noexcept { return packed >> 8; }
   [[nodiscard]] CUDEC_DETAIL_INLINE std::int16_t predefined_count() const noexcept {
     return static_cast<std::int16_t>((packed >> 5 & 7) - 1);
@@ -88,7 +90,8 @@ template <class Group>
 CUDEC_DETAIL_INLINE void code_table::fill(Group group) noexcept {
   static constexpr code_table constants = make_code_table();
   CUDEC_DETAIL_NO_UNROLL
-  for (std::uint32_t i = group.rank(); i < all_codes; i += Group::size) codes[i] = constants.codes[i];
+  for (std::uint32_t i = group.rank(); i < all_codes; i += Group::size)
+    codes[i] = constants.codes[i];
 }
 
 } // namespace cudec::detail::zstd

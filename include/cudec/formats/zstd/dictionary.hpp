@@ -38,8 +38,8 @@ CUDEC_DETAIL_INLINE cause read_dictionary(const_byte_span bytes, dictionary& fou
   std::uint32_t magic = 0;
   if (!input.read(magic) || magic != trained || !input.read(found.id)) return cause::none;
 
-  bool valid =
-      take_tree(input, found.sources.tree) && read_tree<false>(found.sources.tree, memory) == cause::none;
+  bool valid = take_tree(input, found.sources.tree) &&
+               read_tree<false>(found.sources.tree, memory) == cause::none;
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t i = 0; valid && i < field_count; ++i) {
     const std::uint32_t field = (offset_code + i) % field_count;
@@ -54,7 +54,8 @@ CUDEC_DETAIL_INLINE cause read_dictionary(const_byte_span bytes, dictionary& fou
   valid = valid && input.read(offsets.latest) && input.read(offsets.second) &&
           input.read(offsets.third);
   found.content = section::of(input.rest());
-  const std::uint32_t farthest = max(offsets.latest - 1, max(offsets.second - 1, offsets.third - 1));
+  const std::uint32_t farthest =
+      max(offsets.latest - 1, max(offsets.second - 1, offsets.third - 1));
   return valid && farthest < found.content.size ? cause::none : cause::invalid_dictionary;
 }
 

@@ -49,7 +49,8 @@ struct noted_sequences {
     for (std::int32_t i = 0; i < 3; ++i) {
       word[i] = i < whole ? load_words<1>(from + std::ptrdiff_t{4} * i).at[0] : last_word;
     }
-    return std::uint64_t{funnel_shift(word[1], word[2], at)} << 32 | funnel_shift(word[0], word[1], at);
+    return std::uint64_t{funnel_shift(word[1], word[2], at)} << 32 |
+           funnel_shift(word[0], word[1], at);
   }
 };
 
@@ -72,7 +73,8 @@ CUDEC_DETAIL_INLINE std::uint32_t expand(Group group, noted_sequences& stored, r
   if (noted.count == 0) return 0;
 
   const std::uint32_t first = each * group.rank();
-  const std::uint8_t* const from = byte_at<Global>(address_of(noted.records) + first * sizeof(record));
+  const std::uint8_t* const from =
+      byte_at<Global>(address_of(noted.records) + first * sizeof(record));
   words<each> records{record::padding, record::padding, record::padding, record::padding};
   if (first < noted.count) records = load_words<each>(from);
   if (Group::size > 1 && first + most < noted.count) prefetch(from + most * sizeof(record));
@@ -111,7 +113,8 @@ CUDEC_DETAIL_INLINE std::uint32_t expand(Group group, noted_sequences& stored, r
     const std::uint32_t offset_bits = record{records.at[i]}.code(offset_code);
     own.literals.at[i] = literals[i].baseline() + take(literals[i].extra_bits());
     own.matches.at[i] = matches[i].baseline() + take(matches[i].extra_bits());
-    own.offsets.at[i] = offsets.apply(1U << offset_bits | take(offset_bits), own.literals.at[i] != 0);
+    own.offsets.at[i] =
+        offsets.apply(1U << offset_bits | take(offset_bits), own.literals.at[i] != 0);
   }
 
   repeats after = carried;

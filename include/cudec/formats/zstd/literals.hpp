@@ -57,7 +57,8 @@ CUDEC_DETAIL_INLINE std::uint32_t decode_weights(byte_reader input,
   }
   build_table(thread{}, shares, states, [](std::uint32_t /*weight*/) { return 0U; });
 
-  entropy::backward_reader<sizeof(memory.list.ring.words), Global> stream{input.rest(), earliest, memory.list.ring};
+  entropy::backward_reader<sizeof(memory.list.ring.words), Global> stream{input.rest(), earliest,
+                                                                          memory.list.ring};
   entropy::fse_state current = states[stream.read(shares.log)];
   entropy::fse_state other = states[stream.read(shares.log)];
   if (stream.bits_left() < 0) return 0;
@@ -154,7 +155,8 @@ CUDEC_DETAIL_INLINE cause decode_literals(const block_parts& block, std::uint32_
     return cause::invalid_literals;
   }
   if (!entropy::has_start_mark(bytes)) return cause::invalid_literals;
-  entropy::backward_reader<sizeof(memory.rings[0].words), Global> stream{bytes, earliest, memory.rings[index]};
+  entropy::backward_reader<sizeof(memory.rings[0].words), Global> stream{bytes, earliest,
+                                                                         memory.rings[index]};
   const bool exact = entropy::huffman_decoder{memory.code}.decode(stream, output);
   return exact ? cause::none : cause::invalid_literals;
 }

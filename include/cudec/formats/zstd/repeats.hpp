@@ -13,7 +13,8 @@ namespace cudec::detail::zstd {
 
 /// Each is an offset, or one of three placeholders less a small number.
 struct repeats {
-  /// No data is this far back, so larger offsets are cut to it and the rest is left to placeholders.
+  /// No data is this far back, so larger offsets are cut to it and the rest is left to
+  /// placeholders.
   static constexpr std::uint32_t too_far = 0xfffe'ffff;
 
   /// A placeholder may be decremented this often.

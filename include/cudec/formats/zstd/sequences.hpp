@@ -179,7 +179,8 @@ class state_walk {
       }
       store_words(to + half * sizeof(records), records);
     }
-    if ((record{all}.bits() < 64) & (bits_left() >= 0)) return true;
+    const bool in_stream = bits_left() >= 0;
+    if (record{all}.bits() < 64 && in_stream) return true;
     states_ = before;
     stream_.rewind(left);
     return false;
@@ -190,8 +191,8 @@ class state_walk {
     return static_cast<std::uint32_t>(stream_.ahead() << count >> 32);
   }
 
-  /// If the sequence is `Short`, it takes fewer than 64 bits. They can then be loaded along with its
-  /// states, so that it waits for memory once and not twice.
+  /// If the sequence is `Short`, it takes fewer than 64 bits. They can then be loaded along with
+  /// its states, so that it waits for memory once and not twice.
   template <bool Short>
   CUDEC_DETAIL_INLINE record next() noexcept {
     const auto [literals, offset, match] = states_.of;
@@ -205,8 +206,8 @@ class state_walk {
     states_.of[offset_code] = memory_.table(offset_code)[offset.next(bits)];
 
     static_assert(entropy::fse_state::symbol_byte == 2);
-    return {pick_bytes(pick_bytes(literals.packed, offset.packed, 0x0062),
-                       pick_bytes(match.packed, all_bits, 0x0042), 0x5410)};
+    return record{pick_bytes(pick_bytes(literals.packed, offset.packed, 0x0062),
+                             pick_bytes(match.packed, all_bits, 0x0042), 0x5410)};
   }
 
   /// The last sequence has no bits for further states.

@@ -28,9 +28,6 @@
 #include <cudec/group/collectives.hpp>
 #include <cudec/group/memory.hpp>
 
-#ifndef CUDEC_X_BREAK
-#define CUDEC_X_BREAK 5
-#endif
 namespace cudec::detail::zstd {
 
 struct chunk_state {
@@ -114,8 +111,9 @@ class waves {
     memory_.codes.fill(group_);
     if (group_.rank() < count) {
       chunk_state& own = memory_.chunks[group_.rank()];
-      own.cursor.fault = read_dictionary({own.dictionary_data, own.dictionary_size},
-                                         own.cursor.history, memory_.entropy[group_.rank()].literals);
+      own.cursor.fault =
+          read_dictionary({own.dictionary_data, own.dictionary_size}, own.cursor.history,
+                          memory_.entropy[group_.rank()].literals);
     }
     for (;;) {
       if (group_.rank() == 0) memory_.scratch_taken = 0;
@@ -195,7 +193,8 @@ class waves {
       const block_job& job = memory_.jobs[i / tables];
       entropy_storage& own = memory_.entropy[i / tables];
       // Tables differ in size, so they rotate among the warps.
-      const std::uint32_t table = (i + i / max(team_count<Group> / tables * tables, tables)) % tables;
+      const std::uint32_t table =
+          (i + i / max(team_count<Group> / tables * tables, tables)) % tables;
       if (table < field_count) {
         if (job.has_tables()) build_field(team_of(group_), table, memory_.codes, own.sequences);
       } else if (Write && job.has_code()) {
@@ -206,17 +205,18 @@ class waves {
 
   CUDEC_DETAIL_INLINE void decode_streams() const noexcept {
     if (const std::uint32_t slot = group_.rank(); slot < slots && memory_.jobs[slot].has_tables()) {
-      memory_.jobs[slot].sequences_fault = walk(memory_.jobs[slot], memory_.entropy[slot].sequences);
+      memory_.jobs[slot].sequences_fault =
+          walk(memory_.jobs[slot], memory_.entropy[slot].sequences);
     }
     if constexpr (Write) {
       CUDEC_DETAIL_NO_UNROLL
       for (std::uint32_t i = second_rank(); i < slots * literal_streams; i += Group::size) {
         block_job& job = memory_.jobs[i / literal_streams];
         if (!job.has_code()) continue;
-        job.stream_faults[i % literal_streams] = decode_literals<Global>(
-            job.parts, i % literal_streams, job.chunk,
-            scratch_ + job.scratch_at + job.record_bytes(),
-            memory_.entropy[i / literal_streams].literals);
+        job.stream_faults[i % literal_streams] =
+            decode_literals<Global>(job.parts, i % literal_streams, job.chunk,
+                                    scratch_ + job.scratch_at + job.record_bytes(),
+                                    memory_.entropy[i / literal_streams].literals);
       }
     }
   }
@@ -242,14 +242,15 @@ class waves {
       if (group_.rank() >= Storage::max_chunks || (live >> group_.rank() & 1) == 0) return;
       chunk_state& own = memory_.chunks[group_.rank()];
       cause broken = cause::none;
-      for (std::uint32_t slot = own.first_slot; slot < own.end_slot && broken == cause::none; ++slot) {
+      for (std::uint32_t slot = own.first_slot; slot < own.end_slot && broken == cause::none;
+           ++slot) {
         broken = count_block(memory_.jobs[slot], own.output);
       }
       own.end_wave(broken);
     } else {
       if constexpr (Storage::max_chunks > 1) {
         // The whole group writes one chunk about as fast as this many warps write one each.
-        constexpr std::uint32_t break_even = CUDEC_X_BREAK;
+        constexpr std::uint32_t break_even = 1 + team_count<Group> / 4;
         if (count_of(live) > break_even) {
           const std::uint32_t own = group_.warp_index();
           if ((live >> own & 1) != 0) write(group_.this_warp(), own, memory_.apart[own]);

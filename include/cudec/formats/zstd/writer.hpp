@@ -90,8 +90,10 @@ struct block_writer {
     if (job.is_first && group.rank() == 0) so_far.offsets = chunk.history.offsets;
 
     const section history = chunk.history.content;
-    lz::output out{placed(so_far.data + so_far.frame_at), limit(job).bytes,
-                   {placed(history.data), history.size}, so_far.frame_bytes};
+    lz::output out{placed(so_far.data + so_far.frame_at),
+                   limit(job).bytes,
+                   {placed(history.data), history.size},
+                   so_far.frame_bytes};
     broken = write_content(job, out);
     if (broken == cause::output_full || broken == cause::size_limit) return limit(job).rule;
     if (broken != cause::none) return broken;
@@ -127,8 +129,9 @@ struct block_writer {
       }
     }
 
-    const_byte_span literals{placed(parts.type == literals_type::raw ? parts.literals.data : decoded),
-                             parts.literal_count};
+    const_byte_span literals{
+        placed(parts.type == literals_type::raw ? parts.literals.data : decoded),
+        parts.literal_count};
     if (parts.sequence_count != 0) {
       group.sync();
       lz::list_writer<Group, Global> list{group, literals, out, memory.list};
@@ -147,13 +150,13 @@ struct block_writer {
 
   [[nodiscard]] CUDEC_DETAIL_INLINE cause check_frame(const block_job& job,
                                                       const_byte_span content) const noexcept {
-    if (job.frame.content_size != frame_header::no_size && job.frame.content_size != content.size()) {
+    if (job.frame.content_size != frame_header::no_size &&
+        job.frame.content_size != content.size()) {
       return cause::size_mismatch;
     }
     if (!job.frame.has_checksum || !so_far.verifies_checksum) return cause::none;
-    const bool differs =
-        team_index(group) == 0 &&
-        static_cast<std::uint32_t>(xxhash64::of(team_of(group), content)) != job.checksum;
+    const bool differs = team_index(group) == 0 && static_cast<std::uint32_t>(xxhash64::of(
+                                                       team_of(group), content)) != job.checksum;
     return any_of(group, differs) ? cause::checksum_mismatch : cause::none;
   }
 };

@@ -1,0 +1,12 @@
+// Subjects that are compiled apart from the rest, to spread the time over the cores.
+#pragma once
+
+#include <vector>
+
+#include "conformance/subject.hpp"
+
+namespace test {
+
+void add_emulated_zstd(std::vector<subject>& list);
+
+} // namespace test

@@ -1,0 +1,89 @@
+// Zstandard's batches: bundles, workspaces and a codec for each chunk.
+#include <catch2/generators/catch_generators.hpp>
+
+#include "formats/zstd.hpp"
+#include "formats/zstd_writer.hpp"
+#include "gpu/packed_batch.cuh"
+
+namespace test::zstd {
+namespace {
+
+constexpr cudec::batch_decoder<cudec::zstd> decoder;
+
+TEST_CASE("Zstandard decodes a mixed batch in any workspace that holds a block", "[reduced]") {
+  skip_without_gpu();
+  packed_batch batch{GENERATE(100U, 3000U), 1, zstd_format::reference()};
+  const std::size_t enough = decoder.workspace_bytes({batch.count, 200'000});
+  const std::size_t least = decoder.workspace_bytes({1, 0}) + 8 * batch.count;
+  thrust::device_vector<char> memory(enough + 1);
+  for (const std::size_t size : {enough, 7 * least, least}) {
+    CAPTURE(size);
+    check(decoder.decode(batch.inputs(), batch.outputs(), raw(batch.results),
+                         {.workspace = {raw(memory) + 1, size}, .exact = true}, nullptr));
+    CHECK(batch.take_verdict());
+  }
+}
+
+TEST_CASE("Zstandard decodes far more chunks than the GPU holds at once") {
+  skip_without_gpu();
+  packed_batch batch{100'000, 2, zstd_format::reference()};
+  for (const std::uint32_t group_size : {0U, 256U}) {
+    check(decoder.decode(batch.inputs(), batch.outputs(), raw(batch.results),
+                         {.group_size = group_size}, nullptr));
+    CHECK(batch.take_verdict());
+  }
+  check(decoder.decoded_sizes(batch.inputs(), raw(batch.results), nullptr));
+  CHECK(download(batch.results) == batch.expected);
+}
+
+TEST_CASE("each Zstandard chunk may have its own dictionary", "[reduced]") {
+  skip_without_gpu();
+  constexpr std::size_t count = 2000;
+  constexpr std::size_t size = 100;
+  random_source random{3};
+  const bytes plain = random.noise(count * size);
+  const thrust::device_vector<std::uint8_t> dictionaries = plain;
+  std::vector<cudec::zstd> codecs(count);
+  for (std::size_t i = 0; i < count; ++i)
+    codecs[i].dictionary = {raw(dictionaries) + i * size, size};
+  const thrust::device_vector<cudec::zstd> on_gpu = codecs;
+
+  // Each frame is one match, of its whole dictionary.
+  const bytes one =
+      frame({compressed(raw_literals({}) + sequences_section({{0, size, size + 3}}))});
+  const thrust::device_vector<std::uint8_t> input = repeated(one, count);
+  thrust::device_vector<std::uint8_t> output(plain.size());
+  thrust::device_vector<cudec::result> results(count);
+  check(cudec::batch_decoder{cudec::per_chunk{raw(on_gpu), count}}.decode(
+      cudec::equal_chunks(raw(input), input.size(), one.size()),
+      cudec::equal_chunks(raw(output), output.size(), size), raw(results), nullptr));
+  CHECK(download(results) == std::vector(count, cudec::success(size)));
+  CHECK(download(output) == plain);
+}
+
+TEST_CASE("a Zstandard frame may decode to the limit, and a chunk to more") {
+  constexpr std::size_t limit = cudec::max_decoded_bytes;
+  skip_without_memory(2 * limit + 100);
+  std::vector blocks(1 << 14, rle(1, 128 << 10));
+  const auto ending_with = [&](std::size_t match) {
+    blocks.back() = compressed(raw_literals({2}) + sequences_section({{1, match, 1}}));
+    return frame(blocks);
+  };
+  thrust::device_vector<std::uint8_t> output(2 * limit + 100);
+  thrust::device_vector<cudec::result> result(1);
+  const auto decode = [&](const bytes& chunk) {
+    const thrust::device_vector<std::uint8_t> input = chunk;
+    check(decoder.decode(cudec::equal_chunks(raw(input), input.size(), input.size()),
+                         cudec::equal_chunks(raw(output), output.size(), output.size()),
+                         raw(result), nullptr));
+    return download(result).front();
+  };
+  CHECK(decode(ending_with((128 << 10) - 1)) == cudec::failure(cudec::cause::size_limit));
+  const bytes largest = ending_with((128 << 10) - 2);
+  CHECK(decode(largest + largest + frame({rle(3, 9)})) == cudec::success(2 * limit + 9));
+  CHECK(download(raw(output) + limit - 1, 2) == bytes{2, 1});
+  CHECK(download(raw(output) + 2 * limit - 1, 11) == bytes{2} + bytes(9, 3) + bytes{0});
+}
+
+} // namespace
+} // namespace test::zstd
