@@ -33,12 +33,13 @@ bytes encode_snappy(std::span<const std::uint8_t> plain) {
   return {stream.begin(), stream.end()};
 }
 
-template <int Level, bool Checksum = false>
+template <int Level, bool Checksum = false, bool StatesSize = true>
 bytes encode_zstd(std::span<const std::uint8_t> plain) {
   const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(),
                                                                         ZSTD_freeCCtx};
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, Level);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, Checksum ? 1 : 0);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, StatesSize ? 1 : 0);
   bytes frame(ZSTD_compressBound(plain.size()));
   frame.resize(
       ZSTD_compress2(context.get(), frame.data(), frame.size(), plain.data(), plain.size()));
@@ -115,6 +116,8 @@ std::vector<codec> all_codecs() {
       {"zstd-19", encode_zstd<19>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>, peer_zstd},
       {"zstd-checksum", encode_zstd<3, true>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>,
        nullptr},
+      {"zstd-unsized", encode_zstd<3, false, false>, decode<cudec::zstd>,
+       decoded_sizes<cudec::zstd>, nullptr},
       {"copy", encode_copy, decode<cudec::copy>, decoded_sizes<cudec::copy>, nullptr},
   };
 }

@@ -45,7 +45,7 @@ TEST_CASE("Zstandard's checksum covers every length at any alignment") {
   const subject tested = each_subject(is_zstd);
   random_source random{3};
   std::vector<task> tasks;
-  for (std::size_t size = 0; size < 600; size += size < 70 ? 1 : 31) {
+  for (std::size_t size = 0; size < 3300; size += size < 70 ? 1 : 31) {
     tasks.push_back(skewed(compress(random.noise(size), {.checksum = true}), size, random));
   }
   require_decoded(tested, tasks);

@@ -126,8 +126,10 @@ bool launch_bundles_of(call& context, const Codecs& codecs, const Job& job, resu
         blocks == 1 ? pool.size() : pool.size() / blocks / line_bytes * line_bytes;
   }
   if (sorts) {
-    const bundling planner{static_cast<std::uint32_t>(blocks),
-                           decltype(memory::storage)::max_chunks};
+    // Work is only an estimate, so no bundle has more than a block's share of the chunks either.
+    const std::size_t most =
+        min<std::size_t>(decltype(memory::storage)::max_chunks, parts_of(count, blocks));
+    const bundling planner{static_cast<std::uint32_t>(blocks), static_cast<std::uint32_t>(most)};
     fill_schedule(context, sorted, count, job, planner);
   }
   context.launch(block_per_bundle<Threads, Codecs, Job>, {blocks, Threads, sizeof(memory)}, batch,

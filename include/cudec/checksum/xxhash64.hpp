@@ -11,6 +11,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/group/collectives.hpp>
 #include <cudec/group/memory.hpp>
+#include <cudec/group/word.hpp>
 
 namespace cudec::detail {
 
@@ -34,6 +35,7 @@ class xxhash64 {
 
  private:
   static constexpr std::uint32_t stripe_bytes = 32;
+  static constexpr std::uint32_t span_stripes = 32;
   static constexpr std::uint64_t prime_1 = 0x9e37'79b1'85eb'ca87;
   static constexpr std::uint64_t prime_2 = 0xc2b2'ae3d'27d4'eb4f;
   static constexpr std::uint64_t prime_3 = 0x1656'67b1'9e37'79f9;
@@ -53,12 +55,12 @@ class xxhash64 {
     return accumulator == 2 ? 0 : 0 - prime_1;
   }
 
-  CUDEC_DETAIL_INLINE static std::uint64_t load(const std::uint8_t* bytes) noexcept {
+  /// `sum`, after the 8 bytes at `bytes`.
+  CUDEC_DETAIL_INLINE static std::uint64_t add(std::uint64_t sum,
+                                               const std::uint8_t* bytes) noexcept {
     std::uint64_t value = 0;
-    if (misalignment(bytes, sizeof(value)) == 0)
-      return bit_cast<std::uint64_t>(load_words<2>(bytes));
     static_cast<void>(byte_reader{{bytes, sizeof(value)}}.read(value));
-    return value;
+    return mix(sum + value * prime_2);
   }
 
   template <class Team>
@@ -66,43 +68,61 @@ class xxhash64 {
                                              std::size_t stripes,
                                              std::uint64_t (&sums)[4]) noexcept {
     if constexpr (Team::size == 1) {
-      for (std::size_t stripe = 0; stripe < stripes; ++stripe) {
+      for (std::size_t stripe = 0; stripe < stripes; ++stripe, bytes += stripe_bytes) {
         CUDEC_DETAIL_UNROLL
-        for (std::uint64_t& sum : sums) {
-          sum = mix(sum + load(bytes) * prime_2);
-          bytes += sizeof(sum);
-        }
+        for (std::size_t i = 0; i < 4; ++i) sums[i] = add(sums[i], bytes + 8 * i);
       }
     } else {
-      // Lane i keeps accumulator i % 4, and loads for stripe i / 4 of each row.
-      constexpr std::uint32_t row = Team::size / 4;
-      constexpr std::uint32_t far = 8 * row;
-      const std::uint32_t lane = team.rank();
-      const auto fetch = [&](std::size_t first) {
-        const std::size_t stripe = first + lane / 4;
-        if (stripe + far < stripes) prefetch(bytes + (stripe + far) * stripe_bytes);
-        return stripe < stripes ? load(bytes + first * stripe_bytes + 8 * std::size_t{lane}) : 0;
-      };
-      std::uint64_t sum = start(lane % 4);
-      const auto add = [&](std::uint64_t products, std::uint32_t stripe) {
-        sum = mix(sum + shuffle_wide(team, products, 4 * stripe + lane % 4));
-      };
-      // A load takes as long as two rows do.
-      std::uint64_t products = fetch(0) * prime_2;
-      std::uint64_t second = fetch(row);
-      CUDEC_DETAIL_NO_UNROLL
-      for (std::size_t end = row; end <= stripes; end += row) {
-        const std::uint64_t third = fetch(end + row);
-        CUDEC_DETAIL_UNROLL
-        for (std::uint32_t i = 0; i < row; ++i) add(products, i);
-        products = second * prime_2;
-        second = third;
+      // Lane i keeps accumulator i % 4. The first and last stripes are margins for whole words.
+      const std::uint8_t* const own = bytes + team.rank() % 4 * 8;
+      const std::size_t spans = (max<std::size_t>(stripes, 2) - 2) / span_stripes;
+      std::uint64_t sum = add(start(team.rank() % 4), own);
+      if (spans != 0) sum = add_spans(team, sum, bytes + stripe_bytes, spans);
+      CUDEC_DETAIL_UNROLL_4
+      for (std::size_t stripe = 1 + spans * span_stripes; stripe < stripes; ++stripe) {
+        sum = add(sum, own + stripe * stripe_bytes);
       }
-      CUDEC_DETAIL_NO_UNROLL
-      for (std::uint32_t i = 0; i < stripes % row; ++i) add(products, i);
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 4; ++i) sums[i] = shuffle_wide(team, sum, i);
     }
+  }
+
+  /// Each lane loads 8 bytes of each row, a span ahead. Reads up to 4 bytes on either side.
+  template <class Warp>
+  CUDEC_DETAIL_INLINE static std::uint64_t add_spans(Warp warp, std::uint64_t sum,
+                                                     const std::uint8_t* bytes,
+                                                     std::size_t spans) noexcept {
+    constexpr std::size_t row_bytes = 8 * Warp::size;
+    constexpr std::size_t span_bytes = span_stripes * stripe_bytes;
+    constexpr std::size_t rows = span_bytes / row_bytes;
+    const std::uint32_t skew = misalignment(bytes, 4);
+    const std::uint8_t* next = bytes - skew + 8 * warp.rank();
+    std::uint32_t loaded[rows][3];
+    const auto load = [&] {
+      CUDEC_DETAIL_UNROLL
+      for (std::size_t i = 0; i < 3 * rows; ++i) {
+        loaded[i / 3][i % 3] = load_words<1>(next + i / 3 * row_bytes + i % 3 * 4).at[0];
+      }
+    };
+
+    load();
+    CUDEC_DETAIL_NO_UNROLL
+    for (; spans != 0; --spans) {
+      std::uint64_t products[rows];
+      CUDEC_DETAIL_UNROLL
+      for (std::size_t row = 0; row < rows; ++row) {
+        const auto& word = loaded[row];
+        products[row] = prime_2 * (std::uint64_t{funnel_shift(word[1], word[2], 8 * skew)} << 32 |
+                                   funnel_shift(word[0], word[1], 8 * skew));
+      }
+      next += spans > 1 ? span_bytes : 0;
+      load();
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < span_stripes; ++i) {
+        sum = mix(sum + shuffle_wide(warp, products[4 * i / Warp::size], 4 * i + warp.rank() % 4));
+      }
+    }
+    return sum;
   }
 
   CUDEC_DETAIL_INLINE static std::uint64_t finish(std::uint64_t hash, byte_reader tail) noexcept {

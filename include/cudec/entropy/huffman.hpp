@@ -99,15 +99,15 @@ class huffman_decoder {
     one_by_one(min(left, (0 - misalignment(to, vector_bytes)) % vector_bytes));
     stream.refill();
     CUDEC_DETAIL_NO_UNROLL
-    for (; left >= vector_bytes; left -= vector_bytes, to += vector_bytes) {
+    for (; left >= vector_bytes && stream.bits_left() >= 0; left -= vector_bytes) {
       words<4> bytes{};
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t& word : bytes.at) word = next<4>(stream);
       store_words(to, bytes);
-      if (stream.bits_left() < 0) return false;
+      to += vector_bytes;
       stream.refill();
     }
-    one_by_one(left);
+    one_by_one(left % vector_bytes);
     return stream.bits_left() == 0;
   }
 

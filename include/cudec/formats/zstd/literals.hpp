@@ -59,24 +59,26 @@ CUDEC_DETAIL_INLINE std::uint32_t decode_weights(byte_reader input,
 
   entropy::backward_reader<sizeof(memory.list.ring.words), Global> stream{input.rest(), earliest,
                                                                           memory.list.ring};
-  entropy::fse_state current = states[stream.read(shares.log)];
-  entropy::fse_state other = states[stream.read(shares.log)];
+  entropy::fse_state even = states[stream.read(shares.log)];
+  entropy::fse_state odd = states[stream.read(shares.log)];
   if (stream.bits_left() < 0) return 0;
   // The stream ends when a state finds too few bits. The other state's weight is the last.
+  std::uint8_t* const weights = memory.list.weights;
+  std::uint32_t count = 0;
+  bool even_ended = false;
   CUDEC_DETAIL_NO_UNROLL
-  for (std::uint32_t count = 0; count < 254; ++count) {
-    memory.list.weights[count] = static_cast<std::uint8_t>(current.symbol());
+  for (; count < 254 && stream.bits_left() >= 0; count += 2) {
+    weights[count] = static_cast<std::uint8_t>(even.symbol());
+    weights[count + 1] = static_cast<std::uint8_t>(odd.symbol());
+    even_ended = stream.bits_left() < static_cast<std::int32_t>(even.state_bits());
     auto bits = static_cast<std::uint32_t>(stream.ahead() >> 32);
-    stream.skip(current.state_bits());
-    if (stream.bits_left() < 0) {
-      memory.list.weights[count + 1] = static_cast<std::uint8_t>(other.symbol());
-      return count + 2;
-    }
-    const entropy::fse_state following = states[current.next(bits)];
-    current = other;
-    other = following;
+    stream.skip((even + odd).state_bits());
+    even = states[even.next(bits)];
+    odd = states[odd.next(bits)];
   }
-  return 0;
+  if (stream.bits_left() >= 0) return 0;
+  weights[count] = static_cast<std::uint8_t>(even.symbol());
+  return even_ended ? count : count + 1;
 }
 
 /// Fills `memory.list` from what `take_tree` took, with one thread.

@@ -129,18 +129,15 @@ class state_walk {
   /// Writes the `count` records, padded to a whole step, to memory that is aligned to 16.
   [[nodiscard]] CUDEC_DETAIL_INLINE cause note(std::uint32_t count, std::uint8_t* to) noexcept {
     CUDEC_DETAIL_NO_UNROLL
-    for (;; count -= record::per_step, to += record::per_step * sizeof(record)) {
-      if (count <= record::per_step || !note_short(to)) {
-        CUDEC_DETAIL_NO_UNROLL
-        for (std::uint32_t i = 0; i < record::per_step; ++i) {
-          const record one = i < count ? next<false>() : record{record::padding};
-          store_words(to + i * sizeof(record), words<1>{one.packed});
-        }
-        if (count <= record::per_step) return verdict();
-        if (bits_left() < 0) return cause::invalid_sequences;
-      }
+    for (; count > record::per_step && bits_left() >= 0; count -= record::per_step) {
+      if (!note_short(to)) note_any(record::per_step, to);
+      to += record::per_step * sizeof(record);
       stream_.refill();
     }
+    // After the loop, so that the lanes of a warp take their last steps together.
+    if (bits_left() < 0) return cause::invalid_sequences;
+    note_any(count, to);
+    return verdict();
   }
 
   /// Adds the lengths of the `count` matches to `bytes`, and stops once it passes a block's most.
@@ -164,7 +161,16 @@ class state_walk {
     entropy::fse_state of[field_count];
   };
 
-  /// Notes a whole step, or changes nothing if a sequence is not short or the stream runs out.
+  /// Notes up to a step, and pads it.
+  CUDEC_DETAIL_INLINE void note_any(std::uint32_t count, std::uint8_t* to) noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = 0; i < record::per_step; ++i) {
+      store_words(to + i * sizeof(record),
+                  words<1>{i < count ? next<false>().packed : record::padding});
+    }
+  }
+
+  /// Notes a whole step, or stays where it is if a sequence is not short.
   CUDEC_DETAIL_INLINE bool note_short(std::uint8_t* to) noexcept {
     const states before = states_;
     const std::int32_t left = bits_left();
@@ -179,8 +185,7 @@ class state_walk {
       }
       store_words(to + half * sizeof(records), records);
     }
-    const bool in_stream = bits_left() >= 0;
-    if (record{all}.bits() < 64 && in_stream) return true;
+    if (record{all}.bits() < 64) return true;
     states_ = before;
     stream_.rewind(left);
     return false;
