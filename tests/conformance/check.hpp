@@ -4,6 +4,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
+#include <cstdlib>
+#include <string>
 #include <vector>
 
 #include "conformance/contract.hpp"
@@ -11,11 +13,17 @@
 
 namespace test {
 
-/// Runs the calling test once per subject, or per subject that is `wanted`.
+/// Runs the calling test once per subject, or per subject that is `wanted`. If the environment has
+/// `CUDEC_SUBJECTS`, only those whose names contain it count.
 inline subject each_subject(bool (*wanted)(const subject&) = nullptr) {
   const auto chosen = [=] {
     std::vector<subject> all = subjects();
-    std::erase_if(all, [=](const subject& each) { return wanted != nullptr && !wanted(each); });
+    const char* const part = std::getenv("CUDEC_SUBJECTS");
+    std::erase_if(all, [=](const subject& each) {
+      return (wanted != nullptr && !wanted(each)) ||
+             (part != nullptr && each.name.find(part) == std::string::npos);
+    });
+    if (part != nullptr && all.empty()) SKIP("no subject has that name");
     return all;
   };
   return GENERATE_COPY(from_range(chosen()));

@@ -55,7 +55,7 @@ TEST_CASE("Zstandard's checksum covers every length at any alignment") {
   }
 }
 
-TEST_CASE("Zstandard's largest blocks decode", "[reduced]") {
+TEST_CASE("Zstandard's largest blocks decode") {
   const subject tested = each_subject(is_zstd);
   random_source random{4};
   constexpr std::size_t most = 128 << 10;

@@ -18,11 +18,11 @@ struct emulated_bundles {
 
   template <class Format>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
-    using codec = decltype(Format::codec({}));
-    using storage = typename codec::template bundle_storage<Group>;
+    using engine = decltype(Format::codec({}).engine());
+    using storage = typename engine::template bundle_storage<Group>;
     const fenced_buffer history{dictionary, 1};
     // Blocks often have to wait for scratch.
-    const fenced_buffer scratch{bytes(codec::scratch_bytes(max_chunk_bytes(tasks)), 0xdb), 3};
+    const fenced_buffer scratch{bytes(engine::scratch_bytes(max_chunk_bytes(tasks)), 0xdb), 3};
     const auto memory = std::make_unique<storage>();
     std::memset(memory.get(), 0xdb, sizeof(storage));
 
@@ -42,9 +42,10 @@ struct emulated_bundles {
         emulate<Group>(Order, [&](Group group) {
           if (const std::uint32_t i = group.rank(); i < count) {
             Format::codec(history.span())
+                .engine()
                 .open(memory->chunks[i], inputs[i].span(), outputs[i].span());
           }
-          typename codec::template bundle_runner<Group, Write>{group, *memory, scratch.span()}.run(
+          typename engine::template bundle_runner<Group, Write>{group, *memory, scratch.span()}.run(
               count);
         });
         std::vector<cudec::result> all(count);

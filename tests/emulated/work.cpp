@@ -1,4 +1,5 @@
 // Work stays linear, and small, on bytes chosen to make it grow. Steps are counted, never timed.
+#include <array>
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <cudec/core/decoder.hpp>
@@ -8,6 +9,8 @@
 #include "emulated/fenced_buffer.hpp"
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
+#include "formats/zstd.hpp"
+#include "formats/zstd_writer.hpp"
 
 namespace test {
 namespace {
@@ -28,12 +31,15 @@ template <class Codec, class Group>
 work measure(const stream& chunk, bool size_only = false) {
   const fenced_buffer input{chunk.input, 0};
   const fenced_buffer output{bytes(chunk.capacity), 0};
+  const fenced_buffer scratch{bytes(cudec::scratch_bytes(Codec{}, cudec::thread{}, chunk.capacity)),
+                              0};
   const auto storage = std::make_unique<cudec::storage_t<Codec, Group>>();
   cudec::result outcome{};
   const std::size_t before = all_accesses();
   const meetings met = emulate<Group>(thread_order::ascending, [&](Group group) {
     outcome = size_only ? cudec::decoded_size(Codec{}, group, input.span(), *storage)
-                        : cudec::decode(Codec{}, group, input.span(), output.span(), *storage);
+                        : cudec::decode(Codec{}, group, input.span(), output.span(), *storage,
+                                        scratch.span());
   });
   return {outcome, all_accesses() - before + 32 * met.of_warps + Group::size * met.of_block,
           input.accesses(), met.of_block};
@@ -84,6 +90,24 @@ stream snappy_wide_offsets(std::size_t size) {
   return snappy_stream(repeated(snappy_match(1, 64, 4), size / 64), size / 64 * 64);
 }
 
+/// Each block builds the largest tables again, from the first block's description.
+stream zstd_repeated_tables(std::size_t size) {
+  std::array<zstd::table, 3> tables{{{zstd::table::described, {256, 256}},
+                                     {zstd::table::described, {128, 128}},
+                                     {zstd::table::described, {256, 256}}}};
+  std::vector<zstd::block> blocks;
+  while (blocks.size() < size / 500) {
+    blocks.push_back(
+        zstd::compressed(zstd::raw_literals({'a'}) + zstd::sequences_section({{1, 3, 1}}, tables)));
+    for (zstd::table& each : tables) each.repeated = true;
+  }
+  return {zstd::frame(blocks), 4 * blocks.size()};
+}
+
+stream zstd_empty_frames(std::size_t size) {
+  return {repeated(zstd::frame({zstd::stored({})}) + zstd::skippable({}), size / 100), 0};
+}
+
 template <class Codec, class Group>
 void require_linear(stream (*make)(std::size_t size)) {
   constexpr std::size_t size = 5000;
@@ -106,6 +130,11 @@ TEMPLATE_TEST_CASE("ten times the bytes take about ten times the steps", "", emu
   SECTION("Snappy false lengths") { require_linear<snappy, TestType>(snappy_false_lengths); }
   SECTION("Snappy at offset 1") { require_linear<snappy, TestType>(snappy_offset_one); }
   SECTION("Snappy wide offsets") { require_linear<snappy, TestType>(snappy_wide_offsets); }
+}
+
+TEST_CASE("ten times the Zstandard blocks take about ten times the steps") {
+  require_linear<cudec::zstd, emulated_warp>(zstd_repeated_tables);
+  require_linear<cudec::zstd, emulated_warp>(zstd_empty_frames);
 }
 
 using small_block = emulated_block<128>;

@@ -134,7 +134,7 @@ class inventor {
     }
   }
 
-  /// Draws `weights_`, and returns their tree.
+  /// Draws `weights_`, and returns their tree, or nothing if it is too long.
   bytes make_tree() {
     const size_t alphabet = pick({2, 3, 20, 129, 256});
     std::vector<int> lengths{1, 1};
@@ -153,7 +153,7 @@ class inventor {
     std::vector<int> used{1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     for (const int weight : weights_) used[static_cast<size_t>(weight)] = 1;
     const bytes coded = tree(weights_, make_counts(used, random_.between(5, 6)));
-    return coded.size() <= 128 ? coded : make_tree();
+    return coded.size() <= 128 ? coded : bytes{};
   }
 
   bytes make_literals(size_t count) {
@@ -162,7 +162,10 @@ class inventor {
       return one_in(2) ? raw_literals(random_.noise(count), header_bytes)
                        : rle_literals(random_.byte(), count, header_bytes);
     }
-    const bytes described = weights_.empty() || one_in(2) ? make_tree() : bytes{};
+    bytes described;
+    for (const bool is_new = weights_.empty() || one_in(2); is_new && described.empty();) {
+      described = make_tree();
+    }
     bytes literals(count);
     for (std::uint8_t& each : literals) {
       while (weights_[each = static_cast<std::uint8_t>(random_.below(weights_.size()))] == 0) {

@@ -31,7 +31,7 @@ std::vector<subject> subjects() {
   std::ranges::copy(main_formats_on<gpu_batch<0>, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>,
                                     gpu_batch<1024>>(),
                     std::back_inserter(all));
-  add_subjects<zstd_format, gpu_batch<256>, gpu_batch<512>>(all);
+  add_subjects<zstd_format, gpu_batch<256>, gpu_batch<512>, gpu_batch<1024>>(all);
   return all;
 }
 

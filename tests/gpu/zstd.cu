@@ -1,5 +1,6 @@
 // Zstandard's batches: bundles, workspaces and a codec for each chunk.
 #include <catch2/generators/catch_generators.hpp>
+#include <numeric>
 
 #include "formats/zstd.hpp"
 #include "formats/zstd_writer.hpp"
@@ -27,7 +28,7 @@ TEST_CASE("Zstandard decodes a mixed batch in any workspace that holds a block",
 TEST_CASE("Zstandard decodes far more chunks than the GPU holds at once") {
   skip_without_gpu();
   packed_batch batch{100'000, 2, zstd_format::reference()};
-  for (const std::uint32_t group_size : {0U, 256U}) {
+  for (const std::uint32_t group_size : {256U, 512U, 1024U}) {
     check(decoder.decode(batch.inputs(), batch.outputs(), raw(batch.results),
                          {.group_size = group_size}, nullptr));
     CHECK(batch.take_verdict());
@@ -59,6 +60,20 @@ TEST_CASE("each Zstandard chunk may have its own dictionary", "[reduced]") {
       cudec::equal_chunks(raw(output), output.size(), size), raw(results), nullptr));
   CHECK(download(results) == std::vector(count, cudec::success(size)));
   CHECK(download(output) == plain);
+}
+
+TEST_CASE("Zstandard is a stage of a chain on the GPU", "[reduced]") {
+  skip_without_gpu();
+  oracle summed = zstd_format::reference();
+  summed.encode = [](bytes plain, const bytes& /*dictionary*/, encoders /*chosen*/) {
+    std::adjacent_difference(plain.begin(), plain.end(), plain.begin());
+    return std::vector{compress(plain)};
+  };
+  packed_batch batch{100, 4, summed};
+  const cudec::batch_decoder<cudec::serial<cudec::delta<std::uint8_t>, cudec::zstd>> chain;
+  check(chain.decode(batch.inputs(), batch.outputs(), raw(batch.results),
+                     {.group_size = GENERATE(32U, 128U, 512U, 1024U)}, nullptr));
+  CHECK(batch.take_verdict());
 }
 
 TEST_CASE("a Zstandard frame may decode to the limit, and a chunk to more") {

@@ -29,7 +29,7 @@ TEST_CASE("statuses keep their numbers and names") {
 }
 
 TEST_CASE("causes keep their numbers, names and statuses") {
-  constexpr std::array<std::pair<std::string_view, status>, 24> causes{{
+  constexpr std::array<std::pair<std::string_view, status>, 38> causes{{
       {"invalid_chunk", status::invalid_argument},
       {"output_full", status::output_too_small},
       {"size_limit", status::unsupported},
@@ -54,6 +54,20 @@ TEST_CASE("causes keep their numbers, names and statuses") {
       {"misplaced_patch", status::corrupt_input},
       {"unordered_patches", status::corrupt_input},
       {"patch_out_of_range", status::corrupt_input},
+      {"unknown_magic", status::corrupt_input},
+      {"old_version", status::unsupported},
+      {"reserved_field", status::corrupt_input},
+      {"block_too_large", status::corrupt_input},
+      {"checksum_mismatch", status::corrupt_input},
+      {"missing_dictionary", status::invalid_argument},
+      {"wrong_dictionary", status::invalid_argument},
+      {"invalid_dictionary", status::corrupt_input},
+      {"invalid_huffman_code", status::corrupt_input},
+      {"invalid_fse_table", status::corrupt_input},
+      {"missing_table", status::corrupt_input},
+      {"invalid_literals", status::corrupt_input},
+      {"invalid_sequences", status::corrupt_input},
+      {"too_few_literals", status::corrupt_input},
   }};
   for (std::int32_t number = 1; const auto& [name, expected] : causes) {
     const auto rule = static_cast<cause>(number++);

@@ -1,6 +1,7 @@
 // Each way in which docs/formats.md says that a reference library differs from its format.
 #include <lz4.h>
 #include <snappy.h>
+#include <zstd.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <cudec/core/decoder.hpp>
@@ -8,6 +9,8 @@
 
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
+#include "formats/zstd.hpp"
+#include "formats/zstd_writer.hpp"
 
 namespace test {
 namespace {
@@ -18,9 +21,11 @@ using cudec::failure;
 template <class Codec>
 cudec::result ours(const bytes& input, std::size_t capacity) {
   bytes output(capacity);
+  bytes scratch(cudec::scratch_bytes(Codec{}, cudec::thread{}, capacity));
   cudec::storage_t<Codec, cudec::thread> storage;
   return cudec::decode(Codec{}, cudec::thread{}, view(input),
-                       cudec::byte_span{output.data(), capacity}, storage);
+                       cudec::byte_span{output.data(), capacity}, storage,
+                       {scratch.data(), scratch.size()});
 }
 
 bool liblz4_accepts(const bytes& input, int capacity) {
@@ -56,6 +61,39 @@ TEST_CASE("libsnappy may wrap a count of 2^32 literals to none") {
 #if SNAPPY_VERSION == 0x01'01'09
   CHECK(
       snappy::IsValidCompressedBuffer(reinterpret_cast<const char*>(stream.data()), stream.size()));
+#endif
+}
+
+/// Requires libzstd's verdict to be the opposite of ours, and returns ours.
+cudec::result against_libzstd(const bytes& input) {
+  bytes output(2000);
+  const std::size_t size =
+      ZSTD_decompress(output.data(), output.size(), input.data(), input.size());
+  const cudec::result outcome = ours<cudec::zstd>(input, output.size());
+  CHECK((ZSTD_isError(size) != 0) == (outcome.status == cudec::status::ok));
+  return outcome;
+}
+
+TEST_CASE("libzstd rejects a window above 2 GiB") {
+  CHECK(against_libzstd(zstd::frame({zstd::rle(1, 9)}, {.window = 0xff})) == cudec::success(9));
+}
+
+TEST_CASE("libzstd accepts some frames that break a rule") {
+  using namespace zstd;
+  CHECK(against_libzstd(frame({rle(1, 1025)}, {.window = 0})) == failure(cause::block_too_large));
+  CHECK(against_libzstd(frame({rle(1, 9)}, {.size = ~0ULL, .size_bytes = 8})) ==
+        failure(cause::size_limit));
+
+  const auto coded = [](std::size_t written, std::size_t stated, const std::vector<int>& weights) {
+    const bytes streams = four_streams(bytes(written, 2), weights);
+    return frame({compressed(huffman_literals(stated, tree(weights), streams, 1) + bytes{0})});
+  };
+  CHECK(against_libzstd(coded(8, 8, {1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})) ==
+        failure(cause::invalid_huffman_code));
+  const bytes left_over = coded(404, 400, {1, 1, 2});
+  CHECK(ours<cudec::zstd>(left_over, 400) == failure(cause::invalid_literals));
+#ifdef __x86_64__ // only its fast loop does
+  against_libzstd(left_over);
 #endif
 }
 

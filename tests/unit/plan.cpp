@@ -1,5 +1,6 @@
 #include <array>
 #include <catch2/catch_test_macros.hpp>
+#include <cudec/batch/bundling.hpp>
 #include <cudec/batch/plan.hpp>
 #include <map>
 #include <vector>
@@ -81,6 +82,43 @@ TEST_CASE("a forced size takes the largest group within it, or else the smallest
   CHECK(forced(h100, 511) == shares{{128, 1000}});
   CHECK(forced(h100, 5000) == shares{{1024, 1000}});
   CHECK(forced({132, h100.usable_groups - 1}, 1024) == shares{{512, 1000}});
+}
+
+/// How many bundles there are of each size. Requires them to take every chunk once, in order.
+shares bundles_for(const std::vector<part>& parts) {
+  std::array<detail::bucket_total, detail::bucket_count> buckets{};
+  std::size_t chunks = 0;
+  for (const auto [count, size] : parts) {
+    buckets[detail::bucket_of(size)].chunks += count;
+    buckets[detail::bucket_of(size)].work += count * detail::bundling::weight(size);
+    chunks += count;
+  }
+  detail::bundle_plan chosen{};
+  detail::make_plan(buckets.data(), {.blocks = 100, .max_chunks = 16}, chosen);
+  shares by_size;
+  for (std::size_t number = 0, taken = 0;; ++number) {
+    const detail::bundle next = chosen.at(number);
+    REQUIRE((next.count == 0 ? chunks : next.first) == taken);
+    if (next.count == 0) return by_size;
+    taken += next.count;
+    ++by_size[next.count];
+  }
+}
+
+TEST_CASE("bundles are as full as a block's share of the work allows") {
+  CHECK(bundles_for({{16'001, 64 * kib}}) == shares{{16, 1000}, {1, 1}});
+  CHECK(bundles_for({{390, 1024 * kib}}) == shares{{4, 97}, {2, 1}});
+  CHECK(bundles_for({{1600, 0}}) == shares{{16, 100}});
+  CHECK(bundles_for({{30, 4096 * kib}, {3200, 64 * kib}}) == shares{{1, 30}, {16, 200}});
+}
+
+TEST_CASE("bundles take every chunk of any batch once") {
+  random_source random{1};
+  for (int round = 0; round < 200; ++round) {
+    std::vector<part> parts(random.between(1, 40));
+    for (part& each : parts) each = {random.between(1, 90), SIZE_MAX >> random.between(20, 63)};
+    CHECK(bundles_for(parts).rbegin()->first <= 16);
+  }
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 // Runs a codec that decodes several chunks with one block of threads. Each block pulls a bundle of
 // chunks of about one size, and has its own part of the scratch, which it reuses for the next.
 //
-// The codec has:
+// The codec's engine has:
 // - `bundle_storage<Group>`, with `max_chunks` and an array `chunks`;
 // - `open(chunk, input, output)`, which starts one of those, and `chunk.outcome()`;
 // - `bundle_runner<Group, Write>{group, storage, scratch}.run(count)`.
@@ -9,7 +9,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cuda/std/bit>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/per_chunk.hpp>
@@ -26,25 +25,32 @@
 namespace cudec::detail {
 
 template <class Codec>
-concept runs_bundles = requires { typename Codec::template bundle_storage<thread>; };
+concept runs_bundles = requires { typename engine_t<Codec>::template bundle_storage<thread>; };
+
+/// With this much, a block can decode any chunk.
+template <class Codec>
+inline constexpr std::size_t least_bundle_scratch =
+    slot_bytes(engine_t<Codec>::scratch_bytes(SIZE_MAX));
 
 /// The scratch for a batch of a codec that `runs_bundles`. It has a limit, whatever the batch.
 template <class Codec>
 constexpr std::size_t bundle_pool_bytes(std::size_t chunks, std::size_t max_chunk_bytes) noexcept {
-  const std::size_t least = slot_bytes(Codec::scratch_bytes(SIZE_MAX));
-  const std::size_t each = slot_bytes(min(max_chunk_bytes, tuning::bundle_scratch));
-  const std::size_t blocks = min(chunks, tuning::most_bundles);
-  const std::size_t at_once = min(chunks, blocks * (tuning::large_bundle_threads / warp::size));
-  const std::size_t most = min(blocks * tuning::bundle_scratch,
-                               tuning::bundle_pool_base + at_once * tuning::bundle_pool_growth);
-  return max(blocks * least, min(at_once * each, most));
+  constexpr std::size_t most_each =
+      tuning::bundle_threads_per_sm / warp::size * tuning::bundle_warp_scratch;
+  constexpr std::size_t most_blocks =
+      tuning::most_bundle_warps / (tuning::fewest_bundle_threads / warp::size);
+  const std::size_t at_once = min(chunks, tuning::most_bundle_warps);
+  const std::size_t limit = min(tuning::most_bundle_warps * tuning::bundle_warp_scratch,
+                                tuning::bundle_pool_base + at_once * tuning::bundle_pool_growth);
+  return max(min(chunks, most_blocks) * least_bundle_scratch<Codec>,
+             min(at_once * slot_bytes(min(max_chunk_bytes, most_each)), limit));
 }
 
 #ifdef __CUDACC__
 
 template <class Codec, class Group>
 struct bundle_memory {
-  typename Codec::template bundle_storage<Group> storage;
+  typename engine_t<Codec>::template bundle_storage<Group> storage;
   unsigned long long next_turn;
 };
 
@@ -67,8 +73,8 @@ __global__ void __launch_bounds__(Threads, tuning::bundle_threads_per_sm / Threa
   auto& memory = *dynamic_shared<bundle_memory<codec, group>>();
   const byte_span scratch{as_global(batch.pool + blockIdx.x * batch.scratch_bytes),
                           batch.scratch_bytes};
-  const typename codec::template bundle_runner<group, Job::writes> runner{group{}, memory.storage,
-                                                                          scratch};
+  const typename engine_t<codec>::template bundle_runner<group, Job::writes> runner{
+      group{}, memory.storage, scratch};
 
   for (std::size_t turn = blockIdx.x;; turn = memory.next_turn) {
     const bundle own = sorted.state == nullptr ? bundle{turn, 1} : sorted.state->bundles.at(turn);
@@ -78,7 +84,7 @@ __global__ void __launch_bounds__(Threads, tuning::bundle_threads_per_sm / Threa
     };
     if (group::rank() < own.count) {
       auto& chunk = memory.storage.chunks[group::rank()];
-      const codec each = codec_at(batch.codecs, index());
+      const auto each = engine_of(codec_at(batch.codecs, index()));
       each.open(chunk, {}, {}); // it stays empty if the job refuses it
       static_cast<void>(batch.job.with_spans(index(), [&](const_byte_span input, byte_span output) {
         each.open(chunk, input, output);
@@ -113,7 +119,7 @@ bool launch_bundles_of(call& context, const Codecs& codecs, const Job& job, resu
   std::size_t blocks = min(count, per_sm * context.attribute(cudaDevAttrMultiProcessorCount));
 
   // With little scratch there are fewer blocks, so that each has enough for any chunk.
-  const std::size_t least = slot_bytes(codec::scratch_bytes(SIZE_MAX));
+  const std::size_t least = least_bundle_scratch<codec>;
   const std::size_t wanted = bundle_pool_bytes<codec>(count, max_chunk_bytes);
   const bool sorts = count > blocks || (Job::writes && context.available(wanted) < blocks * least);
   const schedule sorted = sorts ? allocate_schedule(context, count) : schedule{};
@@ -137,23 +143,33 @@ bool launch_bundles_of(call& context, const Codecs& codecs, const Job& job, resu
   return true;
 }
 
+/// Takes the largest block of at most `threads` that fits, or else the smallest.
+template <std::uint32_t Threads, class Codecs, class Job>
+void launch_fitting(call& context, const Codecs& codecs, const Job& job, result* results,
+                    std::uint32_t threads, std::size_t max_chunk_bytes) noexcept {
+  constexpr bool is_smallest = Threads == tuning::fewest_bundle_threads;
+  if ((is_smallest || Threads <= threads) &&
+      launch_bundles_of<Threads>(context, codecs, job, results, max_chunk_bytes)) {
+    return;
+  }
+  if constexpr (!is_smallest) {
+    launch_fitting<Threads / 2>(context, codecs, job, results, threads, max_chunk_bytes);
+  } else if (context.ok()) {
+    context.report(status::unsupported);
+  }
+}
+
 template <class Codecs, class Job>
 void launch_bundles(call& context, const Codecs& codecs, const Job& job, result* results,
                     const batch_options& options) noexcept {
-  const auto launch = [&]<std::uint32_t Threads>(block<Threads> /*group*/) {
-    return launch_bundles_of<Threads>(context, codecs, job, results, options.max_chunk_bytes);
-  };
-  constexpr std::uint32_t large = tuning::large_bundle_threads;
-  if constexpr (Job::writes) {
-    const std::size_t multiprocessors = context.attribute(cudaDevAttrMultiProcessorCount);
-    const bool wants_large = options.group_size == 0
-                                 ? tuning::suits_large_bundles(job.inputs.size(), multiprocessors)
-                                 : options.group_size >= large;
-    if (wants_large && launch(block<large>{})) return;
-  }
-  if (!launch(block<tuning::small_bundle_threads>{}) && context.ok()) {
-    context.report(status::unsupported);
-  }
+  // Most size queries only read headers, which does not earn them more than one kernel.
+  constexpr std::uint32_t largest =
+      Job::writes ? tuning::bundle_threads_per_sm : tuning::fewest_bundle_threads;
+  const std::size_t multiprocessors = context.attribute(cudaDevAttrMultiProcessorCount);
+  const std::uint32_t threads = options.group_size != 0
+                                    ? options.group_size
+                                    : tuning::bundle_threads(job.inputs.size(), multiprocessors);
+  launch_fitting<largest>(context, codecs, job, results, threads, options.max_chunk_bytes);
 }
 
 #endif

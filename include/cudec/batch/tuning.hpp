@@ -74,26 +74,26 @@ inline constexpr std::uint32_t pull_counters = 8;
 inline constexpr std::size_t pool_limit = std::size_t{512} << 20;
 inline constexpr std::size_t most_slots = 4096;
 
-/// The blocks that take bundles of chunks. The small one fits in every GPU's shared memory.
-inline constexpr std::uint32_t large_bundle_threads = 512;
-inline constexpr std::uint32_t small_bundle_threads = 256;
+/// A block that takes bundles of chunks has this many threads, or a half or a quarter of them. The
+/// smallest fits in every GPU's shared memory.
 inline constexpr std::uint32_t bundle_threads_per_sm = 1024;
+inline constexpr std::uint32_t fewest_bundle_threads = 256;
 
-/// Large blocks do best on a chunk each, or on full bundles. In between, where a block writes one
-/// chunk after another, small ones wait less at barriers.
-constexpr bool suits_large_bundles(std::size_t chunks, std::size_t multiprocessors) noexcept {
-  const std::size_t blocks = multiprocessors * (bundle_threads_per_sm / large_bundle_threads);
-  return chunks <= blocks || chunks > 6 * blocks;
+/// The largest block that lets every chunk have its own does best, and else one of 512 on full
+/// bundles. In between, a block writes one chunk after another, and small ones wait less.
+constexpr std::uint32_t bundle_threads(std::size_t chunks, std::size_t multiprocessors) noexcept {
+  if (chunks <= multiprocessors) return 1024;
+  return chunks <= 2 * multiprocessors || chunks > 12 * multiprocessors ? 512 : 256;
 }
 
-/// Their pool has this much scratch for each of at most this many large blocks.
-inline constexpr std::size_t bundle_scratch = std::size_t{1152} << 10;
-inline constexpr std::size_t most_bundles = 288;
+/// Their pool has this much scratch for each warp, of at most this many.
+inline constexpr std::size_t bundle_warp_scratch = std::size_t{72} << 10;
+inline constexpr std::size_t most_bundle_warps = 4608;
 
 /// Mapping a MiB takes about a microsecond, which a short batch would notice. So the pool has no
 /// more than the first, and the second for each chunk.
-inline constexpr std::size_t bundle_pool_base = std::size_t{32} << 20;
-inline constexpr std::size_t bundle_pool_growth = std::size_t{320} << 10;
+inline constexpr std::size_t bundle_pool_base = std::size_t{64} << 20;
+inline constexpr std::size_t bundle_pool_growth = std::size_t{256} << 10;
 
 /// The warps in a block that decodes pieces, each with `storage_bytes`.
 constexpr std::uint32_t spread_block_warps(std::size_t storage_bytes) noexcept {

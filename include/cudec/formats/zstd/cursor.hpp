@@ -66,13 +66,6 @@ struct block_job {
   }
 };
 
-/// Enough scratch, at any alignment, for any block of a chunk with that capacity. The worst has
-/// only the shortest matches.
-CUDEC_HOST_DEVICE constexpr std::size_t block_scratch_bytes(std::size_t capacity) noexcept {
-  return min<std::size_t>(capacity, max_block_bytes) * sizeof(record) / min_match +
-         std::size_t{3} * sector_bytes;
-}
-
 struct chunk_cursor {
   const std::uint8_t* begin;
   const std::uint8_t* next;
