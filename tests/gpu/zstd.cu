@@ -67,7 +67,7 @@ TEST_CASE("Zstandard is a stage of a chain on the GPU", "[reduced]") {
   oracle summed = zstd_format::reference();
   summed.encode = [](bytes plain, const bytes& /*dictionary*/, encoders /*chosen*/) {
     std::adjacent_difference(plain.begin(), plain.end(), plain.begin());
-    return std::vector{compress(plain)};
+    return std::vector<bytes>{compress(plain)};
   };
   packed_batch batch{100, 4, summed};
   const cudec::batch_decoder<cudec::serial<cudec::delta<std::uint8_t>, cudec::zstd>> chain;

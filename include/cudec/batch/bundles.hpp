@@ -112,7 +112,7 @@ bool launch_bundles_of(call& context, const Codecs& codecs, const Job& job, resu
   using codec = codec_t<Codecs>;
   using memory = bundle_memory<codec, block<Threads>>;
   if (sizeof(memory) > context.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)) return false;
-  const std::size_t per_sm = min<std::size_t>(
+  const auto per_sm = min<std::size_t>(
       context.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / sizeof(memory),
       tuning::bundle_threads_per_sm / Threads);
   const std::size_t count = job.inputs.size();
@@ -133,7 +133,7 @@ bool launch_bundles_of(call& context, const Codecs& codecs, const Job& job, resu
   }
   if (sorts) {
     // Work is only an estimate, so no bundle has more than a block's share of the chunks either.
-    const std::size_t most =
+    const auto most =
         min<std::size_t>(decltype(memory::storage)::max_chunks, parts_of(count, blocks));
     const bundling planner{static_cast<std::uint32_t>(blocks), static_cast<std::uint32_t>(most)};
     fill_schedule(context, sorted, count, job, planner);

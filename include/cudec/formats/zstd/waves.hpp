@@ -187,14 +187,14 @@ class waves {
   }
 
   CUDEC_DETAIL_INLINE void build_tables() const noexcept {
-    constexpr std::uint32_t tables = field_count + 1;
+    constexpr std::uint32_t all = slots * (field_count + 1);
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = team_index(group_); i < slots * tables; i += team_count<Group>) {
-      const block_job& job = memory_.jobs[i / tables];
-      entropy_storage& own = memory_.entropy[i / tables];
-      // Tables differ in size, so they rotate among the warps.
-      const std::uint32_t table =
-          (i + i / max(team_count<Group> / tables * tables, tables)) % tables;
+    for (std::uint32_t i = team_index(group_); i < all; i += team_count<Group>) {
+      // Each warp gets a table of each kind, and each of a slot's tables another warp.
+      const std::uint32_t table = i / slots;
+      const std::uint32_t slot = (i + table) % slots;
+      const block_job& job = memory_.jobs[slot];
+      entropy_storage& own = memory_.entropy[slot];
       if (table < field_count) {
         if (job.has_tables()) build_field(team_of(group_), table, memory_.codes, own.sequences);
       } else if (Write && job.has_code()) {
