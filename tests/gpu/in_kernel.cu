@@ -26,6 +26,18 @@ __device__ cuda::std::span<Byte> place(Group group, cuda::std::span<Byte> data, 
   return {shared, data.size()};
 }
 
+/// Returns `call(storage)`, with the storage where a user would put it.
+template <class Codec, class Group, class Call>
+__device__ result_pair with_storage(Call call) {
+  if constexpr (Group::size == 1) {
+    cudec::storage_t<Codec, Group> local;
+    return call(local);
+  } else {
+    __shared__ cudec::storage_t<Codec, Group> shared;
+    return call(shared);
+  }
+}
+
 /// A block per task. The low bits of its index say which buffers are in shared memory.
 template <class Format, operation Op, class Group>
 __global__ void __launch_bounds__(Group::size)
@@ -33,7 +45,6 @@ __global__ void __launch_bounds__(Group::size)
               const cudec::byte_span* outputs, const cudec::byte_span* scratch,
               cudec::result* decoded, cudec::result* sized) {
   using codec_type = decltype(Format::codec({}));
-  __shared__ cudec::storage_t<codec_type, Group> storage;
   extern __shared__ __align__(128) std::uint8_t buffers[][max_shared_bytes + 240];
   const Group group;
   const unsigned i = blockIdx.x;
@@ -41,7 +52,9 @@ __global__ void __launch_bounds__(Group::size)
   const auto output = place(group, outputs[i], (i & 2) != 0, buffers[1]);
   const codec_type codec = Format::codec(place(group, dictionary, (i & 4) != 0, buffers[2]));
 
-  const result_pair results = run_in_group<Op>(codec, group, input, output, storage, scratch[i]);
+  const result_pair results = with_storage<codec_type, Group>([&](auto& storage) {
+    return run_in_group<Op>(codec, group, input, output, storage, scratch[i]);
+  });
   if (output.data() != outputs[i].data()) copy(group, output, outputs[i].data());
   if (group.rank() == i % Group::size) {
     decoded[i] = results.done;

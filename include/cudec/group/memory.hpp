@@ -37,12 +37,13 @@ CUDEC_DETAIL_INLINE void set_bits(std::uint32_t& word, std::uint32_t bits) noexc
 }
 
 /// Adds to a word that other threads of the group may be adding to, and returns what it held.
+template <class Group>
 CUDEC_DETAIL_INLINE std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t value) noexcept {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(&word, value);
-#else
-  return (word += value) - value;
+  // One thread's storage may be local memory, which has no atomics.
+  if constexpr (Group::size > 1) return atomicAdd(&word, value);
 #endif
+  return (word += value) - value;
 }
 
 /// Whether `pointer` is in the GPU's global memory.

@@ -155,7 +155,7 @@ class waves {
     const std::uint32_t begin = turn * slots / count_of(live);
     const std::uint32_t end = (turn + 1) * slots / count_of(live);
     const auto reserve = [&](std::uint32_t bytes, std::uint32_t& place) {
-      place = bytes == 0 ? 0 : fetch_add(memory_.scratch_taken, bytes);
+      place = bytes == 0 ? 0 : fetch_add<Group>(memory_.scratch_taken, bytes);
       return place + bytes <= scratch_bytes_;
     };
     own.first_slot = begin;
