@@ -207,7 +207,8 @@ void add_table_rules(case_list& cases) {
   cases.add("a reserved bit of the modes", section({1, 1, 0, 0, 2}), reserved_field);
   cases.add("no code to repeat", section({1, 0x04}), truncated);
   cases.add("a cut description",
-            section(bytes{1, 0x80} + without_last(describe(up_to(9, 6).counts))), truncated);
+            section(bytes{1, 0x80} + without_last(describe(up_to(9, 6).counts))),
+            invalid_fse_table);
 
   for (size_t field = 0; field < 3; ++field) {
     const auto with = [&](const table& coded) {

@@ -84,6 +84,12 @@ TEST_CASE("libzstd accepts some frames that break a rule") {
   CHECK(against_libzstd(frame({rle(1, 9)}, {.size = ~0ULL, .size_bytes = 8})) ==
         failure(cause::size_limit));
 
+  // The last table needs more bits than the block has left, and libzstd reads some twice.
+  const bytes cut_table{0x80, 0x01, 0x98, 0x10, 0xee, 0xeb, 0x1f, 0xfa, 0x1b, 0x01,
+                        0xa3, 0x15, 0xf8, 0x67, 0xea, 0x1a, 0x00, 0x00, 0x40};
+  CHECK(against_libzstd(frame({compressed(rle_literals(1, 96) + cut_table)})) ==
+        failure(cause::invalid_fse_table));
+
   const auto coded = [](std::size_t written, std::size_t stated, const std::vector<int>& weights) {
     const bytes streams = four_streams(bytes(written, 2), weights);
     return frame({compressed(huffman_literals(stated, tree(weights), streams, 1) + bytes{0})});

@@ -53,7 +53,7 @@ enum class cause : std::int32_t {
   wrong_dictionary = 31,     ///< The frame names another dictionary than the codec's.
   invalid_dictionary = 32,   ///< A trained dictionary's tables or offsets are invalid.
   invalid_huffman_code = 33, ///< A Huffman code is incomplete, too long or badly described.
-  invalid_fse_table = 34,    ///< An FSE table is too large, or has a symbol that does not exist.
+  invalid_fse_table = 34,    ///< An FSE table is too large, cut short, or has an unknown symbol.
   missing_table = 35,        ///< A block repeats a table that nothing has given.
   invalid_literals = 36,     ///< A stream of literals does not hold exactly its share.
   invalid_sequences = 37,    ///< A stream of sequences does not hold exactly their number.

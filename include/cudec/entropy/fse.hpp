@@ -58,8 +58,8 @@ CUDEC_DETAIL_INLINE cause read_distribution(byte_reader& input, std::uint32_t ma
   }
   shares.symbols = symbol;
   const_byte_span description;
-  if (!input.take(bits.bytes_read(), description)) return cause::truncated;
-  return left == 0 ? cause::none : cause::invalid_fse_table;
+  const bool is_whole = left == 0 && input.take(bits.bytes_read(), description);
+  return is_whole ? cause::none : cause::invalid_fse_table;
 }
 
 /// One state of a table of at most 512, over at most 64 symbols. Up to three may be added: their

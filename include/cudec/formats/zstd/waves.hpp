@@ -115,13 +115,14 @@ class waves {
           read_dictionary({own.dictionary_data, own.dictionary_size}, own.cursor.history,
                           memory_.entropy[group_.rank()].literals);
     }
-    for (;;) {
-      if (group_.rank() == 0) memory_.scratch_taken = 0;
-      group_.sync();
-      const std::uint32_t live = live_chunks(count);
-      if (live == 0) break;
+    if (group_.rank() == 0) memory_.scratch_taken = 0;
+    // This barrier stays outside the loop. Inside, nvcc 13.0 can give the loop a second entry for
+    // the other lanes, and the first warp then reaches it divided.
+    group_.sync();
+    for (std::uint32_t live = live_chunks(count); live != 0; live = live_chunks(count)) {
       if (group_.rank() < count && (live >> group_.rank() & 1) != 0) list_blocks(live);
       group_.sync();
+      if (group_.rank() == 0) memory_.scratch_taken = 0;
       read_descriptions();
       group_.sync();
       build_tables();
@@ -129,6 +130,7 @@ class waves {
       decode_streams();
       group_.sync();
       finish_blocks(live);
+      group_.sync();
     }
     group_.sync();
   }
