@@ -81,10 +81,11 @@ std::optional<bytes> decode(const bytes& input, std::size_t capacity, const byte
 }
 
 /// libzstd takes Huffman codes of 12 bits, may not check that a stream of literals ends with them
-/// or that an FSE table ends within its block, and reads a content size of 2^64 - 1 as none.
+/// or that an FSE table ends within its block, and reads a content size of 2^64 - 1 as none. It
+/// may be built to read old versions.
 bool may_accept_wrongly(const bytes& input, cudec::cause broken) {
   using enum cudec::cause;
-  return broken == invalid_huffman_code || broken == invalid_literals ||
+  return broken == old_version || broken == invalid_huffman_code || broken == invalid_literals ||
          broken == invalid_fse_table ||
          (broken == size_limit && !std::ranges::search_n(input, 8, 0xff).empty());
 }
