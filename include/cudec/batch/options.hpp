@@ -27,7 +27,7 @@ struct batch_options {
   /// allocates nothing. Without it, scratch comes from the stream-ordered allocator.
   workspace_ref workspace = {};
 
-  /// The largest decoded chunk, for chains that need scratch. Other codecs ignore it.
+  /// The largest decoded chunk, for codecs that need scratch. Others ignore it.
   std::size_t max_chunk_bytes = std::size_t{16} << 20;
 
   /// Whether a decoded chunk that does not fill its output is `corrupt_input`.
