@@ -6,18 +6,14 @@
 #include <array>
 #include <string>
 
+#include "support/numbers.hpp"
+
 namespace test {
 namespace {
 
 using cudec::cause;
 using cudec::failure;
 using cudec::success;
-
-bytes little_endian(std::size_t value, std::size_t count) {
-  bytes field(count);
-  for (std::size_t i = 0; i < count; ++i) field[i] = static_cast<std::uint8_t>(value >> 8 * i);
-  return field;
-}
 
 std::vector<bytes> encode(const bytes& plain, const bytes& /*dictionary*/, encoders /*chosen*/) {
   std::string stream;

@@ -137,8 +137,6 @@ bytes plain_header(size_t type, size_t count, size_t header_bytes) {
 
 } // namespace
 
-bytes little_endian(std::uint64_t value, size_t size) { return forward({{value, 8 * size}}); }
-
 bytes describe(const std::vector<int>& counts) {
   size_t left = total_of(counts);
   std::vector<bits> fields{{log2_of(left) - 5, 4}};

@@ -9,10 +9,9 @@
 #include <vector>
 
 #include "support/bytes.hpp"
+#include "support/numbers.hpp"
 
 namespace test::zstd {
-
-bytes little_endian(std::uint64_t value, std::size_t size);
 
 struct table {
   enum kind : std::uint8_t { predefined, rle, described };

@@ -34,6 +34,10 @@ inline bytes to_bytes(const numbers& values, std::size_t width) {
   return data;
 }
 
+inline bytes little_endian(std::uint64_t value, std::size_t width) {
+  return to_bytes({value}, width);
+}
+
 inline bytes words(const numbers& values) { return to_bytes(values, 4); }
 
 inline std::uint64_t to_zigzag(std::uint64_t value, std::size_t bits) {
