@@ -1,7 +1,7 @@
 // Canonical Huffman codes over bytes, in which longer codes are the smaller numbers.
 //
 // A lookup table would take 4 KiB a code. Comparing the input with the first code of every length
-// at once is about as fast, and needs only the symbols in order.
+// at once takes more instructions, but needs only the symbols in order.
 #pragma once
 
 #include <cstdint>
