@@ -16,8 +16,13 @@
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/deflate.hpp>
+#include <cudec/formats/gdeflate.hpp>
+#include <cudec/formats/gdeflate_tiles.hpp>
+#include <cudec/formats/gzip.hpp>
 #include <cudec/formats/lz4_block.hpp>
 #include <cudec/formats/snappy.hpp>
+#include <cudec/formats/zlib.hpp>
 #include <cudec/formats/zstd.hpp>
 #include <cudec/group/block.hpp>
 #include <cudec/group/thread.hpp>

@@ -58,6 +58,11 @@ enum class cause : std::int32_t {
   invalid_literals = 36,     ///< A stream of literals does not hold exactly its share.
   invalid_sequences = 37,    ///< A stream of sequences does not hold exactly their number.
   too_few_literals = 38,     ///< The sequences take more literals than their block has.
+  reserved_symbol = 39, ///< A symbol that the format reserves, or a code with no symbol, is in use.
+  invalid_stored_length = 40, ///< A stored block's length disagrees with its complement.
+  invalid_code_lengths = 41,  ///< A list of code lengths is too long, or begins with a repeat.
+  missing_end_of_block = 42,  ///< A block's code has no symbol that would end it.
+  invalid_tile_table = 43, ///< A tile stream's offsets go backwards, or its last tile is too large.
 };
 
 /// The most that one block, stream or frame decodes to: 2 GiB - 1.
@@ -153,6 +158,11 @@ static_assert(sizeof(result) == 16);
     case cause::invalid_literals: return "invalid_literals";
     case cause::invalid_sequences: return "invalid_sequences";
     case cause::too_few_literals: return "too_few_literals";
+    case cause::reserved_symbol: return "reserved_symbol";
+    case cause::invalid_stored_length: return "invalid_stored_length";
+    case cause::invalid_code_lengths: return "invalid_code_lengths";
+    case cause::missing_end_of_block: return "missing_end_of_block";
+    case cause::invalid_tile_table: return "invalid_tile_table";
   }
   return "unknown";
 }

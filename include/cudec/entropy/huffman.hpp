@@ -1,7 +1,8 @@
-// Canonical Huffman codes over bytes, in which longer codes are the smaller numbers.
+// Canonical Huffman codes, in which longer codes are the smaller numbers.
 //
 // A lookup table would take 4 KiB a code. Comparing the input with the first code of every length
-// at once takes more instructions, but needs only the symbols in order.
+// at once takes more instructions, but needs only the symbols in order. That suits a lane that has
+// a code to itself; for one that a whole group shares, see `huffman_table.hpp`.
 #pragma once
 
 #include <cstdint>
@@ -12,16 +13,20 @@
 #include <cudec/group/copy.hpp>
 #include <cudec/group/memory.hpp>
 #include <cudec/group/word.hpp>
+#include <type_traits>
 
 namespace cudec::detail::entropy {
 
 /// Codes are padded to `max_bits`. The arrays are indexed by the number of bits of padding.
+template <std::uint32_t MaxBits, std::uint32_t Symbols>
 struct huffman_code {
-  static constexpr std::uint32_t max_bits = 11;
+  static_assert(MaxBits <= 15);
+  static constexpr std::uint32_t max_bits = MaxBits;
+  using symbol_type = std::conditional_t<Symbols <= 256, std::uint8_t, std::uint16_t>;
 
   std::uint16_t firsts[max_bits + 1]; ///< The first padded code.
   std::int16_t shifts[max_bits + 1];  ///< From a code to its symbol's place.
-  std::uint8_t symbols[256];
+  symbol_type symbols[Symbols];
 
   /// With a thread or a warp. `length_of(symbol)` is at most `max_bits`, or 0 for one with no code.
   /// The code is complete.
@@ -41,7 +46,7 @@ struct huffman_code {
         const std::uint32_t symbol = first + team.rank();
         const std::uint32_t length = symbol < count ? length_of(symbol) : 0;
         const std::uint32_t place = take_number<4>(team, length != 0, max_bits - length, shifts);
-        if (places && length != 0) symbols[place] = static_cast<std::uint8_t>(symbol);
+        if (places && length != 0) symbols[place] = static_cast<symbol_type>(symbol);
       }
     };
 
@@ -67,16 +72,24 @@ struct huffman_code {
           static_cast<std::int16_t>(shifts[padding] - (firsts[padding + 1] >> padding));
     });
   }
+
+  /// The symbol whose code, with `padding` more bits, is `padded`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t symbol_of(std::uint32_t padded,
+                                                            std::uint32_t padding) const noexcept {
+    return symbols[static_cast<std::int32_t>(padded >> padding) + shifts[padding]];
+  }
 };
+
+using byte_code = huffman_code<11, 256>;
 
 /// One thread's view of a code.
 class huffman_decoder {
-  static constexpr std::uint32_t max_bits = huffman_code::max_bits;
+  static constexpr std::uint32_t max_bits = byte_code::max_bits;
   static constexpr std::uint32_t pairs = max_bits / 2;
   static constexpr std::uint32_t both_halves = 0x0001'0001;
 
  public:
-  CUDEC_DETAIL_INLINE explicit huffman_decoder(const huffman_code& code) noexcept : code_{code} {
+  CUDEC_DETAIL_INLINE explicit huffman_decoder(const byte_code& code) noexcept : code_{code} {
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t pair = 0; pair < pairs; ++pair) {
       biases_[pair] =
@@ -133,13 +146,12 @@ class huffman_decoder {
       const auto padding = static_cast<std::uint32_t>(cuda::std::popcount(reached));
       bits <<= max_bits - padding;
       stream.skip(max_bits - padding);
-      bytes[i] =
-          code_.symbols[static_cast<std::int32_t>(padded >> padding) + code_.shifts[padding]];
+      bytes[i] = code_.symbol_of(padded, padding);
     }
     return pack_bytes(bytes);
   }
 
-  const huffman_code& code_;
+  const byte_code& code_;
   std::uint32_t biases_[pairs];
 };
 

@@ -148,11 +148,61 @@ CUDEC_DETAIL_INLINE sums<std::uint32_t> scan_team(Team team, std::uint32_t value
   return scan(team, value, unused);
 }
 
-/// The same for values of 0 or 1, which is faster.
+/// `warp::ballot` for a thread or a warp.
+template <class Team>
+CUDEC_DETAIL_INLINE std::uint32_t ballot_team(Team team, bool vote) noexcept {
+  if constexpr (Team::size == 1) {
+    return vote ? 1 : 0;
+  } else {
+    return team.ballot(vote);
+  }
+}
+
+/// `warp::sum` for a thread or a warp.
+template <class Team>
+CUDEC_DETAIL_INLINE std::uint32_t sum_team(Team team, std::uint32_t value) noexcept {
+  if constexpr (Team::size == 1) {
+    return value;
+  } else {
+    return team.sum(value);
+  }
+}
+
+/// `warp::shuffle` for a thread or a warp.
+template <class Team>
+CUDEC_DETAIL_INLINE std::uint32_t shuffle_team(Team team, std::uint32_t value,
+                                               std::uint32_t source) noexcept {
+  if constexpr (Team::size == 1) {
+    return value;
+  } else {
+    return team.shuffle(value, source);
+  }
+}
+
+/// Has only the group's first team call `work(team)`, which gives all its lanes one result. Returns
+/// that to every thread, through `slot`. Begins and ends with a barrier.
+template <class Group, class Result, class Work>
+CUDEC_DETAIL_INLINE Result from_first_team(Group group, Result& slot, Work work) noexcept {
+  group.sync();
+  Result found{};
+  if constexpr (team_count<Group> == 1) {
+    found = work(team_of(group));
+    group.sync();
+  } else {
+    if (team_index(group) == 0) {
+      found = work(team_of(group));
+      if (group.rank() == 0) slot = found;
+    }
+    group.sync();
+    found = slot;
+  }
+  return found;
+}
+
+/// `scan_team` for values of 0 or 1, which is faster.
 template <class Team>
 CUDEC_DETAIL_INLINE sums<std::uint32_t> count_votes(Team team, bool vote) noexcept {
-  std::uint32_t votes = vote ? 1 : 0;
-  if constexpr (Team::size > 1) votes = team.ballot(vote);
+  const std::uint32_t votes = ballot_team(team, vote);
   return {static_cast<std::uint32_t>(cuda::std::popcount(votes & ((1U << team.rank()) - 1))),
           static_cast<std::uint32_t>(cuda::std::popcount(votes))};
 }

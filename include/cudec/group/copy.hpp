@@ -36,6 +36,27 @@ CUDEC_DETAIL_INLINE words<4> load_unaligned(const std::uint8_t* from) noexcept {
   return shift_vectors(load_words<4>(from - skew), load_words<4>(from - skew + vector_bytes), skew);
 }
 
+/// The words that begin `offset` bytes into `input`, with zeros for any bytes outside it. It is
+/// fast if they are aligned and inside.
+template <std::size_t Count>
+CUDEC_DETAIL_INLINE words<Count> load_padded(const_byte_span input, std::int64_t offset) noexcept {
+  const auto first = static_cast<std::size_t>(offset);
+  const bool inside = offset >= 0 && first + 4 * Count <= input.size();
+  if (inside && (address_of(input.data()) + first) % (4 * Count) == 0) {
+    return load_words<Count>(input.data() + first);
+  }
+  words<Count> loaded{};
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t byte = 0; byte < 4; ++byte) {
+    CUDEC_DETAIL_UNROLL
+    for (std::size_t word = 0; word < Count; ++word) {
+      const std::size_t at = first + 4 * word + byte;
+      if (at < input.size()) loaded.at[word] |= std::uint32_t{input[at]} << 8 * byte;
+    }
+  }
+  return loaded;
+}
+
 /// A range of no more bytes than this goes faster without vectors.
 inline constexpr std::uint32_t few_bytes = 128;
 

@@ -26,6 +26,29 @@ CUDEC_DETAIL_INLINE std::uint32_t funnel_shift_up(std::uint32_t low, std::uint32
 #endif
 }
 
+/// `word`, with its first bit last.
+CUDEC_DETAIL_INLINE std::uint32_t reverse_bits(std::uint32_t word) noexcept {
+#ifdef __CUDA_ARCH__
+  return __brev(word);
+#else
+  word = (word & 0x5555'5555) << 1 | (word >> 1 & 0x5555'5555);
+  word = (word & 0x3333'3333) << 2 | (word >> 2 & 0x3333'3333);
+  word = (word & 0x0f0f'0f0f) << 4 | (word >> 4 & 0x0f0f'0f0f);
+  return __builtin_bswap32(word);
+#endif
+}
+
+/// `sum`, plus the product of each byte of `a` with the same byte of `b`.
+CUDEC_DETAIL_INLINE std::uint32_t dot_bytes(std::uint32_t a, std::uint32_t b,
+                                            std::uint32_t sum) noexcept {
+#ifdef __CUDA_ARCH__
+  return __dp4a(a, b, sum);
+#else
+  for (std::uint32_t at = 0; at < 32; at += 8) sum += (a >> at & 0xff) * (b >> at & 0xff);
+  return sum;
+#endif
+}
+
 /// Byte `index` of `word`, from the least significant.
 CUDEC_DETAIL_INLINE std::uint32_t byte_of(std::uint32_t word, std::uint32_t index) noexcept {
 #ifdef __CUDA_ARCH__

@@ -122,16 +122,14 @@ CUDEC_DETAIL_INLINE result walk(Group group, const_byte_span input, output out,
 template <grammar Grammar, class Group>
 CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, const_byte_span dictionary,
                                   byte_span bytes, storage<Group>& memory) noexcept {
-  const auto capacity =
-      static_cast<std::uint32_t>(detail::min<std::size_t>(bytes.size(), max_decoded_bytes));
-  return walk<Grammar, true>(group, input, {bytes.data(), capacity, dictionary}, memory);
+  return walk<Grammar, true>(group, input, output::into(bytes, dictionary), memory);
 }
 
 template <grammar Grammar, class Group>
 CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
                                         const_byte_span dictionary,
                                         storage<Group>& memory) noexcept {
-  return walk<Grammar, false>(group, input, {nullptr, max_decoded_bytes, dictionary}, memory);
+  return walk<Grammar, false>(group, input, output::nowhere(dictionary), memory);
 }
 
 } // namespace cudec::detail::lz

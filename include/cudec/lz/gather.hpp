@@ -10,12 +10,39 @@
 
 namespace cudec::detail::lz {
 
+template <std::uint32_t Threads>
+struct segment_storage {
+  static constexpr std::uint32_t slots =
+      (tile_storage<Threads>::rows + (Threads == 32 ? 2 : 1)) * Threads;
+
+  std::uint64_t distances[slots];
+  tile_storage<Threads> tiles;
+};
+
+/// Sources for the tile writer. A distance is between addresses, modulo 2^64, so it serves literals
+/// and dictionary bytes as it does matches.
+template <bool Global>
+struct addressed_sources {
+  using slot = std::uint64_t;
+  static constexpr bool global = Global;
+
+  const slot* slots;
+
+  CUDEC_DETAIL_INLINE static std::uint64_t distance(slot segment) noexcept { return segment; }
+
+  CUDEC_DETAIL_INLINE static std::uint8_t load(std::uintptr_t address, std::uint64_t distance,
+                                               std::uint32_t ahead) noexcept {
+    return byte_at<Global>(address - distance)[ahead];
+  }
+};
+
 /// The whole group calls every member but `put`. The caller vouches for all sources and
 /// destinations.
 template <class Group>
 class gather {
   using storage = segment_storage<Group::size>;
-  static constexpr std::uint32_t tile_bytes = storage::tile_bytes;
+  static constexpr std::uint32_t tile_bytes = tile_storage<Group::size>::tile_bytes;
+  static constexpr std::uint32_t queue_bytes = tile_storage<Group::size>::bytes;
   static_assert(storage::slots > tile_bytes && storage::slots < extent::segment_limit);
 
  public:
@@ -39,14 +66,14 @@ class gather {
 
   /// How much may be `put`.
   [[nodiscard]] CUDEC_DETAIL_INLINE extent room() const noexcept {
-    return extent::of(storage::bytes - 1 - end_, storage::slots - 1 - segments_);
+    return extent::of(queue_bytes - 1 - end_, storage::slots - 1 - segments_);
   }
 
   /// Describes a segment, not empty, that begins `at` past the queue's end.
   CUDEC_DETAIL_INLINE void put(extent at, std::uint64_t distance) const noexcept {
     const std::uint32_t start = end_ + at.bytes();
     memory_.distances[segments_ + at.segments() + 1] = distance;
-    set_bits(memory_.starts[start / 32], 1U << start % 32);
+    set_bits(memory_.tiles.starts[start / 32], 1U << start % 32);
   }
 
   /// Moves the queue's end past segments that were `put` with no gap between them. If others were
@@ -59,7 +86,7 @@ class gather {
   /// Writes the whole tiles if `segments` more might not fit. If `all`, writes everything instead,
   /// makes it visible to the group, and leaves the queue spent.
   CUDEC_DETAIL_INLINE void drain(std::uint32_t segments, bool all) noexcept {
-    if (!all && segments_ + segments < storage::slots && end_ <= storage::bytes / 2) return;
+    if (!all && segments_ + segments < storage::slots && end_ <= queue_bytes / 2) return;
     const std::uint32_t end = all ? end_ : end_ / tile_bytes * tile_bytes;
     if (end <= begin_) return;
     const std::uint32_t first_slot = global_ ? write_tiles<true>(end) : write_tiles<false>(end);
@@ -75,7 +102,8 @@ class gather {
     segments_ -= first_slot;
 
     const std::uint32_t rank = group_.rank();
-    const std::uint32_t starts = rank < tile_bytes / 32 ? memory_.starts[written / 32 + rank] : 0;
+    const std::uint32_t starts =
+        rank < tile_bytes / 32 ? memory_.tiles.starts[written / 32 + rank] : 0;
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t slot = 0; slot <= segments_; slot += Group::size) {
       const std::uint64_t distance =
@@ -89,8 +117,8 @@ class gather {
   /// Clears the bitmap, but for a first word per thread.
   CUDEC_DETAIL_INLINE void clear_starts(std::uint32_t first_word) noexcept {
     CUDEC_DETAIL_UNROLL
-    for (std::uint32_t word = 0; word < storage::bytes / 32; word += Group::size) {
-      memory_.starts[word + group_.rank()] = word == 0 ? first_word : 0;
+    for (std::uint32_t word = 0; word < queue_bytes / 32; word += Group::size) {
+      memory_.tiles.starts[word + group_.rank()] = word == 0 ? first_word : 0;
     }
     group_.sync();
   }
@@ -99,15 +127,8 @@ class gather {
   template <bool Global>
   CUDEC_DETAIL_INLINE std::uint32_t write_tiles(std::uint32_t end) noexcept {
     group_.sync();
-    tile_writer writer{group_, memory_, origin_};
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t tile = 0, begin = begin_; tile < end; tile += tile_bytes, begin = 0) {
-      if (begin != 0 || end - tile < tile_bytes) {
-        writer.template write<false, Global>(tile, begin, end - tile);
-      } else {
-        writer.template write<true, Global>(tile, 0, tile_bytes);
-      }
-    }
+    tile_writer writer{group_, memory_.tiles, origin_};
+    writer.write(addressed_sources<Global>{memory_.distances}, begin_, end);
     return writer.segments();
   }
 

@@ -13,10 +13,20 @@ namespace cudec::detail::lz {
 
 /// Each thread of a group holds an equal copy.
 struct output {
-  std::uint8_t* data; ///< Null when only the size is wanted.
+  std::uint8_t* data;
   std::uint32_t capacity;
   const_byte_span dictionary;
   std::uint32_t size = 0;
+
+  CUDEC_DETAIL_INLINE static output into(byte_span bytes, const_byte_span history) noexcept {
+    const std::size_t room = detail::min<std::size_t>(bytes.size(), max_decoded_bytes);
+    return {bytes.data(), static_cast<std::uint32_t>(room), history};
+  }
+
+  /// For when only the size is wanted.
+  CUDEC_DETAIL_INLINE static output nowhere(const_byte_span history) noexcept {
+    return {nullptr, max_decoded_bytes, history};
+  }
 
   /// The rule that `next` would break, if any.
   [[nodiscard]] CUDEC_DETAIL_INLINE cause check(const sequence& next) const noexcept {
@@ -25,9 +35,13 @@ struct output {
       if (next.offset == 0) return cause::zero_offset;
       if (next.offset > match_at + dictionary.size()) return cause::offset_before_start;
     }
-    if (match_at + next.match > max_decoded_bytes) return cause::size_limit;
-    if (match_at + next.match > capacity) return cause::output_full;
-    return cause::none;
+    return check_room(next.literals.size() + next.match);
+  }
+
+  /// The rule that `count` more bytes would break, if any.
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause check_room(std::uint64_t count) const noexcept {
+    if (size + count > max_decoded_bytes) return cause::size_limit;
+    return size + count > capacity ? cause::output_full : cause::none;
   }
 
   /// Whether a match at `at`, whose offset is `distance`, lies in the dictionary. If so, `distance`

@@ -1,10 +1,9 @@
 // Writes one tile of output, a byte per lane and row.
 //
-// A segment is a run of output bytes that all lie one distance past their sources. That holds for
-// literals and dictionary bytes as it does for matches, with addresses subtracted modulo 2^64.
-// Given a distance per segment and a bit per byte that starts one, a lane finds its byte's source
-// by counting bits. A byte whose source lies in its own tile is settled by pointer jumping, so
-// overlapping matches need no special case.
+// A segment is a run of output bytes that all lie one distance past their sources. Given a slot per
+// segment and a bit per byte that starts one, a lane finds its byte's source by counting bits. A
+// byte whose source lies in its own tile is settled by pointer jumping, so overlapping matches need
+// no special case.
 #pragma once
 
 #include <cstdint>
@@ -15,23 +14,25 @@
 namespace cudec::detail::lz {
 
 template <std::uint32_t Threads>
-struct segment_storage {
+struct tile_storage {
   /// Loads that each lane has in flight. The gather mostly waits for them.
   static constexpr std::uint32_t rows = 8;
   static constexpr std::uint32_t tile_bytes = rows * Threads;
   static constexpr std::uint32_t bytes = 128 * Threads;
-  static constexpr std::uint32_t slots = Threads == 32 ? (rows + 2) * Threads : 9 * Threads;
 
-  /// Slot n belongs to the bytes with n starts at or before them.
-  std::uint64_t distances[slots];
   alignas(4 * rows) std::uint32_t starts[bytes / 32];
   std::uint16_t cells[tile_bytes];
 };
 
 /// Each warp of the group takes `rows` consecutive rows of 32 bytes.
+///
+/// The segments come from a `Sources`. Its `slots[n]` belongs to the bytes with n starts at or
+/// before them, `distance(slot)` is theirs, and `load(address, distance, ahead)` reads the source
+/// of the byte at `address + ahead`. If it has `literal(slot)`, that is the byte of a segment whose
+/// distance is 0.
 template <class Group>
 class tile_writer {
-  using storage = segment_storage<Group::size>;
+  using storage = tile_storage<Group::size>;
   static constexpr std::uint32_t rows = storage::rows;
   static constexpr std::uint32_t warps = Group::size / 32;
 
@@ -47,34 +48,53 @@ class tile_writer {
   /// How many segments start in the tiles written so far.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t segments() const noexcept { return segments_; }
 
-  /// Writes places [begin, end) of the next tile, which is at `tile`, and ends with a barrier.
-  /// `Whole` promises that those are all of it, and `Global` that all memory is global.
-  template <bool Whole, bool Global>
-  CUDEC_DETAIL_INLINE void write(std::uint32_t tile, std::uint32_t begin,
+  /// Writes the bytes from `begin`, which is in the first tile, up to `end`. Ends with a barrier.
+  template <class Sources>
+  CUDEC_DETAIL_INLINE void write(const Sources& sources, std::uint32_t begin,
                                  std::uint32_t end) noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t tile = 0; tile < end; tile += storage::tile_bytes, begin = 0) {
+      if (begin != 0 || end - tile < storage::tile_bytes) {
+        write_tile<false>(sources, tile, begin, end - tile);
+      } else {
+        write_tile<true>(sources, tile, 0, storage::tile_bytes);
+      }
+    }
+  }
+
+ private:
+  /// Writes places [begin, end) of the next tile, which is at `tile`, and ends with a barrier.
+  /// `Whole` promises that those are all of it, and `Sources::global` that it is in global memory.
+  template <bool Whole, class Sources>
+  CUDEC_DETAIL_INLINE void write_tile(const Sources& sources, std::uint32_t tile,
+                                      std::uint32_t begin, std::uint32_t end) noexcept {
     const std::uint32_t up_to_lane = 0xffff'ffff >> (31 - group_.this_warp().rank());
     const std::uintptr_t column = origin_ + tile + first_place_;
     const auto live = [&](std::uint32_t place) { return Whole || place - begin < end - begin; };
 
     std::uint32_t slot = first_slot(tile);
     const words<rows> starts = starts_of(tile, warp_);
-    std::uint64_t distance[rows];
+    typename Sources::slot segment[rows];
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t row = 0; row < rows; ++row) {
-      distance[row] = memory_.distances[slot + count(starts.at[row] & up_to_lane)];
+      segment[row] = sources.slots[slot + count(starts.at[row] & up_to_lane)];
       slot += count(starts.at[row]);
     }
-    // A zero that holds every load back until the last distance is here. Otherwise a wait for a
-    // distance may share a scoreboard with a load, and the tile takes two trips to memory.
-    const std::uint32_t zero = static_cast<std::uint32_t>(distance[rows - 1]) & slot >> 31;
+    // A zero that holds every load back until the last slot is here. Otherwise a wait for a
+    // slot may share a scoreboard with a load, and the tile takes two trips to memory.
+    const std::uint32_t zero = static_cast<std::uint32_t>(segment[rows - 1]) & slot >> 31;
     std::uint32_t cell[rows];
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t row = 0; row < rows; ++row) {
       const std::uint32_t place = (first_place_ | zero) + 32 * row;
-      const std::uint32_t back = cell_bytes * static_cast<std::uint32_t>(distance[row]);
-      const bool is_written = distance[row] > place - begin;
+      const auto distance = Sources::distance(segment[row]);
+      const std::uint32_t back = cell_bytes * static_cast<std::uint32_t>(distance);
+      const bool is_written = distance > place - begin;
       cell[row] = live(place) ? link_to(place) - back : 0;
-      if (is_written && live(place)) cell[row] = byte_at<Global>(column - distance[row])[32 * row];
+      if constexpr (requires { Sources::literal(0); }) {
+        if (distance == 0 && live(place)) cell[row] = Sources::literal(segment[row]);
+      }
+      if (is_written && live(place)) cell[row] = sources.load(column, distance, 32 * row);
     }
     if constexpr (warps == 1) segments_ = slot;
 
@@ -82,13 +102,12 @@ class tile_writer {
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t row = 0; row < rows; ++row) {
       if (live(first_place_ + 32 * row)) {
-        byte_at<Global>(column)[32 * row] = static_cast<std::uint8_t>(cell[row]);
+        byte_at<Sources::global>(column)[32 * row] = static_cast<std::uint8_t>(cell[row]);
       }
     }
     group_.sync();
   }
 
- private:
   // A cell holds a byte, or a link to an earlier cell. Links are scaled, ready to load from.
   static constexpr std::uint32_t first_link = 256;
   static constexpr std::uint32_t cell_bytes = 2;

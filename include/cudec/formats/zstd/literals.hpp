@@ -16,7 +16,7 @@
 namespace cudec::detail::zstd {
 
 inline constexpr std::uint32_t literal_streams = 4;
-inline constexpr std::uint32_t max_weight = entropy::huffman_code::max_bits;
+inline constexpr std::uint32_t max_weight = entropy::byte_code::max_bits;
 
 /// The FSE table that a tree's weights are coded with.
 struct weight_table {
@@ -36,7 +36,7 @@ struct weight_list {
 struct literals_storage {
   union {
     weight_table table;
-    entropy::huffman_code code;
+    entropy::byte_code code;
   };
   union {
     weight_list list;

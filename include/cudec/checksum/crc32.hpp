@@ -1,0 +1,182 @@
+// The CRC-32 of gzip, with any group.
+//
+// A CRC is the message, as a polynomial over GF(2), modulo a fixed one. So a word can be moved any
+// distance towards the end, by multiplying it with a power of x, and added to the word that is
+// there. Each thread folds its column of the message into the last row in that way. The factor is a
+// constant, so a product is the sum of seven entries of tables for five bits, which a warp keeps in
+// a register each and reads by shuffles.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cudec/checksum/vectors.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/group/collectives.hpp>
+#include <cudec/group/copy.hpp>
+#include <cudec/group/memory.hpp>
+
+namespace cudec::detail {
+
+class crc32 {
+ public:
+  template <class Group>
+  struct storage {
+    words<4> row[Group::size];
+    std::uint32_t remainder;
+  };
+
+  /// On the calling thread alone.
+  [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t of_few(const_byte_span bytes) noexcept {
+    return ~add_bytes(~0U, bytes);
+  }
+
+  /// All threads get the checksum, of fewer than 2^31 bytes. Begins and ends with a barrier.
+  template <class Group>
+  [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t of(Group group, const_byte_span bytes,
+                                                            storage<Group>& memory) noexcept {
+    group.sync();
+    const aligned_parts parts{bytes};
+    std::uint32_t remainder = add_bytes(~0U, parts.head);
+    if (!parts.body.empty()) {
+      memory.row[group.rank()] = fold(group, parts.body, remainder);
+      remainder = from_first_team(group, memory.remainder, [&](auto team) {
+        if constexpr (team_count<Group> == 1) {
+          return reduce(team, memory.row[team.rank()]);
+        } else {
+          return reduce(team, fold(team, bytes_of(cuda::std::span{memory.row}), 0));
+        }
+      });
+    }
+    group.sync();
+    return ~add_bytes(remainder, parts.tail);
+  }
+
+ private:
+  // The highest bit of a word stands for x^0.
+  static constexpr std::uint32_t polynomial = 0xedb8'8320;
+  static constexpr std::uint32_t one = 0x8000'0000;
+
+  CUDEC_DETAIL_INLINE static constexpr std::uint32_t times_x(std::uint32_t value) noexcept {
+    return value >> 1 ^ (value % 2 != 0 ? polynomial : 0);
+  }
+
+  /// Fastest if `factor` is a constant.
+  CUDEC_DETAIL_INLINE static constexpr std::uint32_t multiply(std::uint32_t value,
+                                                              std::uint32_t factor) noexcept {
+    std::uint32_t product = 0;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t bit = 0; bit < 32; ++bit, factor = times_x(factor)) {
+      if ((value & one >> bit) != 0) product ^= factor;
+    }
+    return product;
+  }
+
+  CUDEC_HOST_DEVICE static constexpr std::uint32_t power_of_x(std::uint32_t exponent) noexcept {
+    std::uint32_t power = one;
+    for (std::uint32_t square = times_x(one); exponent != 0; exponent /= 2) {
+      if (exponent % 2 != 0) power = multiply(power, square);
+      square = multiply(square, square);
+    }
+    return power;
+  }
+
+  /// `value`, moved `Bytes` towards the end.
+  template <std::uint32_t Bytes>
+  CUDEC_DETAIL_INLINE static std::uint32_t moved(std::uint32_t value) noexcept {
+    constexpr std::uint32_t factor = power_of_x(8 * Bytes);
+    return multiply(value, factor);
+  }
+
+  CUDEC_DETAIL_INLINE static std::uint32_t add_bytes(std::uint32_t remainder,
+                                                     const_byte_span bytes) noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (const std::uint8_t byte : bytes) {
+      remainder ^= byte;
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t bit = 0; bit < 8; ++bit) remainder = times_x(remainder);
+    }
+    return remainder;
+  }
+
+  /// Moves a word by a row of `Group`'s vectors. All lanes of a warp use it together.
+  template <class Group>
+  class row_mover {
+    static constexpr std::uint32_t digits = 7;
+    static constexpr std::uint32_t held = Group::size == 1 ? 32 : 1; // of each table's entries
+
+   public:
+    CUDEC_DETAIL_INLINE explicit row_mover(Group group) noexcept : group_{group} {
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < digits * held; ++i) {
+        const std::uint32_t digit = team_of(group).rank() + i % held;
+        tables_[i] = moved<Group::size * vector_bytes>(digit << 5 * (i / held));
+      }
+    }
+
+    CUDEC_DETAIL_INLINE std::uint32_t operator()(std::uint32_t value) const noexcept {
+      std::uint32_t product = 0;
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < digits; ++i, value >>= 5) {
+        product ^= shuffle_team(team_of(group_), tables_[i * held + value % held], value);
+      }
+      return product;
+    }
+
+   private:
+    Group group_;
+    std::uint32_t tables_[digits * held];
+  };
+
+  /// This thread's vector of one row that has the same remainder as `vectors`, which follow bytes
+  /// whose remainder is `earlier`.
+  template <class Group>
+  CUDEC_DETAIL_INLINE static words<4> fold(Group group, const_byte_span vectors,
+                                           std::uint32_t earlier) noexcept {
+    constexpr std::uint32_t row_bytes = Group::size * vector_bytes;
+    const auto size = static_cast<std::uint32_t>(vectors.size());
+    // The first row is filled up in front, where zeros change nothing. There `at` wraps.
+    std::uint32_t row = (size - 1) % row_bytes + 1;
+    std::uint32_t at = row - row_bytes + group.rank() * vector_bytes;
+    const auto load = [&] { return at < size ? load_words<4>(vectors.data() + at) : words<4>{}; };
+    words<4> sum = load();
+    if (at == 0) sum.at[0] ^= earlier;
+    if (row == size) return sum;
+
+    const row_mover<Group> move{group};
+    CUDEC_DETAIL_NO_UNROLL
+    for (; row < size; row += row_bytes) {
+      at += row_bytes;
+      if (Group::size > 1 && at + 8 * row_bytes < size)
+        prefetch(vectors.data() + at + 8 * row_bytes);
+      const words<4> next = load();
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t& word : sum.at) word = move(word);
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) sum.at[i] ^= next.at[i];
+    }
+    return sum;
+  }
+
+  /// The remainder of a row, of which each lane has a vector.
+  template <class Team>
+  CUDEC_DETAIL_INLINE static std::uint32_t reduce(Team team, words<4> own) noexcept {
+    std::uint32_t remainder = 0;
+    CUDEC_DETAIL_UNROLL
+    for (const std::uint32_t word : own.at) remainder = moved<4>(remainder ^ word);
+    return join<1>(team, remainder);
+  }
+
+  /// Each lane has the remainder of the `Lanes` vectors that end with its own.
+  template <std::uint32_t Lanes, class Team>
+  CUDEC_DETAIL_INLINE static std::uint32_t join(Team team, std::uint32_t remainder) noexcept {
+    if constexpr (Lanes == Team::size) {
+      return shuffle_team(team, remainder, Team::size - 1);
+    } else {
+      const std::uint32_t earlier = team.shuffle(remainder, team.rank() - Lanes);
+      return join<2 * Lanes>(team, remainder ^ moved<Lanes * vector_bytes>(earlier));
+    }
+  }
+};
+
+} // namespace cudec::detail

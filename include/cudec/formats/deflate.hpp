@@ -1,0 +1,51 @@
+// Deflate (RFC 1951). `deflate/stream.hpp` says how its steps fit together.
+#pragma once
+
+#include <cstddef>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/decoder.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/formats/deflate/stream.hpp>
+#include <cudec/lz/output.hpp>
+
+namespace cudec {
+
+/// One bare Deflate stream, as ZIP and ORC store it.
+struct deflate {
+  /// The bytes that the encoder saw before the stream, if any; only the last 32,768 matter. They
+  /// must be readable where the codec runs, and must not overlap the output.
+  const_byte_span dictionary = {};
+
+  template <class Group>
+  using storage = detail::deflate::stream_storage<Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
+      std::size_t bytes) noexcept {
+    return detail::deflate::max_stream_bytes(bytes);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
+                                    storage<Group>& memory) const noexcept {
+    return run<true>(group, input, detail::lz::output::into(output, dictionary), memory);
+  }
+
+  /// A stream does not record its size, so this reads all tokens, and checks them as `decode` does.
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
+                                          storage<Group>& memory) const noexcept {
+    return run<false>(group, input, detail::lz::output::nowhere(dictionary), memory);
+  }
+
+ private:
+  template <bool Write, class Group>
+  CUDEC_DETAIL_INLINE static result run(Group group, const_byte_span input, detail::lz::output out,
+                                        storage<Group>& memory) noexcept {
+    const cause broken = detail::deflate::inflate<Write>(group, input, out, memory);
+    if (broken != cause::none) return failure(broken);
+    return input.empty() ? success(out.size) : failure(cause::trailing_bytes);
+  }
+};
+
+} // namespace cudec

@@ -1,0 +1,144 @@
+// The gzip format (RFC 1952): members, one after another. Each is
+//
+//   1F 8B 08 | flags | 6 bytes | the fields that are flagged | Deflate | CRC-32 | size modulo 2^32
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cudec/checksum/crc32.hpp>
+#include <cudec/core/byte_reader.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/decoder.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/formats/deflate/stream.hpp>
+#include <cudec/group/collectives.hpp>
+#include <cudec/group/thread.hpp>
+#include <cudec/lz/output.hpp>
+
+namespace cudec {
+namespace detail::gzip {
+
+inline constexpr std::uint8_t has_header_crc = 0x02;
+inline constexpr std::uint8_t has_extra = 0x04;
+inline constexpr std::uint8_t has_name = 0x08;
+inline constexpr std::uint8_t has_comment = 0x10;
+inline constexpr std::uint8_t reserved_flags = 0xe0;
+
+CUDEC_DETAIL_INLINE bool skip_text(byte_reader& reader) noexcept {
+  for (std::uint8_t letter = 0; reader.read(letter);) {
+    if (letter == 0) return true;
+  }
+  return false;
+}
+
+/// Moves `input` past a member's header.
+CUDEC_DETAIL_INLINE cause skip_header(const_byte_span& input, bool verify_checksum) noexcept {
+  byte_reader reader{input};
+  std::uint8_t byte = 0;
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t magic = 0x08'8b'1f; magic != 0; magic >>= 8) {
+    if (!reader.read(byte)) return cause::truncated;
+    if (byte != magic % 256) return cause::unknown_magic;
+  }
+  std::uint8_t flags = 0;
+  if (!reader.read(flags)) return cause::truncated;
+  if ((flags & reserved_flags) != 0) return cause::reserved_field;
+
+  const_byte_span skipped;
+  std::uint16_t field = 0;
+  const bool whole =
+      reader.take(6, skipped) &&
+      ((flags & has_extra) == 0 || (reader.read(field) && reader.take(field, skipped))) &&
+      ((flags & has_name) == 0 || skip_text(reader)) &&
+      ((flags & has_comment) == 0 || skip_text(reader));
+  if (!whole) return cause::truncated;
+  if ((flags & has_header_crc) != 0) {
+    const const_byte_span header = input.first(input.size() - reader.remaining());
+    if (!reader.read(field)) return cause::truncated;
+    if (verify_checksum && crc32::of_few(header) % 65536 != field) return cause::checksum_mismatch;
+  }
+  input = reader.rest();
+  return cause::none;
+}
+
+/// Tape and disk formats fill their last block with zeros.
+template <class Group>
+CUDEC_DETAIL_INLINE bool is_padding(Group group, const_byte_span bytes) noexcept {
+  std::uint32_t bits = 0;
+  CUDEC_DETAIL_UNROLL_4
+  for (std::size_t i = group.rank(); i < bytes.size(); i += Group::size) bits |= bytes[i];
+  return !any_of(group, bits != 0);
+}
+
+} // namespace detail::gzip
+
+/// Any run of gzip members, whose contents are joined, and any zeros after them. BGZF is such a
+/// run.
+struct gzip {
+  /// Whether each member is held to its CRC-32, and to its header's if it has one.
+  bool verify_checksum = true;
+
+  template <class Group>
+  union storage {
+    detail::deflate::stream_storage<Group> stream;
+    detail::crc32::storage<Group> checksum;
+  };
+
+  /// Of one member with no optional field.
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
+      std::size_t bytes) noexcept {
+    return detail::saturating_add(detail::deflate::max_stream_bytes(bytes), 18);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
+                                    storage<Group>& memory) const noexcept {
+    return run<true>(group, input, output, memory);
+  }
+
+  /// The last size field covers only the last member, so this reads all tokens.
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
+                                          storage<Group>& memory) const noexcept {
+    return run<false>(group, input, {}, memory);
+  }
+
+ private:
+  template <bool Write, class Group>
+  CUDEC_DETAIL_INLINE cause read_member(Group group, const_byte_span& input,
+                                        detail::lz::output& out,
+                                        storage<Group>& memory) const noexcept {
+    cause broken = detail::gzip::skip_header(input, verify_checksum);
+    if (broken != cause::none) return broken;
+    broken = detail::deflate::inflate<Write>(group, input, out, memory.stream);
+    if (broken != cause::none) return broken;
+
+    byte_reader trailer{input};
+    std::uint32_t checksum = 0;
+    std::uint32_t size = 0;
+    if (!trailer.read(checksum) || !trailer.read(size)) return cause::truncated;
+    input = trailer.rest();
+    if (Write && verify_checksum &&
+        detail::crc32::of(group, {out.data, out.size}, memory.checksum) != checksum) {
+      return cause::checksum_mismatch;
+    }
+    return size == out.size ? cause::none : cause::size_mismatch;
+  }
+
+  template <bool Write, class Group>
+  CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span bytes,
+                                 storage<Group>& memory) const noexcept {
+    using detail::lz::output;
+    std::uint64_t total = 0;
+    do {
+      auto out = Write ? output::into(bytes.subspan(total), {}) : output::nowhere({});
+      const cause broken = read_member<Write>(group, input, out, memory);
+      if (broken != cause::none) return failure(broken);
+      total += out.size;
+    } while (!input.empty() && input[0] != 0);
+    return detail::gzip::is_padding(group, input) ? success(total) : failure(cause::trailing_bytes);
+  }
+};
+
+} // namespace cudec
