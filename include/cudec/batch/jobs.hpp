@@ -70,6 +70,10 @@ struct convert_job {
   static constexpr bool has_pieces =
       decoding && requires { typename engine_t<Codec>::piece_storage; };
 
+  /// Whether some chunks need only to be copied.
+  template <class Codec>
+  static constexpr bool may_copy = decoding && has_stored_form<Codec>;
+
   template <class Codec>
   CUDEC_DETAIL_INLINE static constexpr std::size_t scratch_for(const Codec& codec,
                                                                std::size_t plain_bytes) noexcept {
@@ -141,6 +145,9 @@ struct size_job {
 
   template <class Codec>
   static constexpr bool has_pieces = false;
+
+  template <class Codec>
+  static constexpr bool may_copy = false;
 
   template <class Codec>
   CUDEC_DETAIL_INLINE static constexpr std::size_t scratch_for(const Codec& codec,

@@ -14,6 +14,7 @@
 #include <cudec/batch/schedule.hpp>
 #include <cudec/batch/scratch.hpp>
 #include <cudec/batch/spread.hpp>
+#include <cudec/batch/stored.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/batch/tuning.hpp>
 #include <cudec/core/bytes.hpp>
@@ -32,7 +33,6 @@ template <std::uint32_t Index>
 struct tuned {
   static constexpr std::uint32_t threads = tuning::group_at(Index).threads;
   static constexpr std::uint32_t groups_per_block = tuning::group_at(Index).groups_per_block;
-  static constexpr std::uint32_t blocks_per_sm = tuning::group_at(Index).blocks_per_sm;
   using group = std::conditional_t<threads == warp::size, warp, block<threads>>;
 };
 
@@ -42,6 +42,15 @@ struct group_memory {
   storage_t<Codec, Group> storage;
   unsigned long long next_turn;
 };
+
+template <class Codec, std::uint32_t Index>
+inline constexpr std::uint32_t block_shared_bytes =
+    sizeof(group_memory<Codec, typename tuned<Index>::group>) * tuned<Index>::groups_per_block;
+
+/// Where shared memory allows fewer blocks, each may have more registers.
+template <class Codec, std::uint32_t Index>
+inline constexpr std::uint32_t blocks_per_sm =
+    tuning::resident_blocks(Index, block_shared_bytes<Codec, Index>, tuning::most_shared_per_sm);
 
 /// A job, with all that its chunks need.
 template <class Codecs, class Job>
@@ -73,7 +82,7 @@ struct equipped {
 /// Each group starts on the chunk of its own number, then pulls the next that nobody has.
 template <std::uint32_t Index, class Batch>
 __global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_per_block,
-                                  tuned<Index>::blocks_per_sm)
+                                  blocks_per_sm<typename Batch::codec, Index>)
     group_per_chunk(const __grid_constant__ Batch batch, result* results, schedule sorted) {
   using group = typename tuned<Index>::group;
   constexpr std::uint32_t per_block = tuned<Index>::groups_per_block;
@@ -133,10 +142,8 @@ __global__ void thread_per_chunk(std::size_t threads, Batch batch, std::size_t s
 template <class Codec, class Job, std::uint32_t Index = 0, class Visit>
 void for_each_group(Visit visit) noexcept {
   if constexpr (Index < tuning::group_count) {
-    using group = typename tuned<Index>::group;
-    if constexpr (Job::template runs_on<Codec, group>) {
-      visit(std::integral_constant<std::uint32_t, Index>{},
-            std::uint32_t{sizeof(group_memory<Codec, group>) * tuned<Index>::groups_per_block});
+    if constexpr (Job::template runs_on<Codec, typename tuned<Index>::group>) {
+      visit(std::integral_constant<std::uint32_t, Index>{}, block_shared_bytes<Codec, Index>);
     }
     for_each_group<Codec, Job, Index + 1>(visit);
   }
@@ -165,18 +172,25 @@ bool launch_groups(call& context, equipped<Codecs, Job> batch, result* results,
   } else if (const std::uint32_t obvious = obvious_group(gpu, count); obvious != no_group) {
     gpu.usable_groups = 1U << obvious;
   } else {
+    // The copies come first, so that the GPU works while the host allocates.
+    const auto rest = copy_stored_chunks<codec>(context, batch.job, results);
     sorted = allocate_schedule(context, count);
-    fill_schedule(context, sorted, count, batch.job, gpu);
+    fill_schedule(context, sorted, count, rest, gpu);
   }
+  const std::size_t shared_per_sm = context.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
   // The host cannot know which groups the plan uses, so it launches them all.
   for_each_group<codec, Job>([&]<class Constant>(Constant /*index*/, std::uint32_t shared_bytes) {
     constexpr std::uint32_t index = Constant::value;
     if (!gpu.has(index)) return;
     constexpr std::uint32_t per_block = tuned<index>::groups_per_block;
-    const auto groups = detail::min<std::size_t>(count, gpu.resident(index));
+    std::size_t blocks = parts_of(count, per_block);
+    if (sorted.state != nullptr) { // a block that starts late would end long after the rest
+      blocks = min(blocks, std::size_t{gpu.multiprocessors} *
+                               tuning::resident_blocks(index, shared_bytes, shared_per_sm));
+    }
     context.launch(group_per_chunk<index, equipped<Codecs, Job>>,
-                   {(groups - 1) / per_block + 1, tuned<index>::threads * per_block, shared_bytes},
-                   batch, results, sorted);
+                   {blocks, tuned<index>::threads * per_block, shared_bytes}, batch, results,
+                   sorted);
   });
   return true;
 }

@@ -50,7 +50,11 @@ __device__ inline std::uint32_t count_in_block(std::uint32_t bucket,
 
 template <class Chunks>
 __device__ std::uint32_t this_bucket(std::size_t count, const Chunks& chunks) {
-  return this_item() < count ? bucket_of(chunks.work(this_item())) : bucket_count;
+  if (this_item() >= count) return bucket_count;
+  if constexpr (requires { chunks.is_done(count); }) {
+    if (chunks.is_done(this_item())) return bucket_count;
+  }
+  return bucket_of(chunks.work(this_item()));
 }
 
 template <class Chunks, bool Weighs>
@@ -113,6 +117,7 @@ inline schedule allocate_schedule(call& context, std::size_t count) noexcept {
 }
 
 /// `chunks.work(i)` weighs chunk i of `count`, and `chunks.scratch(i)`, if any, is what it needs.
+/// It is left out if `chunks.is_done(i)`, if any.
 template <class Chunks, class Limits>
 void fill_schedule(call& context, schedule sorted, std::size_t count, const Chunks& chunks,
                    const Limits& limits) noexcept {

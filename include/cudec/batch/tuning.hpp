@@ -8,6 +8,9 @@
 
 namespace cudec {
 struct copy;
+struct deflate;
+struct gzip;
+struct zlib;
 } // namespace cudec
 
 namespace cudec::detail::tuning {
@@ -31,14 +34,31 @@ CUDEC_HOST_DEVICE constexpr group group_at(std::uint32_t index) noexcept {
   return table[index];
 }
 
+inline constexpr std::size_t most_shared_per_sm = std::size_t{228} << 10;
+
+/// How many blocks of `group_at(index)`, with `shared_bytes` each, a multiprocessor runs at once.
+CUDEC_HOST_DEVICE constexpr std::uint32_t resident_blocks(std::uint32_t index,
+                                                          std::size_t shared_bytes,
+                                                          std::size_t shared_per_sm) noexcept {
+  constexpr std::size_t reserved = 1024; // for each block, by the driver
+  const auto fit = static_cast<std::uint32_t>(shared_per_sm / (shared_bytes + reserved));
+  return detail::min(group_at(index).blocks_per_sm, detail::max(fit, 1U));
+}
+
 /// What limits a codec's speed. Small groups spend the fewest instructions, and large ones make
-/// the best use of memory.
-enum class bottleneck : std::uint8_t { instructions, memory };
+/// the best use of memory. On table lookups, a large group wastes less than on other instructions.
+enum class bottleneck : std::uint8_t { instructions, memory, lookups };
 
 template <class Codec>
 inline constexpr bottleneck bottleneck_of = bottleneck::instructions;
 template <>
 inline constexpr bottleneck bottleneck_of<copy> = bottleneck::memory;
+template <>
+inline constexpr bottleneck bottleneck_of<cudec::deflate> = bottleneck::lookups;
+template <>
+inline constexpr bottleneck bottleneck_of<cudec::gzip> = bottleneck::lookups;
+template <>
+inline constexpr bottleneck bottleneck_of<cudec::zlib> = bottleneck::lookups;
 
 struct speed {
   float alone;          ///< Of one group, with its multiprocessor to itself.
@@ -60,11 +80,23 @@ CUDEC_HOST_DEVICE constexpr speed speed_at(bottleneck limit, std::uint32_t index
       {.alone = 7.4F, .per_sm = 9.5F, .start_work = 1000},
       {.alone = 2.1F, .per_sm = 8.7F},
   };
+  constexpr speed of_deflate[group_count] = {
+      {.alone = 1.06F, .per_sm = 0.95F, .start_work = 35'000},
+      {.alone = 0.96F, .per_sm = 1.22F, .start_work = 14'000},
+      {.alone = 0.5F, .per_sm = 1.66F, .start_work = 1000},
+      {.alone = 0.17F, .per_sm = 2.06F},
+  };
+  if (limit == bottleneck::lookups) return of_deflate[index];
   return limit == bottleneck::memory ? of_copy[index] : of_lz4[index];
 }
 
 /// A batch is not sorted if every chunk can have a group of this size or more at once.
 inline constexpr std::uint32_t ample_threads = 512;
+
+/// A block that copies stored chunks has this many threads. It looks at one chunk, or at up to a
+/// warp's worth where that still leaves this many blocks.
+inline constexpr std::uint32_t stored_threads = 256;
+inline constexpr std::size_t ample_stored_blocks = 16384;
 
 /// Many groups with small chunks would wait on one counter, so they deal the chunks among several.
 inline constexpr std::uint32_t many_groups = 2048;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuda/std/utility>
+#include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <type_traits>
 
@@ -66,6 +67,15 @@ concept works_in_place =
 /// The codec decides what no input decodes to, because its parameters may state a count.
 template <class Codec>
 concept reads_empty_input = requires { requires engine_t<Codec>::reads_empty_input; };
+
+/// How a codec keeps data that does not compress, if that can be read with no storage. Then
+/// `may_begin(input)` is a quick test for it, and `copy(group, input, output)` either gives what
+/// `decode` would, or fails and leaves the chunk to `decode`. Neither gets empty input.
+template <class Codec>
+struct stored_form {};
+
+template <class Codec>
+concept has_stored_form = requires(const_byte_span input) { stored_form<Codec>::may_begin(input); };
 
 template <class Codec>
 concept has_bound = requires(const engine_t<Codec> engine, std::size_t bytes) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
@@ -45,6 +47,31 @@ struct deflate {
     const cause broken = detail::deflate::inflate<Write>(group, input, out, memory);
     if (broken != cause::none) return failure(broken);
     return input.empty() ? success(out.size) : failure(cause::trailing_bytes);
+  }
+};
+
+template <>
+struct detail::stored_form<deflate> {
+  CUDEC_DETAIL_INLINE static bool may_begin(const_byte_span input) noexcept {
+    return is_stored(input[0]);
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static result copy(Group group, const_byte_span input,
+                                         byte_span output) noexcept {
+    auto out = lz::output::into(output, {});
+    byte_reader reader{input};
+    for (std::uint8_t header = 0; reader.read(header) && is_stored(header);) {
+      if (deflate::copy_block<true>(group, reader, out) != cause::none) break;
+      if (header % 2 == 0) continue;
+      return reader.remaining() == 0 ? success(out.size) : failure(cause::trailing_bytes);
+    }
+    return failure(cause::truncated);
+  }
+
+ private:
+  CUDEC_DETAIL_INLINE static bool is_stored(std::uint8_t header) noexcept {
+    return static_cast<deflate::block_type>(header / 2 % 4) == deflate::block_type::stored;
   }
 };
 

@@ -39,12 +39,9 @@ struct token {
   }
 };
 
-#ifndef XL
-#define XL 16
-#endif
 template <std::uint32_t Threads>
 struct token_list {
-  static constexpr std::uint32_t capacity = Threads == 1 ? 256 : XL * Threads;
+  static constexpr std::uint32_t capacity = Threads == 1 ? 256 : 16 * Threads;
   static constexpr std::uint32_t margin = 4; ///< The tile writer reads a slot before the first.
 
   alignas(16) std::uint32_t slots[margin + capacity];

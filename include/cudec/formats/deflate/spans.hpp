@@ -37,13 +37,10 @@ struct alignas(2) span_record {
   }
 };
 
-#ifndef XK
-#define XK 8
-#endif
 template <std::uint32_t Threads>
 struct span_storage {
   /// With more, less of the work is spent on falling into step, and more past a block's end.
-  static constexpr std::uint32_t per_thread = XK;
+  static constexpr std::uint32_t per_thread = 8;
 
   span_record records[1 + per_thread * Threads]; ///< The first only holds the window's entry.
   std::uint32_t listed;                          ///< The tokens of the last row.

@@ -46,6 +46,22 @@ struct stream_storage {
   header_end found;
 };
 
+/// Reads a stored block, from the byte after its first three bits.
+template <bool Write, class Group>
+[[nodiscard]] CUDEC_DETAIL_INLINE cause copy_block(Group group, byte_reader& reader,
+                                                   lz::output& out) noexcept {
+  std::uint32_t lengths = 0;
+  if (!reader.read(lengths)) return cause::truncated;
+  if (lengths >> 16 != (~lengths & 0xffff)) return cause::invalid_stored_length;
+  const std::uint32_t count = lengths & 0xffff;
+  const_byte_span stored;
+  if (!reader.take(count, stored)) return cause::truncated;
+  if (const cause broken = out.check_room(count); broken != cause::none) return broken;
+  if constexpr (Write) copy_bytes(group, out.data + out.size, stored.data(), count);
+  out.size += count;
+  return cause::none;
+}
+
 /// Appends to an `lz::output`, or, unless `Write`, only to its size.
 template <class Group, bool Write>
 class stream_decoder {
@@ -62,7 +78,7 @@ class stream_decoder {
       is_final = header % 2 != 0;
       const auto type = static_cast<block_type>(header / 2);
       if (type == block_type::reserved) return cause::reserved_field;
-      const cause broken = type == block_type::stored ? copy_block() : decode_block(type);
+      const cause broken = type == block_type::stored ? read_stored() : decode_block(type);
       if (broken != cause::none) return broken;
     }
     return cause::none;
@@ -79,18 +95,11 @@ class stream_decoder {
 
   static constexpr std::uint32_t careful_tokens = 64;
 
-  CUDEC_DETAIL_INLINE cause copy_block() noexcept {
+  CUDEC_DETAIL_INLINE cause read_stored() noexcept {
     byte_reader reader{rest()};
-    std::uint32_t lengths = 0;
-    if (!reader.read(lengths)) return cause::truncated;
-    if (lengths >> 16 != (~lengths & 0xffff)) return cause::invalid_stored_length;
-    lz::sequence stored{};
-    if (!reader.take(lengths & 0xffff, stored.literals)) return cause::truncated;
-    if (const cause broken = out_.check(stored); broken != cause::none) return broken;
-    if constexpr (Write) out_.write(group_, stored);
-    out_.size += lengths & 0xffff;
+    const cause broken = copy_block<Write>(group_, reader, out_);
     stream_.position = 8 * (stream_.input.size() - reader.remaining());
-    return cause::none;
+    return broken;
   }
 
   CUDEC_DETAIL_INLINE cause decode_block(block_type type) noexcept {

@@ -98,13 +98,7 @@ CUDEC_DETAIL_INLINE std::uint32_t meaning_of(std::uint32_t index) noexcept {
   return symbol::pack(0, 0, symbol::stop);
 }
 
-#ifndef XR
-#define XR 7
-#endif
-#ifndef XS
-#define XS 2
-#endif
-using literal_table = entropy::huffman_table<max_literal_symbols, XR, XS>;
+using literal_table = entropy::huffman_table<max_literal_symbols, 7, 2>;
 using distance_table = entropy::huffman_table<max_distance_symbols, 6, 3>;
 
 /// A block's two codes.

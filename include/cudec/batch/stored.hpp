@@ -1,0 +1,77 @@
+// Copies the chunks of a batch that are only stored, before the rest are sorted. A decoder's groups
+// and storage suit its tokens, and would leave some of the memory's speed unused on these. Empty in
+// plain C++.
+#pragma once
+
+#ifdef __CUDACC__
+
+#include <cstddef>
+#include <cstdint>
+#include <cuda/std/bit>
+#include <cudec/batch/jobs.hpp>
+#include <cudec/batch/runtime.hpp>
+#include <cudec/batch/tuning.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/codec.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/group/block.hpp>
+#include <cudec/group/warp.hpp>
+
+namespace cudec::detail {
+
+/// Each block takes `each` chunks, at most a warp's worth. Those that it leaves get a failure.
+template <class Form, class Job>
+__global__ void __launch_bounds__(tuning::stored_threads)
+    copy_stored(const __grid_constant__ Job job, std::uint32_t each, result* results) {
+  using group = block<tuning::stored_threads>;
+  assume_flat_block();
+  const std::size_t first = std::size_t{blockIdx.x} * each;
+
+  // Every warp asks the same, so that none waits for another.
+  bool may_be_stored = false;
+  if (const std::size_t own = first + warp::rank();
+      warp::rank() < each && own < job.inputs.size()) {
+    const auto input = chunk_at<const void>(job.inputs, own);
+    may_be_stored = input.valid() && input.size != 0 && Form::may_begin(span_of(input));
+    if (!may_be_stored && group::rank() < warp::size) results[own] = failure(cause::truncated);
+  }
+  for (std::uint32_t left = warp::ballot(may_be_stored); left != 0; left &= left - 1) {
+    const std::size_t index = first + static_cast<std::uint32_t>(cuda::std::countr_zero(left));
+    const result outcome = job.with_spans(index, [](const_byte_span input, byte_span output) {
+      return Form::copy(group{}, input, output);
+    });
+    if (group::rank() == 0) results[index] = outcome;
+  }
+}
+
+/// The chunks that `copy_stored` left, for a schedule.
+template <class Job>
+struct uncopied {
+  Job job;
+  const result* results;
+
+  [[nodiscard]] __device__ std::size_t work(std::size_t index) const { return job.work(index); }
+  [[nodiscard]] __device__ bool is_done(std::size_t index) const {
+    return results[index].status == status::ok;
+  }
+};
+
+/// Returns the chunks that are left to do.
+template <class Codec, class Job>
+auto copy_stored_chunks([[maybe_unused]] call& context, const Job& job,
+                        [[maybe_unused]] result* results) noexcept {
+  if constexpr (Job::template may_copy<Codec>) {
+    const std::size_t count = job.inputs.size();
+    const auto each = static_cast<std::uint32_t>(
+        min<std::size_t>(max<std::size_t>(count / tuning::ample_stored_blocks, 1), warp::size));
+    context.launch(copy_stored<stored_form<Codec>, Job>,
+                   {parts_of(count, each), tuning::stored_threads, 0}, job, each, results);
+    return uncopied<Job>{job, results};
+  } else {
+    return job;
+  }
+}
+
+} // namespace cudec::detail
+
+#endif
