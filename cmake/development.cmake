@@ -26,6 +26,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 if(CUDEC_BUILD_TESTS OR CUDEC_BUILD_BENCHMARK OR CUDEC_BUILD_FUZZERS)
+  pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate zlib)
   pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
   pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd>=1.5.7) # older ones refuse valid frames
+endif()
+if(CUDEC_BUILD_TESTS OR CUDEC_BUILD_BENCHMARK)
+  find_package(nvcomp 5.1 CONFIG QUIET)
 endif()

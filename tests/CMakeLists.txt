@@ -18,22 +18,29 @@ set(properties SKIP_RETURN_CODE ${catch_skipped} TIMEOUT 900 ENVIRONMENT CUDEC_V
 # The suites run on the subjects that each program defines.
 add_library(cudec_conformance OBJECT
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
-  conformance/encoding.cpp conformance/suite.cpp conformance/vectors.cpp conformance/zstd.cpp)
+  conformance/deflate.cpp conformance/encoding.cpp conformance/suite.cpp conformance/vectors.cpp
+  conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 
 add_executable(cudec_host_tests
-  emulated/arrays.cpp emulated/columns.cpp emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp
-  emulated/subjects.cpp emulated/wide_copies.cpp emulated/work.cpp emulated/zstd.cpp
-  unit/chains.cpp unit/core.cpp unit/differences.cpp unit/fastlanes.cpp unit/host_batch.cpp
-  unit/plan.cpp unit/zstd.cpp)
+  emulated/arrays.cpp emulated/columns.cpp emulated/deflate.cpp emulated/huge_spans.cpp
+  emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp emulated/wide_copies.cpp
+  emulated/work.cpp emulated/zstd.cpp
+  unit/chains.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp unit/fastlanes.cpp
+  unit/host_batch.cpp unit/plan.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 
 add_executable(cudec_gpu_tests
-  gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/device_tasks.cu gpu/in_kernel.cu
-  gpu/instances.cu gpu/large_arrays.cu gpu/scale.cu gpu/subjects.cu gpu/zstd.cu)
+  gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/deflate.cu gpu/deflate_instances.cu
+  gpu/device_tasks.cu gpu/in_kernel.cu gpu/instances.cu gpu/large_arrays.cu gpu/scale.cu
+  gpu/subjects.cu gpu/zstd.cu)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance)
+if(nvcomp_FOUND)
+  target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)
+  target_link_libraries(cudec_gpu_tests PRIVATE nvcomp::nvcomp nvcomp::nvcomp_cpu)
+endif()
 catch_discover_tests(cudec_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${properties} LABELS gpu)
 
 add_subdirectory(build)

@@ -4,11 +4,15 @@ set(tests ${CMAKE_CURRENT_LIST_DIR})
 
 add_library(cudec_oracles STATIC
   ${tests}/arrays/invent.cpp ${tests}/arrays/reference.cpp ${tests}/formats/chains.cpp
+  ${tests}/formats/deflate.cpp ${tests}/formats/deflate_invent.cpp
+  ${tests}/formats/deflate_rules.cpp ${tests}/formats/deflate_writer.cpp
+  ${tests}/formats/gdeflate.cpp ${tests}/formats/gdeflate_reference.cpp
   ${tests}/formats/integers.cpp ${tests}/formats/lz4.cpp ${tests}/formats/snappy.cpp
   ${tests}/formats/zstd.cpp ${tests}/formats/zstd_invent.cpp ${tests}/formats/zstd_rules.cpp
   ${tests}/formats/zstd_writer.cpp)
 target_include_directories(cudec_oracles PUBLIC ${tests})
-target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy PkgConfig::zstd)
+target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy
+                                           PkgConfig::deflate PkgConfig::zstd)
 
 # Whatever links the emulator is built with the sanitizers. It is not itself, which is much faster.
 find_package(Boost CONFIG REQUIRED COMPONENTS context)

@@ -41,6 +41,7 @@ struct rule_case {
   std::string name;
   bytes input;
   cudec::result expected;
+  std::size_t capacity = 2000; ///< Enough to reach its fault, if it has one.
 };
 
 enum class encoders : std::uint8_t { usual, all };

@@ -219,7 +219,7 @@ TEST_CASE("each rule of the format has its cause, whatever the spare capacity", 
   std::vector<task> tasks;
   for (const rule_case& each : cases) {
     const std::size_t enough =
-        each.expected.status == cudec::status::ok ? each.expected.bytes : 2000;
+        each.expected.status == cudec::status::ok ? each.expected.bytes : each.capacity;
     tasks.push_back(skewed(each.input, enough + random.below(2) * 100, random));
   }
   const std::vector<outcome> outcomes = run_checked(tested, tasks);

@@ -1,12 +1,10 @@
 // Work stays linear, and small, on bytes chosen to make it grow. Steps are counted, never timed.
+#include "emulated/work.hpp"
+
 #include <array>
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
-#include <cudec/core/decoder.hpp>
-#include <memory>
 
-#include "emulated/emulator.hpp"
-#include "emulated/fenced_buffer.hpp"
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
 #include "formats/zstd.hpp"
@@ -14,36 +12,6 @@
 
 namespace test {
 namespace {
-
-struct stream {
-  bytes input;
-  std::size_t capacity;
-};
-
-struct work {
-  cudec::result outcome;
-  std::size_t steps; ///< Loads, stores and collectives, over all threads.
-  std::size_t input_loads;
-  std::size_t barriers; ///< Of the block.
-};
-
-template <class Codec, class Group>
-work measure(const stream& chunk, bool size_only = false) {
-  const fenced_buffer input{chunk.input, 0};
-  const fenced_buffer output{bytes(chunk.capacity), 0};
-  const fenced_buffer scratch{bytes(cudec::scratch_bytes(Codec{}, cudec::thread{}, chunk.capacity)),
-                              0};
-  const auto storage = std::make_unique<cudec::storage_t<Codec, Group>>();
-  cudec::result outcome{};
-  const std::size_t before = all_accesses();
-  const meetings met = emulate<Group>(thread_order::ascending, [&](Group group) {
-    outcome = size_only ? cudec::decoded_size(Codec{}, group, input.span(), *storage)
-                        : cudec::decode(Codec{}, group, input.span(), output.span(), *storage,
-                                        scratch.span());
-  });
-  return {outcome, all_accesses() - before + 32 * met.of_warps + Group::size * met.of_block,
-          input.accesses(), met.of_block};
-}
 
 stream lz4_stream(const bytes& tokens, std::size_t decoded) {
   return {lz4_sequence({'a'}, 1, 4) + tokens + lz4_last(bytes(12)), 5 + decoded + 12};
@@ -106,17 +74,6 @@ stream zstd_repeated_tables(std::size_t size) {
 
 stream zstd_empty_frames(std::size_t size) {
   return {repeated(zstd::frame({zstd::stored({})}) + zstd::skippable({}), size / 100), 0};
-}
-
-template <class Codec, class Group>
-void require_linear(stream (*make)(std::size_t size)) {
-  constexpr std::size_t size = 5000;
-  const work small = measure<Codec, Group>(make(size));
-  const work large = measure<Codec, Group>(make(10 * size));
-  CHECK(small.outcome == cudec::success(make(size).capacity));
-  CHECK(large.outcome == cudec::success(make(10 * size).capacity));
-  CHECK(large.steps > small.steps);
-  CHECK(large.steps <= 12 * small.steps);
 }
 
 TEMPLATE_TEST_CASE("ten times the bytes take about ten times the steps", "", emulated_warp,

@@ -6,6 +6,8 @@
 
 #include "conformance/host_executor.hpp"
 #include "formats/chains.hpp"
+#include "formats/deflate.hpp"
+#include "formats/gdeflate.hpp"
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
 #include "formats/zstd.hpp"

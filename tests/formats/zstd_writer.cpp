@@ -6,35 +6,19 @@
 #include <initializer_list>
 #include <utility>
 
+#include "support/bits.hpp"
+
 namespace test::zstd {
 namespace {
 
 using std::size_t;
 
-struct bits {
-  size_t value;
-  size_t count;
-};
-
 size_t log2_of(size_t value) { return std::bit_width(value) - 1; }
-
-/// Each from its lowest bit.
-bytes forward(const std::vector<bits>& fields) {
-  bytes data;
-  size_t at = 0;
-  for (const bits& field : fields) {
-    for (size_t i = 0; i < field.count; ++i, ++at) {
-      if (at % 8 == 0) data.push_back(0);
-      data.back() |= static_cast<std::uint8_t>((field.value >> i & 1) << at % 8);
-    }
-  }
-  return data;
-}
 
 /// The last of `fields` is read first.
 bytes marked(std::vector<bits> fields) {
   fields.push_back({1, 1});
-  return forward(fields);
+  return packed(fields);
 }
 
 size_t total_of(const std::vector<int>& counts) {
@@ -152,7 +136,7 @@ bytes describe(const std::vector<int>& counts) {
       for (zeros = 0; zeros < 3 && counts[symbol] == 0; ++zeros) ++symbol;
     }
   }
-  return forward(fields);
+  return packed(fields);
 }
 
 std::array<size_t, 3> codes_of(const sequence& one) {
@@ -202,7 +186,7 @@ bytes tree(const std::vector<int>& weights, const std::vector<int>& counts) {
   std::vector<bits> fields;
   if (counts.empty()) {
     for (size_t i = 0; i < count + count % 2; ++i) fields.push_back({weight(i ^ 1), 4});
-    return little_endian(127 + count, 1) + forward(fields);
+    return little_endian(127 + count, 1) + packed(fields);
   }
   // The first state of a symbol needs the most bits, so the stream ends where it should.
   std::array states{fse_encoder{counts}, fse_encoder{counts}};
@@ -255,7 +239,7 @@ bytes huffman_literals(size_t count, const bytes& tree, const bytes& streams, si
   const size_t size = tree.size() + streams.size();
   size_t width = format < 2 ? 10 : 6 + 4 * format;
   for (; std::max(count, size) >> width != 0; width += 4) ++format;
-  return forward({{tree.empty() ? 3U : 2U, 2}, {format, 2}, {count, width}, {size, width}}) + tree +
+  return packed({{tree.empty() ? 3U : 2U, 2}, {format, 2}, {count, width}, {size, width}}) + tree +
          streams;
 }
 

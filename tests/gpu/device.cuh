@@ -11,12 +11,17 @@
 #include "conformance/operation.hpp"
 #include "formats/all.hpp"
 
-// instances.cu compiles their kernels once for all.
+// instances.cu and deflate_instances.cu compile their kernels once for all.
 extern template class cudec::batch_decoder<cudec::lz4_block>;
 extern template class cudec::batch_decoder<cudec::snappy>;
 extern template class cudec::batch_decoder<cudec::zstd>;
 extern template class cudec::batch_decoder<cudec::copy>;
 extern template class cudec::batch_decoder<test::codecs::through_scratch>;
+extern template class cudec::batch_decoder<cudec::deflate>;
+extern template class cudec::batch_decoder<cudec::zlib>;
+extern template class cudec::batch_decoder<cudec::gzip>;
+extern template class cudec::batch_decoder<cudec::gdeflate>;
+extern template class cudec::batch_decoder<cudec::gdeflate_tiles>;
 
 namespace test {
 

@@ -15,7 +15,8 @@ using bytes = std::vector<std::uint8_t>;
 
 inline cudec::const_byte_span view(const bytes& data) { return {data.data(), data.size()}; }
 
-inline bytes operator+(bytes front, const bytes& back) {
+template <class T>
+std::vector<T> operator+(std::vector<T> front, const std::vector<T>& back) {
   front.insert(front.end(), back.begin(), back.end());
   return front;
 }

@@ -29,7 +29,7 @@ TEST_CASE("statuses keep their numbers and names") {
 }
 
 TEST_CASE("causes keep their numbers, names and statuses") {
-  constexpr std::array<std::pair<std::string_view, status>, 38> causes{{
+  constexpr std::array<std::pair<std::string_view, status>, 43> causes{{
       {"invalid_chunk", status::invalid_argument},
       {"output_full", status::output_too_small},
       {"size_limit", status::unsupported},
@@ -68,6 +68,11 @@ TEST_CASE("causes keep their numbers, names and statuses") {
       {"invalid_literals", status::corrupt_input},
       {"invalid_sequences", status::corrupt_input},
       {"too_few_literals", status::corrupt_input},
+      {"reserved_symbol", status::corrupt_input},
+      {"invalid_stored_length", status::corrupt_input},
+      {"invalid_code_lengths", status::corrupt_input},
+      {"missing_end_of_block", status::corrupt_input},
+      {"invalid_tile_table", status::corrupt_input},
   }};
   for (std::int32_t number = 1; const auto& [name, expected] : causes) {
     const auto rule = static_cast<cause>(number++);

@@ -5,6 +5,7 @@
 #include <cudec/cudec.hpp>
 
 #include "formats/zstd_writer.hpp"
+#include "support/on_host.hpp"
 
 namespace test::zstd {
 namespace {
@@ -13,19 +14,8 @@ using cudec::cause;
 using cudec::failure;
 using cudec::success;
 
-template <class Codec>
-cudec::result decode(const Codec& codec, const bytes& input, bytes& output,
-                     const cudec::batch_options& options = {}) {
-  cudec::result outcome{};
-  REQUIRE(cudec::batch_decoder{codec}.decode(cudec::chunks(&input, 1), cudec::chunks(&output, 1),
-                                             &outcome, options,
-                                             cudec::on_host) == cudec::status::ok);
-  return outcome;
-}
-
 cudec::result size_of(const bytes& input, const cudec::zstd& codec = {}) {
-  cudec::storage_t<cudec::zstd, cudec::thread> storage;
-  return cudec::decoded_size(codec, cudec::thread{}, view(input), storage);
+  return size_on_host(codec, input);
 }
 
 static_assert(sizeof(cudec::storage_t<cudec::zstd, cudec::block<256>>) <= 40 << 10);
@@ -35,9 +25,9 @@ TEST_CASE("a Zstandard codec can opt out of checksums") {
   bytes stream = compress(plain, {.checksum = true});
   stream.back() ^= 1;
   bytes output(100);
-  CHECK(decode(cudec::zstd{.verify_checksum = false}, stream, output) == success(100));
+  CHECK(decode_on_host(cudec::zstd{.verify_checksum = false}, stream, output) == success(100));
   CHECK(output == plain);
-  CHECK(decode(cudec::zstd{}, stream, output) == failure(cause::checksum_mismatch));
+  CHECK(decode_on_host(cudec::zstd{}, stream, output) == failure(cause::checksum_mismatch));
 }
 
 TEST_CASE("a Zstandard dictionary must exist and be within the limit") {
@@ -67,9 +57,10 @@ TEST_CASE("too little scratch fails only the blocks that need more") {
   bytes workspace(100);
   const cudec::batch_options options{.workspace = {workspace.data(), workspace.size()}};
   bytes output(5000);
-  CHECK(decode(cudec::zstd{}, compress(random.noise(5000)), output, options) == success(5000));
-  CHECK(decode(cudec::zstd{}, compress(sample(texture::words, 5000, random)), output, options) ==
-        failure(cause::scratch_too_small));
+  CHECK(decode_on_host(cudec::zstd{}, compress(random.noise(5000)), output, options) ==
+        success(5000));
+  CHECK(decode_on_host(cudec::zstd{}, compress(sample(texture::words, 5000, random)), output,
+                       options) == failure(cause::scratch_too_small));
 }
 
 TEST_CASE("Zstandard's workspace never shrinks, and stops growing below 768 MiB") {
@@ -94,7 +85,7 @@ TEST_CASE("Zstandard is a stage of a chain") {
   for (std::size_t i = 0; i < plain.size(); ++i) shuffled[i % 4 * 75'000 + i / 4] = plain[i];
   const cudec::serial<cudec::byte_shuffle<4>, cudec::zstd> chain;
   bytes output(plain.size());
-  CHECK(decode(chain, compress(shuffled), output) == success(plain.size()));
+  CHECK(decode_on_host(chain, compress(shuffled), output) == success(plain.size()));
   CHECK(output == plain);
 }
 

@@ -1,0 +1,7 @@
+#include <cudec/cudec.hpp>
+
+template class cudec::batch_decoder<cudec::deflate>;
+template class cudec::batch_decoder<cudec::zlib>;
+template class cudec::batch_decoder<cudec::gzip>;
+template class cudec::batch_decoder<cudec::gdeflate>;
+template class cudec::batch_decoder<cudec::gdeflate_tiles>;
