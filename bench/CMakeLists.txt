@@ -1,15 +1,14 @@
 find_package(CLI11 CONFIG REQUIRED)
-find_package(nvcomp 5.1 CONFIG QUIET)
 
 add_executable(cudec_bench main.cu codecs.cu workload.cu)
 target_link_libraries(cudec_bench PRIVATE cudec::cudec CLI11::CLI11 PkgConfig::lz4 PkgConfig::snappy
-                                          PkgConfig::zstd)
+                                          PkgConfig::deflate PkgConfig::zstd)
 
 if(nvcomp_FOUND)
   target_compile_definitions(cudec_bench PRIVATE CUDEC_BENCH_NVCOMP)
-  target_link_libraries(cudec_bench PRIVATE nvcomp::nvcomp)
+  target_link_libraries(cudec_bench PRIVATE nvcomp::nvcomp nvcomp::nvcomp_cpu)
 else()
-  message(STATUS "nvCOMP 5.1 not found: the benchmark will have no peer")
+  message(STATUS "nvCOMP 5.1 not found: the benchmark will have no peer and no GDeflate")
 endif()
 
 add_executable(cudec_bench_integers integers/filter.cu integers/lists.cu integers/main.cu

@@ -1,13 +1,10 @@
-#include <lz4.h>
-#include <snappy.h>
 #include <thrust/host_vector.h>
-#include <zstd.h>
 
 #include <cudec/cudec.hpp>
-#include <memory>
 #include <stdexcept>
 
 #include "codecs.cuh"
+#include "encoders.hpp"
 #include "gpu.cuh"
 
 #ifdef CUDEC_BENCH_NVCOMP
@@ -16,37 +13,6 @@
 
 namespace bench {
 namespace {
-
-bytes encode_lz4(std::span<const std::uint8_t> plain) {
-  const auto size = static_cast<int>(plain.size());
-  bytes block(static_cast<std::size_t>(LZ4_compressBound(size)));
-  const int written = LZ4_compress_default(reinterpret_cast<const char*>(plain.data()),
-                                           reinterpret_cast<char*>(block.data()), size,
-                                           static_cast<int>(block.size()));
-  block.resize(static_cast<std::size_t>(written));
-  return block;
-}
-
-bytes encode_snappy(std::span<const std::uint8_t> plain) {
-  std::string stream;
-  snappy::Compress(reinterpret_cast<const char*>(plain.data()), plain.size(), &stream);
-  return {stream.begin(), stream.end()};
-}
-
-template <int Level, bool Checksum = false, bool StatesSize = true>
-bytes encode_zstd(std::span<const std::uint8_t> plain) {
-  const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(),
-                                                                        ZSTD_freeCCtx};
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, Level);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, Checksum ? 1 : 0);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, StatesSize ? 1 : 0);
-  bytes frame(ZSTD_compressBound(plain.size()));
-  frame.resize(
-      ZSTD_compress2(context.get(), frame.data(), frame.size(), plain.data(), plain.size()));
-  return frame;
-}
-
-bytes encode_copy(std::span<const std::uint8_t> plain) { return {plain.begin(), plain.end()}; }
 
 /// Times `call(decoder, results, options)`, and checks that each result is its chunk's size.
 template <class Codec, class Call>
@@ -96,30 +62,34 @@ cost decoded_sizes(workload& batch, const settings& how) {
       });
 }
 
-#ifdef CUDEC_BENCH_NVCOMP
-constexpr trial peer_lz4 = nvcomp_lz4;
-constexpr trial peer_snappy = nvcomp_snappy;
-constexpr trial peer_zstd = nvcomp_zstd;
-#else
-constexpr trial peer_lz4 = nullptr;
-constexpr trial peer_snappy = nullptr;
-constexpr trial peer_zstd = nullptr;
-#endif
+template <class Codec>
+codec entry(const std::string& name, encoder encode) {
+  return {name, encode, decode<Codec>, decoded_sizes<Codec>};
+}
 
 } // namespace
 
 std::vector<codec> all_codecs() {
-  return {
-      {"lz4", encode_lz4, decode<cudec::lz4_block>, decoded_sizes<cudec::lz4_block>, peer_lz4},
-      {"snappy", encode_snappy, decode<cudec::snappy>, decoded_sizes<cudec::snappy>, peer_snappy},
-      {"zstd", encode_zstd<3>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>, peer_zstd},
-      {"zstd-19", encode_zstd<19>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>, peer_zstd},
-      {"zstd-checksum", encode_zstd<3, true>, decode<cudec::zstd>, decoded_sizes<cudec::zstd>,
-       nullptr},
-      {"zstd-unsized", encode_zstd<3, false, false>, decode<cudec::zstd>,
-       decoded_sizes<cudec::zstd>, nullptr},
-      {"copy", encode_copy, decode<cudec::copy>, decoded_sizes<cudec::copy>, nullptr},
+  std::vector<codec> all{
+      entry<cudec::lz4_block>("lz4", encode_lz4),
+      entry<cudec::snappy>("snappy", encode_snappy),
+      entry<cudec::zstd>("zstd", encode_zstd<3>),
+      entry<cudec::zstd>("zstd-19", encode_zstd<19>),
+      entry<cudec::zstd>("zstd-checksum", encode_zstd<3, true>),
+      entry<cudec::zstd>("zstd-unsized", encode_zstd<3, false, false>),
+      entry<cudec::deflate>("deflate", encode_deflate<libdeflate_deflate_compress>),
+      entry<cudec::zlib>("zlib", encode_deflate<libdeflate_zlib_compress>),
+      entry<cudec::gzip>("gzip", encode_deflate<libdeflate_gzip_compress>),
+      entry<cudec::copy>("copy", encode_copy),
   };
+#ifdef CUDEC_BENCH_NVCOMP
+  all.push_back(entry<cudec::gzip>("gzip-lookahead", encode_deflate<libdeflate_gzip_compress>));
+  all.push_back(entry<cudec::gdeflate>("gdeflate", encode_gdeflate));
+  all.back().max_chunk_bytes = tile_bytes;
+  all.push_back(entry<cudec::gdeflate_tiles>("gdeflate-tiles", encode_gdeflate_tiles));
+  for (codec& each : all) each.peer_decode = nvcomp_decoder(each.name);
+#endif
+  return all;
 }
 
 std::string describe_peer() {

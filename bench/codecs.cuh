@@ -29,7 +29,8 @@ struct codec {
   encoder encode;
   trial decode;
   trial decoded_sizes;
-  trial peer_decode; ///< Null if there is no peer.
+  trial peer_decode = nullptr;
+  std::size_t max_chunk_bytes = SIZE_MAX; ///< That `encode` takes.
 };
 
 std::vector<codec> all_codecs();

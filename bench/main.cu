@@ -82,6 +82,7 @@ void run(const options& flags) {
                   flags.csv};
   for (const codec& format : chosen(all_codecs(), flags.codecs)) {
     for (const shape& batch : chosen(all_shapes(), flags.shapes)) {
+      if (std::ranges::max(batch.parts, {}, &part::bytes).bytes > format.max_chunk_bytes) continue;
       report(measure(format, batch, corpus, flags));
     }
   }

@@ -1,7 +1,10 @@
-// nvCOMP, through its batched C API with default options.
+// nvCOMP, through its batched C API with default options unless a name says otherwise.
 #pragma once
 
 #include <nvcomp.h>
+#include <nvcomp/deflate.h>
+#include <nvcomp/gdeflate.h>
+#include <nvcomp/gzip.h>
 #include <nvcomp/lz4.h>
 #include <nvcomp/snappy.h>
 #include <nvcomp/zstd.h>
@@ -60,6 +63,37 @@ inline cost nvcomp_snappy(workload& batch, const settings& how) {
 inline cost nvcomp_zstd(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedZstdDecompressDefaultOpts,
                      nvcompBatchedZstdDecompressGetTempSizeAsync, nvcompBatchedZstdDecompressAsync);
+}
+
+inline cost nvcomp_deflate(workload& batch, const settings& how) {
+  return time_nvcomp(batch, how.runs, nvcompBatchedDeflateDecompressDefaultOpts,
+                     nvcompBatchedDeflateDecompressGetTempSizeAsync,
+                     nvcompBatchedDeflateDecompressAsync);
+}
+
+template <nvcompBatchedGzipDecompressAlgorithm_t Algorithm>
+cost nvcomp_gzip(workload& batch, const settings& how) {
+  auto options = nvcompBatchedGzipDecompressDefaultOpts;
+  options.algorithm = Algorithm;
+  return time_nvcomp(batch, how.runs, options, nvcompBatchedGzipDecompressGetTempSizeAsync,
+                     nvcompBatchedGzipDecompressAsync);
+}
+
+inline cost nvcomp_gdeflate(workload& batch, const settings& how) {
+  return time_nvcomp(batch, how.runs, nvcompBatchedGdeflateDecompressDefaultOpts,
+                     nvcompBatchedGdeflateDecompressGetTempSizeAsync,
+                     nvcompBatchedGdeflateDecompressAsync);
+}
+
+/// The peer of one of the benchmark's codecs, or null.
+inline trial nvcomp_decoder(const std::string& name) {
+  if (name == "lz4") return nvcomp_lz4;
+  if (name == "snappy") return nvcomp_snappy;
+  if (name == "zstd" || name == "zstd-19") return nvcomp_zstd;
+  if (name == "deflate") return nvcomp_deflate;
+  if (name == "gzip") return nvcomp_gzip<NVCOMP_GZIP_DECOMPRESS_ALGORITHM_NAIVE>;
+  if (name == "gzip-lookahead") return nvcomp_gzip<NVCOMP_GZIP_DECOMPRESS_ALGORITHM_LOOKAHEAD>;
+  return name == "gdeflate" ? nvcomp_gdeflate : nullptr;
 }
 
 } // namespace bench

@@ -1,0 +1,106 @@
+// The CPU encoders that make the benchmark's input.
+#pragma once
+
+#include <libdeflate.h>
+#include <lz4.h>
+#include <snappy.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "samples.hpp"
+
+#ifdef CUDEC_BENCH_NVCOMP
+#include <nvcomp/native/gdeflate_cpu.h>
+#endif
+
+namespace bench {
+
+inline bytes encode_lz4(std::span<const std::uint8_t> plain) {
+  const auto size = static_cast<int>(plain.size());
+  bytes block(static_cast<std::size_t>(LZ4_compressBound(size)));
+  const int written = LZ4_compress_default(reinterpret_cast<const char*>(plain.data()),
+                                           reinterpret_cast<char*>(block.data()), size,
+                                           static_cast<int>(block.size()));
+  block.resize(static_cast<std::size_t>(written));
+  return block;
+}
+
+inline bytes encode_snappy(std::span<const std::uint8_t> plain) {
+  std::string stream;
+  snappy::Compress(reinterpret_cast<const char*>(plain.data()), plain.size(), &stream);
+  return {stream.begin(), stream.end()};
+}
+
+template <int Level, bool Checksum = false, bool StatesSize = true>
+bytes encode_zstd(std::span<const std::uint8_t> plain) {
+  const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(),
+                                                                        ZSTD_freeCCtx};
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, Level);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, Checksum ? 1 : 0);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, StatesSize ? 1 : 0);
+  bytes frame(ZSTD_compressBound(plain.size()));
+  frame.resize(
+      ZSTD_compress2(context.get(), frame.data(), frame.size(), plain.data(), plain.size()));
+  return frame;
+}
+
+inline bytes encode_copy(std::span<const std::uint8_t> plain) {
+  return {plain.begin(), plain.end()};
+}
+
+/// `Compress` is libdeflate's function for one of its three formats.
+template <auto Compress>
+bytes encode_deflate(std::span<const std::uint8_t> plain) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> context{
+      libdeflate_alloc_compressor(6), libdeflate_free_compressor};
+  bytes stream(libdeflate_gzip_compress_bound(context.get(), plain.size()));
+  stream.resize(Compress(context.get(), plain.data(), plain.size(), stream.data(), stream.size()));
+  return stream;
+}
+
+#ifdef CUDEC_BENCH_NVCOMP
+
+inline constexpr std::size_t tile_bytes = gdeflate::nvcompGdeflateCPUCompressionMaxAllowedChunkSize;
+
+/// Of at most `tile_bytes`.
+inline bytes encode_gdeflate(std::span<const std::uint8_t> plain) {
+  std::size_t size = 0;
+  gdeflate::compressCPUGetMaxOutputChunkSize(plain.size(), &size);
+  bytes page(size);
+  const void* const from = plain.data();
+  void* const to = page.data();
+  const std::size_t plain_size = plain.size();
+  gdeflate::compressCPU(&from, &plain_size, plain_size, 1, &to, &size, 6);
+  page.resize(size);
+  return page;
+}
+
+inline bytes encode_gdeflate_tiles(std::span<const std::uint8_t> plain) {
+  const std::size_t tiles = (plain.size() + tile_bytes - 1) / tile_bytes;
+  bytes stream(8 + 4 * tiles);
+  const auto set_word = [&](std::size_t index, std::size_t value) {
+    std::memcpy(&stream[4 * index], &value, 4);
+  };
+  set_word(0, tiles << 16 | 0xfb04);
+  set_word(1, plain.size() % tile_bytes * 4 + 1);
+  for (std::size_t tile = 0; tile < tiles; ++tile) {
+    const auto rest = plain.subspan(tile * tile_bytes);
+    const bytes page = encode_gdeflate(rest.first(std::min(rest.size(), tile_bytes)));
+    set_word(2 + tile, stream.size() - 8 - 4 * tiles);
+    set_word(2, page.size());
+    stream.insert(stream.end(), page.begin(), page.end());
+  }
+  return stream;
+}
+
+#endif
+
+} // namespace bench
