@@ -24,6 +24,8 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(cudec_emulator INTERFACE -O1 -g1 ${sanitizers}
   # Every check becomes a call, which fenced_buffer.cpp intercepts.
   $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>
+  # This would keep GCC's locals out of registers. The fuzzers, built by Clang, have the check.
+  $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>
   $<$<CXX_COMPILER_ID:Clang>:-fsanitize-address-outline-instrumentation>)
 target_link_options(cudec_emulator INTERFACE ${sanitizers})
 foreach(size 1 2 4 8 16)

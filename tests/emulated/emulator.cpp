@@ -19,21 +19,28 @@ namespace context = boost::context;
 
 constexpr std::uint32_t lanes = emulated_warp::size;
 constexpr std::uint32_t max_threads = 1024;
-constexpr std::size_t stack_bytes = std::size_t{128} << 10;
+// The odd part keeps the tops of the stacks out of each other's cache sets.
+constexpr std::size_t stack_bytes = (std::size_t{128} << 10) + 1216;
 
-/// A stack, as AddressSanitizer must be told of it before a switch.
-struct stack_range {
-  const void* bottom = nullptr;
-  std::size_t size = 0;
+/// While it lives, AddressSanitizer takes all fibers' stacks for the running thread's one. To tell
+/// it of every switch would take longer than the switch.
+class on_fiber_stacks {
+ public:
+  on_fiber_stacks(const void* bottom, std::size_t size) { announce(bottom, size); }
+  on_fiber_stacks(const on_fiber_stacks&) = delete;
+  on_fiber_stacks& operator=(const on_fiber_stacks&) = delete;
+  ~on_fiber_stacks() { announce(left_bottom_, left_size_); }
+
+ private:
+  void announce(const void* bottom, std::size_t size) {
+    void* fake_stack = nullptr;
+    __sanitizer_start_switch_fiber(&fake_stack, bottom, size);
+    __sanitizer_finish_switch_fiber(fake_stack, &left_bottom_, &left_size_);
+  }
+
+  const void* left_bottom_ = nullptr;
+  std::size_t left_size_ = 0;
 };
-
-/// Runs `to` until it switches back.
-void switch_to(context::fiber& to, stack_range stack) {
-  void* fake_stack = nullptr;
-  __sanitizer_start_switch_fiber(&fake_stack, stack.bottom, stack.size);
-  to = std::move(to).resume();
-  __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
-}
 
 /// Lends a fiber its stack.
 struct borrowed_stack {
@@ -55,11 +62,7 @@ struct stop {
   bool operator==(const stop&) const = default;
 };
 
-void require_same(const stop& a, const stop& b) {
-  if (a == b) return;
-  throw std::logic_error{std::string{"threads diverged: "} + a.file + ':' + std::to_string(a.line) +
-                         " and " + b.file + ':' + std::to_string(b.line)};
-}
+std::string to_string(const stop& at) { return at.file + (':' + std::to_string(at.line)); }
 
 /// Never destroyed: a parked thread could not unwind through the library's `noexcept` frames.
 class scheduler {
@@ -71,16 +74,10 @@ class scheduler {
     while (created_ < count) create(created_++);
     body_ = &body;
     order_ = order;
-    const std::uint32_t warps = count / lanes;
     const std::size_t first_step = step_;
-    std::size_t rounds = 0;
-    do {
-      ++rounds;
-      any_vote_ = std::exchange(votes_, false);
-      for (std::uint32_t turn = 0; turn < warps; ++turn) run_warp(in_order(turn, warps));
-      for (std::uint32_t i = 0; i < count; i += lanes) require_same(threads_[0].at, threads_[i].at);
-    } while (threads_[0].at.kind != stop::at_end);
-    return {step_ - first_step - rounds * warps, rounds - 1};
+    const std::size_t rounds = run_block(count / lanes);
+    if (!divergence_.empty()) throw std::logic_error{"threads diverged: " + divergence_};
+    return {step_ - first_step - rounds * (count / lanes), rounds - 1};
   }
 
   /// Posts a lane's value, waits for the rest of its warp, and returns all of theirs.
@@ -98,53 +95,76 @@ class scheduler {
   }
 
  private:
-  struct thread {
-    std::unique_ptr<char[]> stack;
-    context::fiber fiber;
-    context::fiber caller;
-    stop at;
-  };
+  static constexpr std::uint32_t caller = max_threads;
 
   [[nodiscard]] std::uint32_t in_order(std::uint32_t turn, std::uint32_t count) const {
     return order_ == thread_order::ascending ? turn : count - 1 - turn;
   }
 
   void create(std::uint32_t index) {
-    thread& self = threads_[index];
-    self.stack = std::make_unique_for_overwrite<char[]>(stack_bytes);
-    self.fiber = {std::allocator_arg, borrowed_stack{self.stack.get()},
-                  [this, index](context::fiber&& caller) -> context::fiber {
-                    __sanitizer_finish_switch_fiber(nullptr, &caller_stack_.bottom,
-                                                    &caller_stack_.size);
-                    threads_[index].caller = std::move(caller);
-                    for (;;) {
-                      (*body_)(index);
-                      wait(index, {});
-                    }
-                  }};
+    fibers_[index] = {std::allocator_arg, borrowed_stack{&stacks_[index * stack_bytes]},
+                      [this, index](context::fiber&& from) -> context::fiber {
+                        fibers_[leaving_] = std::move(from);
+                        for (;;) {
+                          (*body_)(index);
+                          wait(index, {});
+                        }
+                      }};
   }
 
+  /// Returns once some fiber switches back to `from`.
+  void switch_over(std::uint32_t from, std::uint32_t to) {
+    leaving_ = from;
+    context::fiber left = std::move(fibers_[to]).resume();
+    fibers_[leaving_] = std::move(left);
+  }
+
+  /// Each lane hands over to the next, and the last to the caller.
   void wait(std::uint32_t index, const stop& where) {
-    threads_[index].at = where;
-    switch_to(threads_[index].caller, caller_stack_);
+    stops_[index] = where;
+    const std::uint32_t turn = in_order(index % lanes, lanes) + 1;
+    switch_over(index, turn == lanes ? caller : index / lanes * lanes + in_order(turn, lanes));
   }
 
-  /// Runs a warp up to a barrier of the block, or to its end.
-  void run_warp(std::size_t warp) {
-    thread* const first = &threads_[warp * lanes];
+  /// Whether every `stride`th of the threads from `first` up to `last` stopped at one place.
+  bool agree(std::uint32_t first, std::uint32_t last, std::uint32_t stride) {
+    for (std::uint32_t other = first + stride; other < last; other += stride) {
+      if (stops_[other] == stops_[first]) continue;
+      divergence_ = to_string(stops_[first]) + " and " + to_string(stops_[other]);
+      return false;
+    }
+    return true;
+  }
+
+  /// Runs a warp up to a barrier of the block, or to its end. Returns false if it diverges.
+  bool run_warp(std::uint32_t first) {
     do {
       ++step_;
-      for (std::uint32_t turn = 0; turn < lanes; ++turn) {
-        thread& next = first[in_order(turn, lanes)];
-        switch_to(next.fiber, {next.stack.get(), stack_bytes});
-      }
-      for (std::uint32_t lane = 1; lane < lanes; ++lane) require_same(first->at, first[lane].at);
-    } while (first->at.kind == stop::for_warp);
+      switch_over(caller, first + in_order(0, lanes));
+      if (!agree(first, first + lanes, 1)) return false;
+    } while (stops_[first].kind == stop::for_warp);
+    return true;
   }
 
-  std::array<thread, max_threads> threads_;
+  /// Returns how often each warp ran.
+  std::size_t run_block(std::uint32_t warps) {
+    const on_fiber_stacks announced{stacks_.get(), max_threads * stack_bytes};
+    for (std::size_t rounds = 1;; ++rounds) {
+      any_vote_ = std::exchange(votes_, false);
+      for (std::uint32_t turn = 0; turn < warps; ++turn) {
+        if (!run_warp(in_order(turn, warps) * lanes)) return rounds;
+      }
+      if (!agree(0, warps * lanes, lanes) || stops_[0].kind == stop::at_end) return rounds;
+    }
+  }
+
+  std::unique_ptr<char[]> stacks_ =
+      std::make_unique_for_overwrite<char[]>(max_threads * stack_bytes);
+  std::array<context::fiber, max_threads + 1> fibers_;
+  std::array<stop, max_threads> stops_;
   std::uint32_t created_ = 0;
-  stack_range caller_stack_;
+  std::uint32_t leaving_ = 0;
+  std::string divergence_;
   const std::function<void(std::uint32_t)>* body_ = nullptr;
   thread_order order_ = thread_order::ascending;
   std::array<values, 2> posted_{};

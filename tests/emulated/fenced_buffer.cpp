@@ -26,9 +26,11 @@ fence fences[max_fences];
 std::size_t fence_count = 0;
 std::size_t access_count = 0;
 
-[[gnu::no_sanitize("address", "undefined")]] void check_fences(std::uintptr_t address,
-                                                               std::size_t size) {
+[[gnu::no_sanitize("address", "undefined"), gnu::always_inline]] inline void check_fences(
+    std::uintptr_t address, std::size_t size) {
   ++access_count;
+  constexpr std::uintptr_t nearby_frames = 4096; // most accesses, and never a fenced buffer
+  if (address - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < nearby_frames) return;
   for (std::size_t i = 0; i < fence_count; ++i) {
     if (address - fences[i].end < fences[i].buffer_bytes) ++fences[i].buffer_accesses;
     if (address < fences[i].end && address + size > fences[i].begin) {
