@@ -54,6 +54,13 @@ TEST_CASE("stored chunks get groups that grow with their size") {
   CHECK(plan_for({{1024, 2048 * kib}}, gpu) == shares{{1024, 1024}});
 }
 
+TEST_CASE("Deflate chunks get blocks unless they are enough to fill the GPU with warps") {
+  detail::hardware gpu = h100;
+  gpu.limit = detail::tuning::bottleneck_of<cudec::deflate>;
+  CHECK(plan_for({{16'384, 64 * kib}}, gpu) == shares{{32, 16'384}});
+  CHECK(plan_for({{1024, 1024 * kib}}, gpu) == shares{{128, 1024}});
+}
+
 TEST_CASE("a plan gives every chunk to a usable group") {
   random_source random{1};
   for (int trial = 0; trial < 300; ++trial) {
