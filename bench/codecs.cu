@@ -16,8 +16,8 @@ namespace {
 
 /// Times `call(decoder, results, options)`, and checks that each result is its chunk's size.
 template <class Codec, class Call>
-cost time_cudec(const workload& batch, const settings& how, Call call) {
-  const cudec::batch_decoder<Codec> decoder;
+cost time_cudec(const Codec& format, const workload& batch, const settings& how, Call call) {
+  const cudec::batch_decoder decoder{format};
   const cudec::batch_shape bounds{batch.count, batch.max_chunk_bytes, batch.decoded_bytes};
   thrust::device_vector<char> workspace(how.workspace ? decoder.workspace_bytes(bounds) : 0);
   cudec::batch_options options{.group_size = how.group_size};
@@ -42,12 +42,14 @@ auto inputs_of(const workload& batch) {
   return cudec::chunks(raw(batch.inputs), raw(batch.input_sizes), batch.count);
 }
 
-template <class Codec>
+template <class Codec, bool Verifies>
 cost decode(workload& batch, const settings& how) {
+  Codec format{};
+  if constexpr (!Verifies) format.verify_checksum = false;
   const auto outputs = cudec::chunks(raw(batch.outputs), raw(batch.output_sizes), batch.count);
   batch.poison();
   const cost measured =
-      time_cudec<Codec>(batch, how, [&](const auto& decoder, auto* results, const auto& options) {
+      time_cudec(format, batch, how, [&](const auto& decoder, auto* results, const auto& options) {
         return decoder.decode(inputs_of(batch), outputs, results, options, nullptr);
       });
   batch.verify();
@@ -56,15 +58,15 @@ cost decode(workload& batch, const settings& how) {
 
 template <class Codec>
 cost decoded_sizes(workload& batch, const settings& how) {
-  return time_cudec<Codec>(
-      batch, how, [&](const auto& decoder, auto* results, const auto& options) {
-        return decoder.decoded_sizes(inputs_of(batch), results, options, nullptr);
-      });
+  return time_cudec(Codec{}, batch, how,
+                    [&](const auto& decoder, auto* results, const auto& options) {
+                      return decoder.decoded_sizes(inputs_of(batch), results, options, nullptr);
+                    });
 }
 
-template <class Codec>
+template <class Codec, bool Verifies = true>
 codec entry(const std::string& name, encoder encode) {
-  return {name, encode, decode<Codec>, decoded_sizes<Codec>};
+  return {name, encode, decode<Codec, Verifies>, decoded_sizes<Codec>};
 }
 
 } // namespace
@@ -80,10 +82,10 @@ std::vector<codec> all_codecs() {
       entry<cudec::deflate>("deflate", encode_deflate<libdeflate_deflate_compress>),
       entry<cudec::zlib>("zlib", encode_deflate<libdeflate_zlib_compress>),
       entry<cudec::gzip>("gzip", encode_deflate<libdeflate_gzip_compress>),
+      entry<cudec::gzip, false>("gzip-unverified", encode_deflate<libdeflate_gzip_compress>),
       entry<cudec::copy>("copy", encode_copy),
   };
 #ifdef CUDEC_BENCH_NVCOMP
-  all.push_back(entry<cudec::gzip>("gzip-lookahead", encode_deflate<libdeflate_gzip_compress>));
   all.push_back(entry<cudec::gdeflate>("gdeflate", encode_gdeflate));
   all.back().max_chunk_bytes = tile_bytes;
   all.push_back(entry<cudec::gdeflate_tiles>("gdeflate-tiles", encode_gdeflate_tiles));

@@ -1,4 +1,4 @@
-// nvCOMP, through its batched C API with default options unless a name says otherwise.
+// nvCOMP, through its batched C API with default options.
 #pragma once
 
 #include <nvcomp.h>
@@ -71,12 +71,9 @@ inline cost nvcomp_deflate(workload& batch, const settings& how) {
                      nvcompBatchedDeflateDecompressAsync);
 }
 
-template <nvcompBatchedGzipDecompressAlgorithm_t Algorithm>
-cost nvcomp_gzip(workload& batch, const settings& how) {
-  auto options = nvcompBatchedGzipDecompressDefaultOpts;
-  options.algorithm = Algorithm;
-  return time_nvcomp(batch, how.runs, options, nvcompBatchedGzipDecompressGetTempSizeAsync,
-                     nvcompBatchedGzipDecompressAsync);
+inline cost nvcomp_gzip(workload& batch, const settings& how) {
+  return time_nvcomp(batch, how.runs, nvcompBatchedGzipDecompressDefaultOpts,
+                     nvcompBatchedGzipDecompressGetTempSizeAsync, nvcompBatchedGzipDecompressAsync);
 }
 
 inline cost nvcomp_gdeflate(workload& batch, const settings& how) {
@@ -91,8 +88,7 @@ inline trial nvcomp_decoder(const std::string& name) {
   if (name == "snappy") return nvcomp_snappy;
   if (name == "zstd" || name == "zstd-19") return nvcomp_zstd;
   if (name == "deflate") return nvcomp_deflate;
-  if (name == "gzip") return nvcomp_gzip<NVCOMP_GZIP_DECOMPRESS_ALGORITHM_NAIVE>;
-  if (name == "gzip-lookahead") return nvcomp_gzip<NVCOMP_GZIP_DECOMPRESS_ALGORITHM_LOOKAHEAD>;
+  if (name == "gzip" || name == "gzip-unverified") return nvcomp_gzip;
   return name == "gdeflate" ? nvcomp_gdeflate : nullptr;
 }
 

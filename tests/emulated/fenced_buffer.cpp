@@ -30,7 +30,8 @@ std::size_t access_count = 0;
     std::uintptr_t address, std::size_t size) {
   ++access_count;
   constexpr std::uintptr_t nearby_frames = 4096; // most accesses, and never a fenced buffer
-  if (address - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < nearby_frames) return;
+  if (address - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < nearby_frames)
+    return;
   for (std::size_t i = 0; i < fence_count; ++i) {
     if (address - fences[i].end < fences[i].buffer_bytes) ++fences[i].buffer_accesses;
     if (address < fences[i].end && address + size > fences[i].begin) {

@@ -1,4 +1,5 @@
 // The Deflate family's batches: stored chunks, tiles that are spread, and the largest stream.
+#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
 
 #include "formats/deflate.hpp"
@@ -8,65 +9,89 @@
 namespace test::deflate {
 namespace {
 
-/// Streams that are only stored, that only begin so, or neither; some are faulty.
-std::vector<bytes> more_or_less_stored() {
-  random_source random{1};
-  const block noise = stored(random.noise(150));
+constexpr std::size_t stored_bytes = 20'000;
+
+/// Large streams that are only stored, that only begin so, or neither; some are faulty.
+std::vector<bytes> more_or_less_stored(bytes (*framed)(const bytes& stream)) {
+  const block noise = stored(random_source{1}.noise(stored_bytes));
   const block coded = fixed({{{'a'}}, match(99, 1, dialect::deflate)});
-  const bytes whole = write({noise, stored({}), noise}, dialect::deflate);
+  const auto chunk = [&](const std::vector<block>& blocks, bool ends = true) {
+    return framed(write(blocks, dialect::deflate, ends));
+  };
+  const bytes whole = chunk({noise, stored({}), noise});
+  const bytes half = chunk({noise});
+  bytes changed = whole;
+  changed[stored_bytes] ^= 1;
   return {whole,
-          write({noise}, dialect::deflate),
-          write({noise, coded}, dialect::deflate),
-          write({coded, noise}, dialect::deflate),
-          write({noise, noise, noise}, dialect::deflate),
-          write({noise}, dialect::deflate, false),
-          whole + bytes{0},
-          {whole.begin(), whole.end() - 1},
-          {1, 1, 0, 0, 0, 'a'},
-          {}};
+          half,
+          half + half,
+          half + chunk({coded}),
+          chunk({noise, coded}),
+          chunk({coded, noise}),
+          chunk({noise, noise, noise}),
+          chunk({noise}, false),
+          changed,
+          whole + bytes{1},
+          {whole.begin(), whole.end() - 1}};
 }
 
-void check_stored_batch(std::size_t count, bool exact) {
-  constexpr std::size_t capacity = 300;
-  const std::vector<bytes> streams = more_or_less_stored();
+/// About `large` of the `count` chunks are such streams, and the rest are empty.
+template <class Codec>
+void check_stored_batch(const Codec& codec, bytes (*framed)(const bytes& stream), std::size_t count,
+                        std::size_t large, bool exact) {
+  const std::vector<bytes> streams = more_or_less_stored(framed);
   random_source random{2};
   bytes joined;
-  std::vector<std::int64_t> offsets{0};
-  while (offsets.size() <= count) {
-    joined = std::move(joined) + streams[random.below(streams.size())];
-    offsets.push_back(std::ssize(joined));
+  std::vector<std::int64_t> from{0};
+  std::vector<std::int64_t> to{0};
+  for (std::size_t i = 0; i < count; ++i) {
+    const bool is_large = random.below(count) < large || i + 40 >= count;
+    if (is_large) joined = std::move(joined) + streams[random.below(streams.size())];
+    from.push_back(std::ssize(joined));
+    to.push_back(to.back() + (is_large ? std::int64_t{2 * stored_bytes} : 0));
   }
-  const cudec::batch_decoder<cudec::deflate> decoder;
-  bytes plain(count * capacity);
+  const cudec::batch_decoder decoder{codec};
+  bytes plain(static_cast<std::size_t>(to.back()));
   std::vector<cudec::result> expected(count);
-  check(decoder.decode(cudec::offset_chunks(joined.data(), offsets.data(), count),
-                       cudec::equal_chunks(plain.data(), plain.size(), capacity), expected.data(),
+  check(decoder.decode(cudec::offset_chunks(joined.data(), from.data(), count),
+                       cudec::offset_chunks(plain.data(), to.data(), count), expected.data(),
                        {.exact = exact}, cudec::on_host));
 
   const thrust::device_vector<std::uint8_t> input = joined;
-  const thrust::device_vector<std::int64_t> input_offsets = offsets;
+  const thrust::device_vector<std::int64_t> input_offsets = from;
+  const thrust::device_vector<std::int64_t> output_offsets = to;
   thrust::device_vector<std::uint8_t> output(plain.size());
   thrust::device_vector<cudec::result> results(count, cudec::success(1));
   check(decoder.decode(cudec::offset_chunks(raw(input), raw(input_offsets), count),
-                       cudec::equal_chunks(raw(output), output.size(), capacity), raw(results),
+                       cudec::offset_chunks(raw(output), raw(output_offsets), count), raw(results),
                        {.exact = exact}, nullptr));
   CHECK(download(results) == expected);
   const bytes actual = download(output);
   std::size_t wrong = 0;
-  for (std::size_t at = 0; at < plain.size(); ++at) {
-    if (at % capacity < expected[at / capacity].bytes && actual[at] != plain[at]) ++wrong;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint8_t* const first = plain.data() + to[i];
+    if (!std::equal(first, first + expected[i].bytes, actual.begin() + to[i])) ++wrong;
   }
   CHECK(wrong == 0);
 }
 
+void check_stored_batches(std::size_t count, std::size_t large, bool exact) {
+  const auto member = [](const bytes& stream) { return gzip_member(stream, 31); };
+  check_stored_batch(
+      cudec::deflate{}, [](const bytes& stream) { return stream; }, count, large, exact);
+  check_stored_batch(cudec::zlib{}, zlib_stream, count, large, exact);
+  check_stored_batch(cudec::gzip{}, member, count, large, exact);
+  check_stored_batch(cudec::gzip{.verify_checksum = false}, member, count, large, exact);
+}
+
 TEST_CASE("stored Deflate chunks get the host's results among others", "[reduced]") {
   skip_without_gpu();
-  check_stored_batch(2000, GENERATE(false, true));
+  check_stored_batches(1000, 20, GENERATE(false, true));
 }
 
 TEST_CASE("a block may look at many Deflate chunks for stored ones") {
   skip_without_gpu();
-  check_stored_batch(GENERATE(50'001U, 600'001U), false);
+  check_stored_batches(GENERATE(50'001U, 600'001U), 1000, false);
 }
 
 TEST_CASE("a batch of Deflate or gzip chunks of all sizes decodes") {
@@ -94,7 +119,9 @@ TEST_CASE("a zlib stream may decode to the limit, and a run of gzip members to m
         cudec::equal_chunks(raw(output), output.size(), output.size()), raw(result), nullptr));
     return download(result).front();
   };
-  bytes plain(limit, 0xff);
+  bytes plain;
+  plain.reserve(limit + 1);
+  plain.resize(limit, 0xff);
   CHECK(decode(cudec::zlib{}, compress_with_libdeflate(plain, framing::zlib, 1)) ==
         cudec::success(limit));
   CHECK(decode(cudec::gzip{}, compress_with_libdeflate(plain, framing::gzip, 1) +

@@ -173,7 +173,7 @@ bool launch_groups(call& context, equipped<Codecs, Job> batch, result* results,
     gpu.usable_groups = 1U << obvious;
   } else {
     // The copies come first, so that the GPU works while the host allocates.
-    const auto rest = copy_stored_chunks<codec>(context, batch.job, results);
+    const auto rest = copy_stored_chunks(context, batch.codecs, batch.job, results);
     sorted = allocate_schedule(context, count);
     fill_schedule(context, sorted, count, rest, gpu);
   }

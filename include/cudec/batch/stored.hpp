@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cuda/std/bit>
 #include <cudec/batch/jobs.hpp>
+#include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/runtime.hpp>
 #include <cudec/batch/tuning.hpp>
 #include <cudec/core/bytes.hpp>
@@ -20,10 +21,13 @@
 namespace cudec::detail {
 
 /// Each block takes `each` chunks, at most a warp's worth. Those that it leaves get a failure.
-template <class Form, class Job>
+template <class Codecs, class Job>
 __global__ void __launch_bounds__(tuning::stored_threads)
-    copy_stored(const __grid_constant__ Job job, std::uint32_t each, result* results) {
+    copy_stored(const __grid_constant__ Codecs codecs, const __grid_constant__ Job job,
+                std::uint32_t each, result* results) {
   using group = block<tuning::stored_threads>;
+  using form = stored_form<codec_t<Codecs>>;
+  __shared__ typename form::template storage<group> memory;
   assume_flat_block();
   const std::size_t first = std::size_t{blockIdx.x} * each;
 
@@ -32,15 +36,17 @@ __global__ void __launch_bounds__(tuning::stored_threads)
   if (const std::size_t own = first + warp::rank();
       warp::rank() < each && own < job.inputs.size()) {
     const auto input = chunk_at<const void>(job.inputs, own);
-    may_be_stored = input.valid() && input.size != 0 && Form::may_begin(span_of(input));
+    may_be_stored = input.valid() && input.size >= tuning::least_stored_bytes &&
+                    form::may_begin(span_of(input));
     if (!may_be_stored && group::rank() < warp::size) results[own] = failure(cause::truncated);
   }
   for (std::uint32_t left = warp::ballot(may_be_stored); left != 0; left &= left - 1) {
     const std::size_t index = first + static_cast<std::uint32_t>(cuda::std::countr_zero(left));
-    const result outcome = job.with_spans(index, [](const_byte_span input, byte_span output) {
-      return Form::copy(group{}, input, output);
+    const result outcome = job.with_spans(index, [&](const_byte_span input, byte_span output) {
+      return form::copy(codec_at(codecs, index), group{}, input, output, memory);
     });
     if (group::rank() == 0) results[index] = outcome;
+    group::sync();
   }
 }
 
@@ -57,15 +63,15 @@ struct uncopied {
 };
 
 /// Returns the chunks that are left to do.
-template <class Codec, class Job>
-auto copy_stored_chunks([[maybe_unused]] call& context, const Job& job,
-                        [[maybe_unused]] result* results) noexcept {
-  if constexpr (Job::template may_copy<Codec>) {
+template <class Codecs, class Job>
+auto copy_stored_chunks([[maybe_unused]] call& context, [[maybe_unused]] const Codecs& codecs,
+                        const Job& job, [[maybe_unused]] result* results) noexcept {
+  if constexpr (Job::template may_copy<codec_t<Codecs>>) {
     const std::size_t count = job.inputs.size();
     const auto each = static_cast<std::uint32_t>(
         min<std::size_t>(max<std::size_t>(count / tuning::ample_stored_blocks, 1), warp::size));
-    context.launch(copy_stored<stored_form<Codec>, Job>,
-                   {parts_of(count, each), tuning::stored_threads, 0}, job, each, results);
+    context.launch(copy_stored<Codecs, Job>, {parts_of(count, each), tuning::stored_threads, 0},
+                   codecs, job, each, results);
     return uncopied<Job>{job, results};
   } else {
     return job;

@@ -68,9 +68,9 @@ concept works_in_place =
 template <class Codec>
 concept reads_empty_input = requires { requires engine_t<Codec>::reads_empty_input; };
 
-/// How a codec keeps data that does not compress, if that can be read with no storage. Then
-/// `may_begin(input)` is a quick test for it, and `copy(group, input, output)` either gives what
-/// `decode` would, or fails and leaves the chunk to `decode`. Neither gets empty input.
+/// How a codec keeps data that does not compress, if that can be read with little `storage`. Then
+/// `may_begin(input)` is a quick test for it, and `copy(codec, group, input, output, storage)`
+/// either gives what `decode` would, or fails and leaves the chunk to `decode`.
 template <class Codec>
 struct stored_form {};
 

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/deflate/stored.hpp>
 #include <cudec/formats/deflate/stream.hpp>
 #include <cudec/lz/output.hpp>
 
@@ -41,9 +40,11 @@ struct deflate {
   }
 
  private:
-  template <bool Write, class Group>
+  friend detail::stored_form<deflate>;
+
+  template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE static result run(Group group, const_byte_span input, detail::lz::output out,
-                                        storage<Group>& memory) noexcept {
+                                        Storage& memory) noexcept {
     const cause broken = detail::deflate::inflate<Write>(group, input, out, memory);
     if (broken != cause::none) return failure(broken);
     return input.empty() ? success(out.size) : failure(cause::trailing_bytes);
@@ -52,26 +53,18 @@ struct deflate {
 
 template <>
 struct detail::stored_form<deflate> {
+  template <class Group>
+  using storage = deflate::stored_storage<Group>;
+
   CUDEC_DETAIL_INLINE static bool may_begin(const_byte_span input) noexcept {
-    return is_stored(input[0]);
+    return deflate::begins_stored(input);
   }
 
   template <class Group>
-  CUDEC_DETAIL_INLINE static result copy(Group group, const_byte_span input,
-                                         byte_span output) noexcept {
-    auto out = lz::output::into(output, {});
-    byte_reader reader{input};
-    for (std::uint8_t header = 0; reader.read(header) && is_stored(header);) {
-      if (deflate::copy_block<true>(group, reader, out) != cause::none) break;
-      if (header % 2 == 0) continue;
-      return reader.remaining() == 0 ? success(out.size) : failure(cause::trailing_bytes);
-    }
-    return failure(cause::truncated);
-  }
-
- private:
-  CUDEC_DETAIL_INLINE static bool is_stored(std::uint8_t header) noexcept {
-    return static_cast<deflate::block_type>(header / 2 % 4) == deflate::block_type::stored;
+  CUDEC_DETAIL_INLINE static result copy(const cudec::deflate& /*codec*/, Group group,
+                                         const_byte_span input, byte_span output,
+                                         storage<Group>& memory) noexcept {
+    return cudec::deflate::run<true>(group, input, lz::output::into(output, {}), memory);
   }
 };
 

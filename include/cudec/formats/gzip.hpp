@@ -11,6 +11,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/deflate/stored.hpp>
 #include <cudec/formats/deflate/stream.hpp>
 #include <cudec/group/collectives.hpp>
 #include <cudec/group/thread.hpp>
@@ -71,6 +72,12 @@ CUDEC_DETAIL_INLINE bool is_padding(Group group, const_byte_span bytes) noexcept
   return !any_of(group, bits != 0);
 }
 
+template <class Group, class StreamStorage>
+union member_storage {
+  StreamStorage stream;
+  crc32::storage<Group> checksum;
+};
+
 } // namespace detail::gzip
 
 /// Any run of gzip members, whose contents are joined, and any zeros after them. BGZF is such a
@@ -80,10 +87,7 @@ struct gzip {
   bool verify_checksum = true;
 
   template <class Group>
-  union storage {
-    detail::deflate::stream_storage<Group> stream;
-    detail::crc32::storage<Group> checksum;
-  };
+  using storage = detail::gzip::member_storage<Group, detail::deflate::stream_storage<Group>>;
 
   /// Of one member with no optional field.
   [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
@@ -105,10 +109,11 @@ struct gzip {
   }
 
  private:
-  template <bool Write, class Group>
+  friend detail::stored_form<gzip>;
+
+  template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE cause read_member(Group group, const_byte_span& input,
-                                        detail::lz::output& out,
-                                        storage<Group>& memory) const noexcept {
+                                        detail::lz::output& out, Storage& memory) const noexcept {
     cause broken = detail::gzip::skip_header(input, verify_checksum);
     if (broken != cause::none) return broken;
     broken = detail::deflate::inflate<Write>(group, input, out, memory.stream);
@@ -126,9 +131,9 @@ struct gzip {
     return size == out.size ? cause::none : cause::size_mismatch;
   }
 
-  template <bool Write, class Group>
+  template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span bytes,
-                                 storage<Group>& memory) const noexcept {
+                                 Storage& memory) const noexcept {
     using detail::lz::output;
     std::uint64_t total = 0;
     do {
@@ -138,6 +143,23 @@ struct gzip {
       total += out.size;
     } while (!input.empty() && input[0] != 0);
     return detail::gzip::is_padding(group, input) ? success(total) : failure(cause::trailing_bytes);
+  }
+};
+
+template <>
+struct detail::stored_form<gzip> {
+  template <class Group>
+  using storage = gzip::member_storage<Group, deflate::stored_storage<Group>>;
+
+  CUDEC_DETAIL_INLINE static bool may_begin(const_byte_span input) noexcept {
+    return gzip::skip_header(input, false) == cause::none && deflate::begins_stored(input);
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static result copy(const cudec::gzip& codec, Group group,
+                                         const_byte_span input, byte_span output,
+                                         storage<Group>& memory) noexcept {
+    return codec.run<true>(group, input, output, memory);
   }
 };
 

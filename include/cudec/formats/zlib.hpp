@@ -10,6 +10,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/deflate/stored.hpp>
 #include <cudec/formats/deflate/stream.hpp>
 #include <cudec/lz/output.hpp>
 
@@ -46,6 +47,10 @@ struct zlib {
   }
 
  private:
+  friend detail::stored_form<zlib>;
+
+  static constexpr std::uint32_t names_dictionary = 0x20;
+
   template <std::uint32_t Bytes>
   CUDEC_DETAIL_INLINE static bool read_big_endian(const_byte_span& input,
                                                   std::uint32_t& value) noexcept {
@@ -56,11 +61,9 @@ struct zlib {
     return true;
   }
 
-  template <class Group>
+  template <class Group, class Storage>
   CUDEC_DETAIL_INLINE cause read_header(Group group, const_byte_span& input,
-                                        detail::lz::output& out,
-                                        storage<Group>& memory) const noexcept {
-    constexpr std::uint32_t names_dictionary = 0x20;
+                                        detail::lz::output& out, Storage& memory) const noexcept {
     std::uint32_t header = 0;
     if (!read_big_endian<2>(input, header)) return cause::truncated;
     // Method 8, a window of at most 32 KiB, and the check bits.
@@ -74,9 +77,9 @@ struct zlib {
     return dictionary.empty() ? cause::missing_dictionary : cause::wrong_dictionary;
   }
 
-  template <bool Write, class Group>
+  template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, detail::lz::output out,
-                                 storage<Group>& memory) const noexcept {
+                                 Storage& memory) const noexcept {
     cause broken = read_header(group, input, out, memory);
     if (broken == cause::none) broken = detail::deflate::inflate<Write>(group, input, out, memory);
     if (broken != cause::none) return failure(broken);
@@ -90,6 +93,23 @@ struct zlib {
       }
     }
     return input.empty() ? success(out.size) : failure(cause::trailing_bytes);
+  }
+};
+
+template <>
+struct detail::stored_form<zlib> {
+  template <class Group>
+  using storage = deflate::stored_storage<Group>;
+
+  CUDEC_DETAIL_INLINE static bool may_begin(const_byte_span input) noexcept {
+    return input.size() >= 2 && (input[1] & zlib::names_dictionary) == 0 &&
+           deflate::begins_stored(input.subspan(2));
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static result copy(const zlib& codec, Group group, const_byte_span input,
+                                         byte_span output, storage<Group>& memory) noexcept {
+    return codec.run<true>(group, input, lz::output::into(output, {}), memory);
   }
 };
 

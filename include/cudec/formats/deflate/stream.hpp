@@ -15,9 +15,9 @@
 #include <cudec/formats/deflate/bit_stream.hpp>
 #include <cudec/formats/deflate/header.hpp>
 #include <cudec/formats/deflate/spans.hpp>
+#include <cudec/formats/deflate/stored.hpp>
 #include <cudec/formats/deflate/symbols.hpp>
 #include <cudec/group/collectives.hpp>
-#include <cudec/group/copy.hpp>
 #include <cudec/lz/output.hpp>
 #include <cudec/lz/tile.hpp>
 #include <cudec/lz/tokens.hpp>
@@ -45,22 +45,6 @@ struct stream_storage {
   scan_storage<Group> sums;
   header_end found;
 };
-
-/// Reads a stored block, from the byte after its first three bits.
-template <bool Write, class Group>
-[[nodiscard]] CUDEC_DETAIL_INLINE cause copy_block(Group group, byte_reader& reader,
-                                                   lz::output& out) noexcept {
-  std::uint32_t lengths = 0;
-  if (!reader.read(lengths)) return cause::truncated;
-  if (lengths >> 16 != (~lengths & 0xffff)) return cause::invalid_stored_length;
-  const std::uint32_t count = lengths & 0xffff;
-  const_byte_span stored;
-  if (!reader.take(count, stored)) return cause::truncated;
-  if (const cause broken = out.check_room(count); broken != cause::none) return broken;
-  if constexpr (Write) copy_bytes(group, out.data + out.size, stored.data(), count);
-  out.size += count;
-  return cause::none;
-}
 
 /// Appends to an `lz::output`, or, unless `Write`, only to its size.
 template <class Group, bool Write>
