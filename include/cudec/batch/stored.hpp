@@ -22,7 +22,7 @@ namespace cudec::detail {
 
 /// Each block takes `each` chunks, at most a warp's worth. Those that it leaves get a failure.
 template <class Codecs, class Job>
-__global__ void __launch_bounds__(tuning::stored_threads)
+__global__ void __launch_bounds__(tuning::stored_threads, 2)
     copy_stored(const __grid_constant__ Codecs codecs, const __grid_constant__ Job job,
                 std::uint32_t each, result* results) {
   using group = block<tuning::stored_threads>;
