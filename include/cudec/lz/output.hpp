@@ -19,7 +19,7 @@ struct output {
   std::uint32_t size = 0;
 
   CUDEC_DETAIL_INLINE static output into(byte_span bytes, const_byte_span history) noexcept {
-    const std::size_t room = detail::min<std::size_t>(bytes.size(), max_decoded_bytes);
+    const auto room = detail::min<std::size_t>(bytes.size(), max_decoded_bytes);
     return {bytes.data(), static_cast<std::uint32_t>(room), history};
   }
 

@@ -71,29 +71,33 @@ struct symbol {
 /// A precode symbol's value is a code length, or, from here on, this plus the size of a run.
 inline constexpr std::uint32_t first_run = 16;
 
+/// Lengths and distances come in rows of `row` symbols. The first two rows have no extra bits, and
+/// each further row has one more.
+CUDEC_DETAIL_INLINE std::uint32_t graded(std::uint32_t nth, std::uint32_t row, std::uint32_t least,
+                                         std::uint32_t flags) noexcept {
+  const std::uint32_t extra_bits = max(nth / row, 1U) - 1;
+  return symbol::pack(least + ((nth - row * extra_bits) << extra_bits), extra_bits, flags);
+}
+
 /// What symbol `index` stands for. Any past the alphabet's end is reserved.
 template <dialect Dialect, alphabet Alphabet>
 CUDEC_DETAIL_INLINE std::uint32_t meaning_of(std::uint32_t index) noexcept {
   constexpr bool wide = Dialect == dialect::gdeflate;
-  // Each `Step` symbols have one more extra bit than those before, but the first two steps have
-  // none.
-  const auto graded = [](std::uint32_t nth, std::uint32_t step, std::uint32_t least,
-                         std::uint32_t flags) {
-    const std::uint32_t extra_bits = max(nth / step, 1U) - 1;
-    return symbol::pack(least + ((nth - step * extra_bits) << extra_bits), extra_bits, flags);
-  };
+  constexpr std::uint32_t distances = wide ? 32 : 30;
+  constexpr std::uint32_t last_least = wide ? 3 : 258;
+  constexpr std::uint32_t last_extra_bits = wide ? 16 : 0;
   if constexpr (Alphabet == alphabet::precode) {
     if (index < 16) return symbol::pack(index, 0);
     if (index == 16) return symbol::pack(first_run + 3, 2, symbol::linked);
     if (index == 17) return symbol::pack(first_run + 3, 3);
     if (index == 18) return symbol::pack(first_run + 11, 7);
   } else if constexpr (Alphabet == alphabet::literals) {
-    if (index <= end_of_block)
-      return symbol::pack(index, 0, index == end_of_block ? symbol::stop : 0);
+    if (index < end_of_block) return symbol::pack(index, 0);
+    if (index == end_of_block) return symbol::pack(index, 0, symbol::stop);
     if (index < 285) return graded(index - 257, 4, 3, symbol::linked);
-    if (index == 285) return symbol::pack(wide ? 3 : 258, wide ? 16 : 0, symbol::linked);
+    if (index == 285) return symbol::pack(last_least, last_extra_bits, symbol::linked);
   } else {
-    if (index < (wide ? 32 : 30)) return graded(index, 2, 1, 0);
+    if (index < distances) return graded(index, 2, 1, 0);
   }
   return symbol::pack(0, 0, symbol::stop);
 }
