@@ -22,7 +22,7 @@ class crc32 {
  public:
   template <class Group>
   struct storage {
-    words<4> row[Group::size];
+    std::uint32_t row[Group::size];
     std::uint32_t remainder;
   };
 
@@ -39,14 +39,9 @@ class crc32 {
     const aligned_parts parts{bytes};
     std::uint32_t remainder = add_bytes(~0U, parts.head);
     if (!parts.body.empty()) {
-      memory.row[group.rank()] = fold(group, parts.body, remainder);
-      remainder = from_first_team(group, memory.remainder, [&](auto team) {
-        if constexpr (team_count<Group> == 1) {
-          return reduce(team, memory.row[team.rank()]);
-        } else {
-          return reduce(team, fold(team, bytes_of(cuda::std::span{memory.row}), 0));
-        }
-      });
+      memory.row[group.rank()] = remainder_of(team_of(group), fold(group, parts.body, remainder));
+      remainder = from_first_team(group, memory.remainder,
+                                  [&](auto team) { return reduce(team, memory.row); });
     }
     group.sync();
     return ~add_bytes(remainder, parts.tail);
@@ -81,13 +76,6 @@ class crc32 {
     return power;
   }
 
-  /// `value`, moved `Bytes` towards the end.
-  template <std::uint32_t Bytes>
-  CUDEC_DETAIL_INLINE static std::uint32_t moved(std::uint32_t value) noexcept {
-    constexpr std::uint32_t factor = power_of_x(8 * Bytes);
-    return multiply(value, factor);
-  }
-
   CUDEC_DETAIL_INLINE static std::uint32_t add_bytes(std::uint32_t remainder,
                                                      const_byte_span bytes) noexcept {
     CUDEC_DETAIL_NO_UNROLL
@@ -99,18 +87,19 @@ class crc32 {
     return remainder;
   }
 
-  /// Moves a word by a row of `Group`'s vectors. All lanes of a warp use it together.
-  template <class Group>
-  class row_mover {
+  /// Moves a word `Bytes` towards the end. All lanes of a warp use it together.
+  template <class Group, std::uint32_t Bytes>
+  class mover {
+    static constexpr std::uint32_t factor = power_of_x(8 * Bytes);
     static constexpr std::uint32_t digits = 7;
     static constexpr std::uint32_t held = Group::size == 1 ? 32 : 1; // of each table's entries
 
    public:
-    CUDEC_DETAIL_INLINE explicit row_mover(Group group) noexcept : group_{group} {
+    CUDEC_DETAIL_INLINE explicit mover(Group group) noexcept : group_{group} {
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < digits * held; ++i) {
         const std::uint32_t digit = team_of(group).rank() + i % held;
-        tables_[i] = moved<Group::size * vector_bytes>(digit << 5 * (i / held));
+        tables_[i] = multiply(digit << 5 * (i / held), factor);
       }
     }
 
@@ -143,7 +132,7 @@ class crc32 {
     if (at == 0) sum.at[0] ^= earlier;
     if (row == size) return sum;
 
-    const row_mover<Group> move{group};
+    const mover<Group, row_bytes> move{group};
     CUDEC_DETAIL_NO_UNROLL
     for (; row < size; row += row_bytes) {
       at += row_bytes;
@@ -158,12 +147,27 @@ class crc32 {
     return sum;
   }
 
-  /// The remainder of a row, of which each lane has a vector.
   template <class Team>
-  CUDEC_DETAIL_INLINE static std::uint32_t reduce(Team team, words<4> own) noexcept {
+  CUDEC_DETAIL_INLINE static std::uint32_t remainder_of(Team team, words<4> vector) noexcept {
+    const mover<Team, 4> move{team};
     std::uint32_t remainder = 0;
     CUDEC_DETAIL_UNROLL
-    for (const std::uint32_t word : own.at) remainder = moved<4>(remainder ^ word);
+    for (const std::uint32_t word : vector.at) remainder = move(remainder ^ word);
+    return remainder;
+  }
+
+  /// The remainder of a row, from those of its vectors.
+  template <class Team, std::size_t Count>
+  CUDEC_DETAIL_INLINE static std::uint32_t reduce(Team team,
+                                                  const std::uint32_t (&row)[Count]) noexcept {
+    std::uint32_t remainder = row[team.rank()];
+    if constexpr (Count > Team::size) {
+      const mover<Team, Team::size * vector_bytes> move{team};
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t first = Team::size; first < Count; first += Team::size) {
+        remainder = move(remainder) ^ row[first + team.rank()];
+      }
+    }
     return join<1>(team, remainder);
   }
 
@@ -173,8 +177,8 @@ class crc32 {
     if constexpr (Lanes == Team::size) {
       return shuffle_team(team, remainder, Team::size - 1);
     } else {
-      const std::uint32_t earlier = team.shuffle(remainder, team.rank() - Lanes);
-      return join<2 * Lanes>(team, remainder ^ moved<Lanes * vector_bytes>(earlier));
+      const mover<Team, Lanes * vector_bytes> move{team};
+      return join<2 * Lanes>(team, remainder ^ move(team.shuffle(remainder, team.rank() - Lanes)));
     }
   }
 };
