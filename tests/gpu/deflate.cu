@@ -11,25 +11,29 @@ namespace {
 
 constexpr std::size_t stored_bytes = 20'000;
 
-/// Large streams that are only stored, that only begin so, or neither; some are faulty.
+/// Large streams that are only stored, that only begin so, or neither; some are faulty. Most are
+/// larger than their room, which is that of two such blocks.
 std::vector<bytes> more_or_less_stored(bytes (*framed)(const bytes& stream)) {
   const block noise = stored(random_source{1}.noise(stored_bytes));
-  const block coded = fixed({{{'a'}}, match(99, 1, dialect::deflate)});
+  const block empty = fixed({});
   const auto chunk = [&](const std::vector<block>& blocks, bool ends = true) {
     return framed(write(blocks, dialect::deflate, ends));
   };
   const bytes whole = chunk({noise, stored({}), noise});
   const bytes half = chunk({noise});
+  std::vector<block> padded(stored_bytes / 4, stored({}));
+  padded.push_back(noise);
   bytes changed = whole;
   changed[stored_bytes] ^= 1;
   return {whole,
           half,
+          chunk(padded),
           half + half,
-          half + chunk({coded}),
-          chunk({noise, coded}),
-          chunk({coded, noise}),
+          whole + chunk({empty}),
+          chunk({noise, noise, empty}),
+          chunk({empty, noise, noise}),
           chunk({noise, noise, noise}),
-          chunk({noise}, false),
+          chunk({noise, noise}, false),
           changed,
           whole + bytes{1},
           {whole.begin(), whole.end() - 1}};

@@ -94,6 +94,13 @@ struct convert_job {
                     : chunk_at<const void>(inputs, index).size;
   }
 
+  /// Fails an outcome that falls short, if the batch is exact.
+  [[nodiscard]] CUDEC_DETAIL_INLINE result held_to(std::size_t capacity,
+                                                   result outcome) const noexcept {
+    const bool falls_short = exact && outcome.status == status::ok && outcome.bytes != capacity;
+    return falls_short ? failure(cause::size_mismatch) : outcome;
+  }
+
   /// Returns `convert(input, output)`, held to the batch's rules.
   CUDEC_DETAIL_CALLS_USER_CODE
   template <class Convert>
@@ -102,9 +109,7 @@ struct convert_job {
     const auto input = chunk_at<const void>(inputs, index);
     const auto output = chunk_at<void>(outputs, index);
     if (!input.valid() || !output.valid()) return failure(cause::invalid_chunk);
-    const result outcome = convert(span_of(input), span_of(output));
-    const bool falls_short = exact && outcome.status == status::ok && outcome.bytes != output.size;
-    return falls_short ? failure(cause::size_mismatch) : outcome;
+    return held_to(output.size, convert(span_of(input), span_of(output)));
   }
 
   template <class Codec, class Group>

@@ -13,12 +13,27 @@
 #include <cudec/batch/runtime.hpp>
 #include <cudec/batch/tuning.hpp>
 #include <cudec/core/bytes.hpp>
+#include <cudec/core/chunks.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/group/block.hpp>
+#include <cudec/group/collectives.hpp>
+#include <cudec/group/copy.hpp>
+#include <cudec/group/memory.hpp>
 #include <cudec/group/warp.hpp>
 
 namespace cudec::detail {
+
+struct chunk_pair {
+  chunk<const void> input;
+  chunk<void> output;
+
+  /// A guess from the sizes alone, because reading every chunk's header would delay all batches.
+  [[nodiscard]] __device__ bool may_be_stored() const {
+    return input.valid() && output.valid() && input.size >= tuning::least_stored_bytes &&
+           input.size > output.size;
+  }
+};
 
 /// Each block takes `each` chunks, at most a warp's worth. Those that it leaves get a failure.
 template <class Codecs, class Job>
@@ -28,24 +43,32 @@ __global__ void __launch_bounds__(tuning::stored_threads, 2)
   using group = block<tuning::stored_threads>;
   using form = stored_form<codec_t<Codecs>>;
   __shared__ typename form::template storage<group> memory;
+  __shared__ chunk_pair pairs[warp::size];
+  __shared__ std::uint32_t slot;
   assume_flat_block();
   const std::size_t first = std::size_t{blockIdx.x} * each;
 
-  // Every warp asks the same, so that none waits for another.
-  bool may_be_stored = false;
-  if (const std::size_t own = first + warp::rank();
-      warp::rank() < each && own < job.inputs.size()) {
-    const auto input = chunk_at<const void>(job.inputs, own);
-    may_be_stored = input.valid() && input.size >= tuning::least_stored_bytes &&
-                    form::may_begin(span_of(input));
-    if (!may_be_stored && group::rank() < warp::size) results[own] = failure(cause::truncated);
-  }
-  for (std::uint32_t left = warp::ballot(may_be_stored); left != 0; left &= left - 1) {
-    const std::size_t index = first + static_cast<std::uint32_t>(cuda::std::countr_zero(left));
-    const result outcome = job.with_spans(index, [&](const_byte_span input, byte_span output) {
-      return form::copy(codec_at(codecs, index), group{}, input, output, memory);
-    });
-    if (group::rank() == 0) results[index] = outcome;
+  const std::uint32_t found = from_first_team(group{}, slot, [&](warp lanes) {
+    bool taken = false;
+    if (const std::size_t own = first + lanes.rank();
+        lanes.rank() < each && own < job.inputs.size()) {
+      const chunk_pair pair{chunk_at<const void>(job.inputs, own),
+                            chunk_at<void>(job.outputs, own)};
+      pairs[lanes.rank()] = pair;
+      taken = pair.may_be_stored();
+      if (!taken) results[own] = failure(cause::truncated);
+    }
+    return lanes.ballot(taken);
+  });
+  for (std::uint32_t left = found; left != 0; left &= left - 1) {
+    const auto nth = static_cast<std::uint32_t>(cuda::std::countr_zero(left));
+    const const_byte_span input = span_of(pairs[nth].input);
+    const byte_span output = span_of(pairs[nth].output);
+    // The memory then works on while this block reads headers, and its neighbour sums a checksum.
+    prefetch_range(group{}, input, 0, group::size * line_bytes);
+    const result outcome =
+        form::copy(codec_at(codecs, first + nth), group{}, input, output, memory);
+    if (group::rank() == 0) results[first + nth] = job.held_to(output.size(), outcome);
     group::sync();
   }
 }

@@ -96,7 +96,7 @@ inline constexpr std::uint32_t ample_threads = 512;
 /// A block that copies stored chunks has this many threads. It looks at one chunk, or at up to a
 /// warp's worth where that still leaves this many blocks.
 inline constexpr std::uint32_t stored_threads = 512;
-inline constexpr std::size_t ample_stored_blocks = 8192;
+inline constexpr std::size_t ample_stored_blocks = 16384;
 
 /// A smaller chunk would leave most of such a block idle.
 inline constexpr std::size_t least_stored_bytes = 16384;

@@ -69,13 +69,13 @@ template <class Codec>
 concept reads_empty_input = requires { requires engine_t<Codec>::reads_empty_input; };
 
 /// How a codec keeps data that does not compress, if that can be read with little `storage`. Then
-/// `may_begin(input)` is a quick test for it, and `copy(codec, group, input, output, storage)`
-/// either gives what `decode` would, or fails and leaves the chunk to `decode`.
+/// `copy(codec, group, input, output, storage)` takes any input. It either gives what `decode`
+/// would, or fails and leaves the chunk to `decode`.
 template <class Codec>
 struct stored_form {};
 
 template <class Codec>
-concept has_stored_form = requires(const_byte_span input) { stored_form<Codec>::may_begin(input); };
+concept has_stored_form = requires { typename stored_form<Codec>::template storage<thread>; };
 
 template <class Codec>
 concept has_bound = requires(const engine_t<Codec> engine, std::size_t bytes) {

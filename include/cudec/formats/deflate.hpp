@@ -56,10 +56,6 @@ struct detail::stored_form<deflate> {
   template <class Group>
   using storage = deflate::stored_storage<Group>;
 
-  CUDEC_DETAIL_INLINE static bool may_begin(const_byte_span input) noexcept {
-    return deflate::begins_stored(input);
-  }
-
   template <class Group>
   CUDEC_DETAIL_INLINE static result copy(const cudec::deflate& /*codec*/, Group group,
                                          const_byte_span input, byte_span output,

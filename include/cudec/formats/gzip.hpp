@@ -151,10 +151,6 @@ struct detail::stored_form<gzip> {
   template <class Group>
   using storage = gzip::member_storage<Group, deflate::stored_storage<Group>>;
 
-  CUDEC_DETAIL_INLINE static bool may_begin(const_byte_span input) noexcept {
-    return gzip::skip_header(input, false) == cause::none && deflate::begins_stored(input);
-  }
-
   template <class Group>
   CUDEC_DETAIL_INLINE static result copy(const cudec::gzip& codec, Group group,
                                          const_byte_span input, byte_span output,

@@ -101,11 +101,6 @@ struct detail::stored_form<zlib> {
   template <class Group>
   using storage = deflate::stored_storage<Group>;
 
-  CUDEC_DETAIL_INLINE static bool may_begin(const_byte_span input) noexcept {
-    return input.size() >= 2 && (input[1] & zlib::names_dictionary) == 0 &&
-           deflate::begins_stored(input.subspan(2));
-  }
-
   template <class Group>
   CUDEC_DETAIL_INLINE static result copy(const zlib& codec, Group group, const_byte_span input,
                                          byte_span output, storage<Group>& memory) noexcept {

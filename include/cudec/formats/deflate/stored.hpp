@@ -29,10 +29,6 @@ template <bool Write, class Group>
   return cause::none;
 }
 
-CUDEC_DETAIL_INLINE bool begins_stored(const_byte_span stream) noexcept {
-  return !stream.empty() && static_cast<block_type>(stream[0] / 2 % 4) == block_type::stored;
-}
-
 /// Stands in for `stream_storage`, which it is far smaller than.
 template <class Group>
 struct stored_storage {
@@ -45,7 +41,9 @@ template <bool Write, class Group>
                                                 lz::output& out,
                                                 stored_storage<Group>& /*memory*/) noexcept {
   for (bool is_final = false; !is_final;) {
-    if (!begins_stored(input)) return cause::truncated;
+    if (input.empty() || static_cast<block_type>(input[0] / 2 % 4) != block_type::stored) {
+      return cause::truncated;
+    }
     is_final = input[0] % 2 != 0;
     byte_reader reader{input.subspan(1)};
     if (const cause broken = copy_block<Write>(group, reader, out); broken != cause::none) {
