@@ -72,7 +72,7 @@ struct convert_job {
 
   /// Whether some chunks need only to be copied.
   template <class Codec>
-  static constexpr bool may_copy = decoding && has_stored_form<Codec>;
+  static constexpr bool may_copy = decoding && stored_form<Codec>::value;
 
   template <class Codec>
   CUDEC_DETAIL_INLINE static constexpr std::size_t scratch_for(const Codec& codec,

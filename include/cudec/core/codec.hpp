@@ -68,14 +68,11 @@ concept works_in_place =
 template <class Codec>
 concept reads_empty_input = requires { requires engine_t<Codec>::reads_empty_input; };
 
-/// How a codec keeps data that does not compress, if that can be read with little `storage`. Then
+/// True for a codec whose form of incompressible data can be read with little `storage`. Then
 /// `copy(codec, group, input, output, storage)` takes any input. It either gives what `decode`
 /// would, or fails and leaves the chunk to `decode`.
 template <class Codec>
-struct stored_form {};
-
-template <class Codec>
-concept has_stored_form = requires { typename stored_form<Codec>::template storage<thread>; };
+struct stored_form : std::false_type {};
 
 template <class Codec>
 concept has_bound = requires(const engine_t<Codec> engine, std::size_t bytes) {

@@ -9,6 +9,7 @@
 #include <cudec/formats/deflate/stored.hpp>
 #include <cudec/formats/deflate/stream.hpp>
 #include <cudec/lz/output.hpp>
+#include <type_traits>
 
 namespace cudec {
 
@@ -52,7 +53,7 @@ struct deflate {
 };
 
 template <>
-struct detail::stored_form<deflate> {
+struct detail::stored_form<deflate> : std::true_type {
   template <class Group>
   using storage = deflate::stored_storage<Group>;
 

@@ -16,6 +16,7 @@
 #include <cudec/group/collectives.hpp>
 #include <cudec/group/thread.hpp>
 #include <cudec/lz/output.hpp>
+#include <type_traits>
 
 namespace cudec {
 namespace detail::gzip {
@@ -147,7 +148,7 @@ struct gzip {
 };
 
 template <>
-struct detail::stored_form<gzip> {
+struct detail::stored_form<gzip> : std::true_type {
   template <class Group>
   using storage = gzip::member_storage<Group, deflate::stored_storage<Group>>;
 

@@ -13,6 +13,7 @@
 #include <cudec/formats/deflate/stored.hpp>
 #include <cudec/formats/deflate/stream.hpp>
 #include <cudec/lz/output.hpp>
+#include <type_traits>
 
 namespace cudec {
 
@@ -97,7 +98,7 @@ struct zlib {
 };
 
 template <>
-struct detail::stored_form<zlib> {
+struct detail::stored_form<zlib> : std::true_type {
   template <class Group>
   using storage = deflate::stored_storage<Group>;
 
