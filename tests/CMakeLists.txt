@@ -22,6 +22,8 @@ add_library(cudec_conformance OBJECT
   conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
+set(common_headers <catch2/catch_test_macros.hpp> <cudec/cudec.hpp> <random>)
+target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/deflate.cpp emulated/huge_spans.cpp
@@ -30,6 +32,7 @@ add_executable(cudec_host_tests
   unit/chains.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp unit/fastlanes.cpp
   unit/host_batch.cpp unit/plan.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
+target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 
 add_executable(cudec_gpu_tests
