@@ -48,17 +48,17 @@ __global__ void __launch_bounds__(tuning::stored_threads, 2)
   assume_flat_block();
   const std::size_t first = std::size_t{blockIdx.x} * each;
 
-  const std::uint32_t found = from_first_team(group{}, slot, [&](warp lanes) {
+  const std::uint32_t found = from_first_team(group{}, slot, [&](warp /*lanes*/) {
     bool taken = false;
-    if (const std::size_t own = first + lanes.rank();
-        lanes.rank() < each && own < job.inputs.size()) {
+    if (const std::size_t own = first + warp::rank();
+        warp::rank() < each && own < job.inputs.size()) {
       const chunk_pair pair{chunk_at<const void>(job.inputs, own),
                             chunk_at<void>(job.outputs, own)};
-      pairs[lanes.rank()] = pair;
+      pairs[warp::rank()] = pair;
       taken = pair.may_be_stored();
       if (!taken) results[own] = failure(cause::truncated);
     }
-    return lanes.ballot(taken);
+    return warp::ballot(taken);
   });
   for (std::uint32_t left = found; left != 0; left &= left - 1) {
     const auto nth = static_cast<std::uint32_t>(cuda::std::countr_zero(left));
