@@ -47,25 +47,28 @@ TEMPLATE_TEST_CASE("max_encoded_bytes covers the Deflate family's encoders", "",
   }
 }
 
-// A batch decodes whatever this refuses, so there a fault would only cost time.
-TEMPLATE_TEST_CASE("a stored form copies noise, and refuses coded blocks", "", cudec::deflate,
-                   cudec::zlib, cudec::gzip) {
-  using form = cudec::detail::stored_form<TestType>;
+template <class Codec>
+void check_stored_form(framing frame) {
+  using form = cudec::detail::stored_form<Codec>;
   static_assert(form::value);
-  const framing frame = std::same_as<TestType, cudec::zlib>   ? framing::zlib
-                        : std::same_as<TestType, cudec::gzip> ? framing::gzip
-                                                              : framing::none;
   const bytes noise = random_source{1}.noise(70'000);
   bytes output(noise.size());
   const auto copy = [&](const bytes& plain) {
     const bytes stream = compress(plain, frame);
     typename form::template storage<cudec::thread> memory;
-    return form::copy(TestType{}, cudec::thread{}, {stream.data(), stream.size()},
+    return form::copy(Codec{}, cudec::thread{}, {stream.data(), stream.size()},
                       {output.data(), output.size()}, memory);
   };
   CHECK(copy(noise) == success(noise.size()));
   CHECK(output == noise);
   CHECK(copy(bytes(100, 'a')).status != cudec::status::ok);
+}
+
+// A batch decodes whatever this refuses, so there a fault would only cost time.
+TEST_CASE("a stored form copies noise, and refuses coded blocks") {
+  check_stored_form<cudec::deflate>(framing::none);
+  check_stored_form<cudec::zlib>(framing::zlib);
+  check_stored_form<cudec::gzip>(framing::gzip);
 }
 
 TEST_CASE("a GDeflate page has the limit") {
