@@ -20,8 +20,12 @@
 #include <cudec/formats/gdeflate.hpp>
 #include <cudec/formats/gdeflate_tiles.hpp>
 #include <cudec/formats/gzip.hpp>
+#include <cudec/formats/hadoop.hpp>
 #include <cudec/formats/lz4_block.hpp>
+#include <cudec/formats/lz4_frame.hpp>
 #include <cudec/formats/snappy.hpp>
+#include <cudec/formats/snappy_framed.hpp>
+#include <cudec/formats/snappy_xerial.hpp>
 #include <cudec/formats/zlib.hpp>
 #include <cudec/formats/zstd.hpp>
 #include <cudec/group/block.hpp>

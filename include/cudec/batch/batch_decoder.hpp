@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cudec/batch/any_chunks.hpp>
 #include <cudec/batch/bundles.hpp>
+#include <cudec/batch/containers.hpp>
 #include <cudec/batch/host.hpp>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/launch.hpp>
@@ -52,6 +53,8 @@ class batch_decoder {
     if constexpr (detail::runs_bundles<codec_type>) {
       return detail::workspace_for(
           shape.chunks, detail::bundle_pool_bytes<codec_type>(shape.chunks, shape.max_chunk_bytes));
+    } else if constexpr (detail::is_container<codec_type>) {
+      return detail::container_workspace<codec_type>(shape.chunks);
     } else {
       const std::size_t each =
           detail::decode_scratch(detail::representative(codec_), shape.max_chunk_bytes);

@@ -43,6 +43,15 @@ CUDEC_DETAIL_INLINE auto span_of(chunk<Void> bytes) noexcept {
   return cuda::std::span<byte>{as_global(static_cast<byte*>(bytes.data)), bytes.size};
 }
 
+/// Fails an outcome that falls short, if the batch is `exact`.
+CUDEC_DETAIL_INLINE result held_to(bool exact, std::size_t capacity, result outcome) noexcept {
+  const bool falls_short = exact && outcome.status == status::ok && outcome.bytes != capacity;
+  return falls_short ? failure(cause::size_mismatch) : outcome;
+}
+
+template <class Codec>
+concept is_container = requires { typename engine_t<Codec>::container; };
+
 enum class direction : std::uint8_t { decode, encode };
 
 /// The chunks of a `decode` or an `encode`.
@@ -70,6 +79,9 @@ struct convert_job {
   static constexpr bool has_pieces =
       decoding && requires { typename engine_t<Codec>::piece_storage; };
 
+  template <class Codec>
+  static constexpr bool has_parts = decoding && is_container<Codec>;
+
   /// Whether some chunks need only to be copied.
   template <class Codec>
   static constexpr bool may_copy = decoding && stored_form<Codec>::value;
@@ -94,13 +106,6 @@ struct convert_job {
                     : chunk_at<const void>(inputs, index).size;
   }
 
-  /// Fails an outcome that falls short, if the batch is exact.
-  [[nodiscard]] CUDEC_DETAIL_INLINE result held_to(std::size_t capacity,
-                                                   result outcome) const noexcept {
-    const bool falls_short = exact && outcome.status == status::ok && outcome.bytes != capacity;
-    return falls_short ? failure(cause::size_mismatch) : outcome;
-  }
-
   /// Returns `convert(input, output)`, held to the batch's rules.
   CUDEC_DETAIL_CALLS_USER_CODE
   template <class Convert>
@@ -109,7 +114,7 @@ struct convert_job {
     const auto input = chunk_at<const void>(inputs, index);
     const auto output = chunk_at<void>(outputs, index);
     if (!input.valid() || !output.valid()) return failure(cause::invalid_chunk);
-    return held_to(output.size, convert(span_of(input), span_of(output)));
+    return held_to(exact, output.size, convert(span_of(input), span_of(output)));
   }
 
   template <class Codec, class Group>
@@ -150,6 +155,9 @@ struct size_job {
 
   template <class Codec>
   static constexpr bool has_pieces = false;
+
+  template <class Codec>
+  static constexpr bool has_parts = is_container<Codec>;
 
   template <class Codec>
   static constexpr bool may_copy = false;

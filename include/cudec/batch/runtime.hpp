@@ -129,7 +129,7 @@ class call {
   workspace_ref workspace_;
   stream_ref stream_;
   status status_ = status::ok;
-  void* allocations_[5] = {}; // staging needs the most: two arrays per view, and the results
+  void* allocations_[6] = {}; // containers need the most
   std::size_t allocated_ = 0;
 };
 

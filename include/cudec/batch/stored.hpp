@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(tuning::stored_threads, 2)
     prefetch_range(group{}, input, 0, group::size * line_bytes);
     const result outcome =
         form::copy(codec_at(codecs, first + nth), group{}, input, output, memory);
-    if (group::rank() == 0) results[first + nth] = job.held_to(output.size(), outcome);
+    if (group::rank() == 0) results[first + nth] = held_to(job.exact, output.size(), outcome);
     group::sync();
   }
 }

@@ -1,4 +1,4 @@
-// The CRC-32 of gzip, with any group.
+// The CRC-32 of gzip and the CRC-32C of Snappy, with any group.
 //
 // A CRC is the message, as a polynomial over GF(2), modulo a fixed one. So a word can be moved any
 // distance towards the end, by multiplying it with a power of x, and added to the word that is
@@ -18,7 +18,9 @@
 
 namespace cudec::detail {
 
-class crc32 {
+/// The highest bit of a word stands for x^0.
+template <std::uint32_t Polynomial>
+class crc {
  public:
   template <class Group>
   struct storage {
@@ -48,12 +50,10 @@ class crc32 {
   }
 
  private:
-  // The highest bit of a word stands for x^0.
-  static constexpr std::uint32_t polynomial = 0xedb8'8320;
   static constexpr std::uint32_t one = 0x8000'0000;
 
   CUDEC_DETAIL_INLINE static constexpr std::uint32_t times_x(std::uint32_t value) noexcept {
-    return value >> 1 ^ (value % 2 != 0 ? polynomial : 0);
+    return value >> 1 ^ (value % 2 != 0 ? Polynomial : 0);
   }
 
   /// Fastest if `factor` is a constant.
@@ -182,5 +182,8 @@ class crc32 {
     }
   }
 };
+
+using crc32 = crc<0xedb8'8320>;
+using crc32c = crc<0x82f6'3b78>;
 
 } // namespace cudec::detail

@@ -47,6 +47,16 @@ class byte_reader {
     return true;
   }
 
+  /// Reads a big-endian integer at any alignment.
+  template <std::unsigned_integral T>
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool read_big_endian(T& value) noexcept {
+    const_byte_span bytes;
+    if (!take(sizeof(T), bytes)) return false;
+    value = 0;
+    for (std::size_t i = 0; i < sizeof(T); ++i) value = static_cast<T>(value << 8 | bytes[i]);
+    return true;
+  }
+
  private:
   const std::uint8_t* next_;
   std::size_t remaining_;

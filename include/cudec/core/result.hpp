@@ -63,6 +63,7 @@ enum class cause : std::int32_t {
   invalid_code_lengths = 41,  ///< A list of code lengths is too long, or begins with a repeat.
   missing_end_of_block = 42,  ///< A block's code has no symbol that would end it.
   invalid_tile_table = 43, ///< A tile stream's offsets go backwards, or its last tile is too large.
+  over_budget = 44,        ///< The chunk alone needs more memory than a `stream_decoder` may take.
 };
 
 /// The most that one block, stream or frame decodes to: 2 GiB - 1.
@@ -98,6 +99,7 @@ static_assert(sizeof(result) == 16);
     case cause::size_limit:
     case cause::old_version:
     case cause::nested_slice: return {status::unsupported, rule, 0};
+    case cause::over_budget: return {status::out_of_memory, rule, 0};
     default: return {status::corrupt_input, rule, 0};
   }
 }
@@ -163,6 +165,7 @@ static_assert(sizeof(result) == 16);
     case cause::invalid_code_lengths: return "invalid_code_lengths";
     case cause::missing_end_of_block: return "missing_end_of_block";
     case cause::invalid_tile_table: return "invalid_tile_table";
+    case cause::over_budget: return "over_budget";
   }
   return "unknown";
 }

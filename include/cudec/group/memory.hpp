@@ -46,6 +46,25 @@ CUDEC_DETAIL_INLINE std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t v
   return (word += value) - value;
 }
 
+/// Adds to a counter that any thread of the GPU may be adding to, and returns what it held.
+CUDEC_DETAIL_INLINE std::uint64_t add_to_counter(unsigned long long& counter,
+                                                 std::uint64_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&counter, value);
+#else
+  return (counter += value) - value;
+#endif
+}
+
+/// Lowers a bound that any thread of the GPU may be lowering, if it is above `value`.
+CUDEC_DETAIL_INLINE void lower_to(unsigned long long& bound, std::uint64_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  atomicMin(&bound, value);
+#else
+  if (value < bound) bound = value;
+#endif
+}
+
 /// Whether `pointer` is in the GPU's global memory.
 CUDEC_DETAIL_INLINE bool is_global([[maybe_unused]] const void* pointer) noexcept {
 #ifdef __CUDA_ARCH__
