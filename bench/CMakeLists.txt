@@ -1,8 +1,8 @@
 find_package(CLI11 CONFIG REQUIRED)
 
 add_executable(cudec_bench main.cu codecs.cu workload.cu)
-target_link_libraries(cudec_bench PRIVATE cudec::cudec CLI11::CLI11 PkgConfig::lz4 PkgConfig::snappy
-                                          PkgConfig::deflate PkgConfig::zstd)
+target_link_libraries(cudec_bench PRIVATE cudec_byte_formats CLI11::CLI11 PkgConfig::lz4
+                                          PkgConfig::snappy PkgConfig::deflate PkgConfig::zstd)
 
 if(nvcomp_FOUND)
   target_compile_definitions(cudec_bench PRIVATE CUDEC_BENCH_NVCOMP)

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cudec/core/result.hpp>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -16,6 +17,10 @@ namespace bench {
 
 inline void check(cudaError_t error) {
   if (error != cudaSuccess) throw std::runtime_error{cudaGetErrorString(error)};
+}
+
+inline void check(cudec::status launched) {
+  if (launched != cudec::status::ok) throw std::runtime_error{cudec::to_string(launched)};
 }
 
 template <class Vector>

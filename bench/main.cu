@@ -5,8 +5,10 @@
 #include <iostream>
 
 #include "codecs.cuh"
+#include "files.cuh"
 #include "gpu.cuh"
 #include "report.hpp"
+#include "streaming.cuh"
 
 namespace bench {
 namespace {
@@ -14,6 +16,8 @@ namespace {
 struct options {
   std::string corpus;
   std::string csv;
+  std::string suite = "batches";
+  std::string lz4_tool = "lz4";
   std::vector<std::string> codecs;
   std::vector<std::string> shapes;
   std::vector<std::uint32_t> group_sizes;
@@ -42,10 +46,6 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
     workload work{batch, source, format.encode};
     measured.chunks = work.count;
     measured.rows.push_back({source.name, {}});
-    const auto add = [&](const std::string& column, double figure) {
-      if (measured.rows.size() == 1) measured.columns.push_back(column);
-      return measured.rows.back().figures.emplace_back(figure);
-    };
     const auto run = [&](trial timed, std::uint32_t group_size = 0) {
       return timed(work, {flags.runs, flags.workspace, group_size});
     };
@@ -56,20 +56,20 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
       return static_cast<double>(taken.scratch_bytes) / 0x1p20;
     };
 
-    add("compression",
+    measured.add("compression",
         static_cast<double>(work.decoded_bytes) / static_cast<double>(work.encoded_bytes));
     const cost ours = run(format.decode);
-    add("cudec", speed(ours));
-    add("scratch_MiB", mebibytes(ours));
+    measured.add("cudec", speed(ours));
+    measured.add("scratch_MiB", mebibytes(ours));
     if (format.peer_decode != nullptr && !flags.no_peer) {
       const cost theirs = run(format.peer_decode);
-      add("nvCOMP", speed(theirs));
-      add("nvCOMP_MiB", mebibytes(theirs));
-      add("times_nvCOMP", theirs.seconds / ours.seconds);
+      measured.add("nvCOMP", speed(theirs));
+      measured.add("nvCOMP_MiB", mebibytes(theirs));
+      measured.add("times_nvCOMP", theirs.seconds / ours.seconds);
     }
-    add("decoded_sizes", speed(run(format.decoded_sizes)));
+    measured.add("decoded_sizes", speed(run(format.decoded_sizes)));
     for (const std::uint32_t size : flags.group_sizes) {
-      add("group_" + std::to_string(size), speed(run(format.decode, size)));
+      measured.add("group_" + std::to_string(size), speed(run(format.decode, size)));
     }
   }
   if (measured.rows.size() > 1) measured.add_geometric_mean();
@@ -80,6 +80,12 @@ void run(const options& flags) {
   const std::vector<sample> corpus = read_corpus(flags.corpus);
   reporter report{{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)},
                   flags.csv};
+  if (flags.suite == "streaming") return report(measure_streaming(corpus, flags.runs));
+  if (flags.suite == "files") {
+    const file_settings how{flags.runs, flags.workspace, flags.no_peer ? "" : flags.lz4_tool};
+    for (const table& each : measure_files(corpus, how)) report(each);
+    return;
+  }
   for (const codec& format : chosen(all_codecs(), flags.codecs)) {
     for (const shape& batch : chosen(all_shapes(), flags.shapes)) {
       if (std::ranges::max(batch.parts, {}, &part::bytes).bytes > format.max_chunk_bytes) continue;
@@ -100,6 +106,11 @@ int main(int argc, char** argv) try {
   app.add_option("corpus", flags.corpus, "A folder of uncompressed files, 4 MiB or more each")
       ->required()
       ->check(CLI::ExistingDirectory);
+  app.add_option("--suite", flags.suite, "Batches on the GPU, one large file, or from the host")
+      ->check(CLI::IsMember({"batches", "files", "streaming"}))
+      ->capture_default_str();
+  app.add_option("--lz4", flags.lz4_tool, "The program that files are compared with")
+      ->capture_default_str();
   app.add_option("--codecs", flags.codecs, "Default: all")
       ->delimiter(',')
       ->check(CLI::IsMember(flags.codecs));
@@ -113,7 +124,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   app.add_option("--csv", flags.csv, "Also write the figures to this file");
-  app.add_flag("--no-peer", flags.no_peer, "Leave nvCOMP out");
+  app.add_flag("--no-peer", flags.no_peer, "Leave nvCOMP and lz4 out");
   CLI11_PARSE(app, argc, argv);
 
   bench::run(flags);

@@ -33,6 +33,13 @@ struct table {
   std::size_t chunks;
   std::vector<std::string> columns;
   std::vector<row> rows;
+  std::string counted = "decoded"; ///< The bytes that speeds count.
+
+  /// To the last row. The first row's figures name the columns.
+  void add(const std::string& column, double figure) {
+    if (rows.size() == 1) columns.push_back(column);
+    rows.back().figures.push_back(figure);
+  }
 
   void add_geometric_mean() {
     row mean{"geometric mean", std::vector<double>(columns.size(), 1)};
@@ -46,8 +53,8 @@ struct table {
 };
 
 inline void print(const conditions& run, const table& measured) {
-  std::printf("\n%s, %s (%zu chunks): decoded GB/s, median of %zu\n", measured.codec.c_str(),
-              measured.shape.c_str(), measured.chunks, run.runs);
+  std::printf("\n%s, %s (%zu chunks): %s GB/s, median of %zu\n", measured.codec.c_str(),
+              measured.shape.c_str(), measured.chunks, measured.counted.c_str(), run.runs);
   std::printf("%s; %s; a copy writes %.0f GB/s\n%-30s", run.gpu.c_str(), run.peer.c_str(), run.copy,
               "data");
   for (const std::string& column : measured.columns) std::printf(" %13s", column.c_str());

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <random>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -18,6 +19,8 @@
 namespace bench {
 
 using bytes = std::vector<std::uint8_t>;
+
+using encoder = bytes (*)(std::span<const std::uint8_t> plain);
 
 struct sample {
   std::string name;

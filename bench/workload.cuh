@@ -6,14 +6,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "samples.hpp"
 #include "shapes.hpp"
 
 namespace bench {
-
-using encoder = bytes (*)(std::span<const std::uint8_t> plain);
 
 class workload {
  public:

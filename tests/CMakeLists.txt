@@ -36,10 +36,10 @@ target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 
 add_executable(cudec_gpu_tests
-  gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/deflate.cu gpu/deflate_instances.cu
+  gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/deflate.cu
   gpu/device_tasks.cu gpu/in_kernel.cu gpu/instances.cu gpu/large_arrays.cu gpu/scale.cu
   gpu/subjects.cu gpu/zstd.cu)
-target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance)
+target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_byte_formats)
 if(nvcomp_FOUND)
   target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)
   target_link_libraries(cudec_gpu_tests PRIVATE nvcomp::nvcomp nvcomp::nvcomp_cpu)

@@ -5,6 +5,7 @@
 #include <cudec/batch/batch_encoder.hpp>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/per_chunk.hpp>
+#include <cudec/batch/stream_decoder.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/compose/composite.hpp>
 #include <cudec/compose/fit.hpp>

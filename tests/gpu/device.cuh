@@ -4,24 +4,16 @@
 #include <cuda_runtime.h>
 
 #include <catch2/catch_test_macros.hpp>
-#include <cudec/cudec.hpp>
+#include <cudec/c_api/byte_formats.hpp>
 #include <stdexcept>
 #include <vector>
 
 #include "conformance/operation.hpp"
 #include "formats/all.hpp"
 
-// instances.cu and deflate_instances.cu compile their kernels once for all.
-extern template class cudec::batch_decoder<cudec::lz4_block>;
-extern template class cudec::batch_decoder<cudec::snappy>;
-extern template class cudec::batch_decoder<cudec::zstd>;
+// instances.cu compiles their kernels once for all.
 extern template class cudec::batch_decoder<cudec::copy>;
 extern template class cudec::batch_decoder<test::codecs::through_scratch>;
-extern template class cudec::batch_decoder<cudec::deflate>;
-extern template class cudec::batch_decoder<cudec::zlib>;
-extern template class cudec::batch_decoder<cudec::gzip>;
-extern template class cudec::batch_decoder<cudec::gdeflate>;
-extern template class cudec::batch_decoder<cudec::gdeflate_tiles>;
 
 namespace test {
 

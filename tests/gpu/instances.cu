@@ -2,8 +2,5 @@
 
 #include "formats/all.hpp"
 
-template class cudec::batch_decoder<cudec::lz4_block>;
-template class cudec::batch_decoder<cudec::snappy>;
-template class cudec::batch_decoder<cudec::zstd>;
 template class cudec::batch_decoder<cudec::copy>;
 template class cudec::batch_decoder<test::codecs::through_scratch>;

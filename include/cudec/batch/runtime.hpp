@@ -26,6 +26,11 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(cudec_shared);
 }
 
+inline status status_of(cudaError_t error) noexcept {
+  if (error == cudaSuccess) return status::ok;
+  return error == cudaErrorMemoryAllocation ? status::out_of_memory : status::cuda_error;
+}
+
 /// The runtime calls of one batch call. After the first that fails, the rest do nothing.
 class call {
  public:
@@ -122,8 +127,7 @@ class call {
 
  private:
   void check(cudaError_t error) noexcept {
-    if (error == cudaSuccess) return;
-    status_ = error == cudaErrorMemoryAllocation ? status::out_of_memory : status::cuda_error;
+    if (error != cudaSuccess) status_ = status_of(error);
   }
 
   workspace_ref workspace_;

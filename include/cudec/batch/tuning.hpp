@@ -142,6 +142,20 @@ constexpr std::size_t spread_warps(std::size_t storage_bytes) noexcept {
   return 16 * min<std::size_t>(32, (200 << 10) / storage_bytes + 1);
 }
 
+/// A `stream_decoder` has this many waves in flight. A wave is full once this many bytes cross the
+/// bus, if it has enough chunks to occupy the GPU, and else at the larger size.
+inline constexpr std::size_t stream_lanes = 4;
+inline constexpr std::size_t wave_bytes = std::size_t{16} << 20;
+inline constexpr std::size_t wave_chunks = 128;
+inline constexpr std::size_t most_wave_bytes = std::size_t{256} << 20;
+
+/// A chunk of this size repays a copy call of its own. Smaller ones cross the bus in one kernel,
+/// which keeps to a few multiprocessors and leaves the rest to decode.
+inline constexpr std::size_t lone_copy_bytes = std::size_t{1} << 20;
+inline constexpr std::uint32_t transfer_blocks = 16;
+inline constexpr std::uint32_t transfer_threads = 1024;
+inline constexpr std::uint32_t transfer_team = 128;
+
 /// A chunk's cost, in input bytes. A capacity far above the input's size says little of the output.
 CUDEC_HOST_DEVICE constexpr std::size_t work(std::size_t input_bytes,
                                              std::size_t capacity) noexcept {

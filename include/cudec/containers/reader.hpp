@@ -107,6 +107,7 @@ struct reader {
     group.sync();
     if (block.holds == content::stored) {
       if constexpr (Write) copy_bytes(group, room.data(), block.data.data(), block.most);
+      group.sync(); // or the compiler cannot tell that a warp stays converged
     } else if constexpr (Write || !Format::sizes_blocks) {
       done = Format::template expand<Write>(group, block.data, room, behind(), memory);
     }

@@ -1,0 +1,146 @@
+// Divides a batch in host memory into waves, which each fit in a share of the budget.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cudec/batch/any_chunks.hpp>
+#include <cudec/batch/jobs.hpp>
+#include <cudec/batch/options.hpp>
+#include <cudec/batch/stream_ref.hpp>
+#include <cudec/batch/tuning.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/chunks.hpp>
+#include <cudec/core/result.hpp>
+
+namespace cudec::detail::streaming {
+
+/// Refers to a view of any kind, which the host reads.
+template <class Void>
+class host_view {
+ public:
+  constexpr host_view() = default;
+
+  template <class View>
+  explicit host_view(const View* view) noexcept
+      : view_{view}, at_{[](const void* erased, std::size_t index) {
+          return chunk_at<Void>(*static_cast<const View*>(erased), index);
+        }} {}
+
+  /// With no view, every chunk is empty.
+  chunk<Void> operator[](std::size_t index) const noexcept {
+    return view_ == nullptr ? chunk<Void>{} : at_(view_, index);
+  }
+
+ private:
+  const void* view_ = nullptr;
+  chunk<Void> (*at_)(const void*, std::size_t) = nullptr;
+};
+
+/// Where a call's bytes go. A size query has none.
+enum class destination : std::uint8_t { nowhere, host, device };
+
+/// One call, with its codec's type erased.
+struct request {
+  host_view<const void> inputs;
+  host_view<void> outputs;
+  result* results;
+  std::size_t count;
+  destination to;
+  std::size_t budget;
+  bool exact;
+
+  const void* decoder;
+  std::size_t (*workspace_bytes)(const void* decoder, const batch_shape& shape);
+  /// Runs a size query if `outputs` is null.
+  status (*launch)(const void* decoder, const any_inputs& inputs, const any_outputs* outputs,
+                   result* results, const batch_options& options, stream_ref stream);
+};
+
+/// How a chunk crosses the bus. The host writes it in pinned memory, and the GPU reads it there.
+struct ticket {
+  const std::uint8_t* source; ///< Null if a copy call brings the input.
+  std::uint8_t* input;
+  std::size_t input_bytes;
+  std::uint8_t* output;
+  std::size_t capacity;
+  std::uint8_t* target; ///< Null if the output stays, or a copy call takes it.
+};
+
+/// The room for a chunk that lies as far past a multiple of 16 as its counterpart does.
+constexpr std::size_t slot_for(std::size_t bytes) noexcept {
+  return bytes == 0 ? 0 : saturating_add(bytes, 30) / 16 * 16;
+}
+
+/// Some consecutive chunks.
+struct wave {
+  /// On the GPU, a chunk has two pointers, two sizes and a result.
+  static constexpr std::size_t array_bytes = 2 * sizeof(chunk<void>) + sizeof(result);
+
+  std::size_t first = 0;
+  batch_shape shape = {};
+  std::size_t moved_bytes = 0;  ///< The slots of all that crosses the bus.
+  std::size_t staged_bytes = 0; ///< Those that may pass through pinned memory.
+  std::size_t workspace_bytes = 0;
+
+  [[nodiscard]] constexpr std::size_t end() const noexcept { return first + shape.chunks; }
+
+  [[nodiscard]] constexpr std::size_t device_bytes() const noexcept {
+    return saturating_add(saturating_add(moved_bytes, workspace_bytes), shape.chunks * array_bytes);
+  }
+
+  /// At most `device_bytes`, since a workspace has several words per chunk.
+  [[nodiscard]] constexpr std::size_t pinned_bytes() const noexcept {
+    return staged_bytes + shape.chunks * (sizeof(ticket) + sizeof(result));
+  }
+
+  /// With the next chunk as well.
+  [[nodiscard]] wave grown(const request& call) const noexcept {
+    wave more = *this;
+    const auto cross = [&](std::size_t bytes) {
+      more.moved_bytes = saturating_add(more.moved_bytes, slot_for(bytes));
+      if (bytes < tuning::lone_copy_bytes) more.staged_bytes += slot_for(bytes);
+    };
+    cross(call.inputs[end()].size);
+    const std::size_t capacity = call.outputs[end()].size;
+    if (call.to == destination::host) cross(capacity);
+    const std::size_t plain =
+        call.to == destination::nowhere ? batch_options{}.max_chunk_bytes : capacity;
+    more.shape = {shape.chunks + 1, max(shape.max_chunk_bytes, plain),
+                  saturating_add(shape.total_bytes, plain)};
+    more.workspace_bytes = call.workspace_bytes(call.decoder, more.shape);
+    return more;
+  }
+
+  [[nodiscard]] constexpr bool is_full() const noexcept {
+    const std::size_t bytes = moved_bytes + shape.chunks * sizeof(ticket);
+    return bytes >= (shape.chunks >= tuning::wave_chunks ? tuning::wave_bytes
+                                                         : tuning::most_wave_bytes);
+  }
+};
+
+/// The next wave from chunk `first` on, which is empty after the last. Chunks that it passes over
+/// cannot run, and get their results here.
+inline wave next_wave(const request& call, std::size_t first) noexcept {
+  const auto is_valid = [&](std::size_t index) {
+    return call.inputs[index].valid() && call.outputs[index].valid();
+  };
+  for (; first < call.count; ++first) {
+    wave taken = wave{first}.grown(call);
+    if (!is_valid(first) || taken.device_bytes() > call.budget) {
+      call.results[first] = failure(is_valid(first) ? cause::over_budget : cause::invalid_chunk);
+      continue;
+    }
+    // Where the workspace alone fills a lane's share, fewer lanes get more each.
+    const std::size_t room = max(call.budget / tuning::stream_lanes,
+                                 2 * min(taken.workspace_bytes, call.budget / 2));
+    while (taken.end() < call.count && !taken.is_full() && is_valid(taken.end())) {
+      const wave more = taken.grown(call);
+      if (more.device_bytes() > room) break;
+      taken = more;
+    }
+    return taken;
+  }
+  return {first};
+}
+
+} // namespace cudec::detail::streaming

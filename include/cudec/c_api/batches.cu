@@ -1,0 +1,106 @@
+// The C library's calls on device memory, and its names.
+#include <cudec.h>
+
+#include <cudec/c_api/byte_formats.hpp>
+#include <cudec/c_api/statuses.hpp>
+
+namespace cudec::detail::c_api {
+namespace {
+
+__global__ void translate_results(std::size_t count, result* results, dialect calls) {
+  if (this_item() < count) translate(results[this_item()], calls);
+}
+
+/// Runs `launch(decoder, results, options)`, and then translates the results.
+template <class Launch>
+cudec_status run_batch(cudec_format format, std::size_t count, void* results,
+                       const cudec_options* given, cudec_stream_t stream, dialect calls,
+                       Launch launch) {
+  const cudec_options chosen = given != nullptr ? *given : cudec_options{};
+  if (misalignment(results, alignof(result)) != 0 ||
+      (chosen.flags & ~std::uint64_t{CUDEC_EXACT | CUDEC_SKIP_CHECKSUMS}) != 0 ||
+      !chunk<const void>{chosen.dictionary, chosen.dictionary_size}.valid()) {
+    return CUDEC_ERR_INVALID_ARGUMENT;
+  }
+  const format_settings settings{
+      {static_cast<const std::uint8_t*>(chosen.dictionary), chosen.dictionary_size},
+      (chosen.flags & CUDEC_SKIP_CHECKSUMS) == 0};
+  batch_options options{.workspace = {chosen.workspace, chosen.workspace_size},
+                        .exact = (chosen.flags & CUDEC_EXACT) != 0};
+  if (chosen.max_chunk_size != 0) options.max_chunk_bytes = chosen.max_chunk_size;
+
+  auto* const array = static_cast<result*>(results);
+  call context{{}, stream};
+  context.report(with_format(format, settings, [&](auto codec) {
+    return launch(batch_decoder{codec}, array, options);
+  }));
+  if (context.ok() && count != 0) context.launch_per_item(translate_results, count, array, calls);
+  return translate(context.outcome(), calls);
+}
+
+cudec_status decode(cudec_format format, any_inputs inputs, any_outputs outputs, void* results,
+                    const cudec_options* given, cudec_stream_t stream, dialect calls) {
+  return run_batch(format, inputs.size(), results, given, stream, calls,
+                   [&](const auto& decoder, result* array, const batch_options& options) {
+                     return decoder.decode(inputs, outputs, array, options, stream);
+                   });
+}
+
+} // namespace
+} // namespace cudec::detail::c_api
+
+using namespace cudec;
+using namespace cudec::detail::c_api;
+
+int cudec_version() {
+  return CUDEC_VERSION_MAJOR * 10'000 + CUDEC_VERSION_MINOR * 100 + CUDEC_VERSION_PATCH;
+}
+
+const char* cudec_status_string(int32_t value) {
+  if (value == CUDEC_ERR_NOT_IMPLEMENTED) return "not_implemented";
+  if (value == CUDEC_ERR_UNSUPPORTED) return to_string(status::unsupported);
+  if (value == CUDEC_ERR_OUT_OF_MEMORY) return to_string(status::out_of_memory);
+  return to_string(static_cast<status>(value));
+}
+
+const char* cudec_cause_string(int32_t value) { return to_string(static_cast<cause>(value)); }
+
+cudec_status cudec_decode_batch(cudec_format format, const void* const* src_ptrs,
+                                const size_t* src_sizes, void* const* dst_ptrs,
+                                const size_t* dst_capacities, size_t count, cudec_result* results,
+                                const cudec_options* options, cudec_stream_t stream) {
+  return decode(format, chunks(src_ptrs, src_sizes, count), chunks(dst_ptrs, dst_capacities, count),
+                results, options, stream, dialect::any_format);
+}
+
+cudec_status cudec_decoded_sizes(cudec_format format, const void* const* src_ptrs,
+                                 const size_t* src_sizes, size_t count, cudec_result* results,
+                                 const cudec_options* options, cudec_stream_t stream) {
+  return run_batch(format, count, results, options, stream, dialect::any_format,
+                   [&](const auto& decoder, result* array, const batch_options& rest) {
+                     return decoder.decoded_sizes(chunks(src_ptrs, src_sizes, count), array, rest,
+                                                  stream);
+                   });
+}
+
+cudec_status cudec_workspace_size(cudec_format format, size_t count, size_t max_chunk_size,
+                                  size_t total_size, size_t* workspace_size) {
+  if (workspace_size == nullptr) return CUDEC_ERR_INVALID_ARGUMENT;
+  const batch_shape shape{
+      count, max_chunk_size != 0 ? max_chunk_size : batch_options{}.max_chunk_bytes, total_size};
+  const status found = detail::with_format(format, {}, [&](auto codec) {
+    *workspace_size = batch_decoder{codec}.workspace_bytes(shape);
+    return status::ok;
+  });
+  return translate(found, dialect::any_format);
+}
+
+cudec_status cudec_lz4_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
+                                        void* const* dst_ptrs, const size_t* dst_capacities,
+                                        size_t count, cudec_chunk_result* results,
+                                        cudec_stream_t stream) {
+  if (count == 0 || detail::misalignment(results, 16) != 0) return CUDEC_ERR_INVALID_ARGUMENT;
+  return decode(CUDEC_FORMAT_LZ4_BLOCK, chunks(src_ptrs, src_sizes, count),
+                chunks(dst_ptrs, dst_capacities, count), results, nullptr, stream,
+                dialect::lz4_only);
+}

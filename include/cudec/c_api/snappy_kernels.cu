@@ -1,0 +1,10 @@
+#include <cudec/cudec.hpp>
+
+template class cudec::batch_decoder<cudec::snappy>;
+template class cudec::batch_decoder<cudec::snappy_framed>;
+template class cudec::batch_decoder<cudec::snappy_xerial>;
+template class cudec::batch_decoder<cudec::hadoop<cudec::snappy>>;
+template class cudec::stream_decoder<cudec::snappy>;
+template class cudec::stream_decoder<cudec::snappy_framed>;
+template class cudec::stream_decoder<cudec::snappy_xerial>;
+template class cudec::stream_decoder<cudec::hadoop<cudec::snappy>>;
