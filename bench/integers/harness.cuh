@@ -54,10 +54,6 @@ std::string type_name() {
   return 'u' + std::to_string(8 * sizeof(T));
 }
 
-inline void check(cudec::status launched) {
-  if (launched != cudec::status::ok) throw std::runtime_error{cudec::to_string(launched)};
-}
-
 class harness {
  public:
   harness(std::size_t timed_runs, bool lends_workspace)
