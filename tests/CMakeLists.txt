@@ -18,17 +18,17 @@ set(properties SKIP_RETURN_CODE ${catch_skipped} TIMEOUT 900 ENVIRONMENT CUDEC_V
 # The suites run on the subjects that each program defines.
 add_library(cudec_conformance OBJECT
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
-  conformance/deflate.cpp conformance/encoding.cpp conformance/suite.cpp conformance/vectors.cpp
-  conformance/zstd.cpp)
+  conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp conformance/suite.cpp
+  conformance/vectors.cpp conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 set(common_headers <catch2/catch_test_macros.hpp> <cudec/cudec.hpp> <random>)
 target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 
 add_executable(cudec_host_tests
-  emulated/arrays.cpp emulated/columns.cpp emulated/deflate.cpp emulated/huge_spans.cpp
-  emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp emulated/wide_copies.cpp
-  emulated/work.cpp emulated/zstd.cpp
+  emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
+  emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp
+  emulated/wide_copies.cpp emulated/work.cpp emulated/zstd.cpp
   unit/chains.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp unit/fastlanes.cpp
   unit/host_batch.cpp unit/plan.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)

@@ -6,6 +6,7 @@ add_library(cudec_oracles STATIC
   ${tests}/arrays/invent.cpp ${tests}/arrays/reference.cpp ${tests}/formats/chains.cpp
   ${tests}/formats/deflate.cpp ${tests}/formats/deflate_invent.cpp
   ${tests}/formats/deflate_rules.cpp ${tests}/formats/deflate_writer.cpp
+  ${tests}/formats/framings.cpp ${tests}/formats/lz4_frame.cpp
   ${tests}/formats/gdeflate.cpp ${tests}/formats/gdeflate_reference.cpp
   ${tests}/formats/integers.cpp ${tests}/formats/lz4.cpp ${tests}/formats/snappy.cpp
   ${tests}/formats/zstd.cpp ${tests}/formats/zstd_invent.cpp ${tests}/formats/zstd_rules.cpp

@@ -68,6 +68,9 @@ struct oracle {
   bool has_dictionary = false;
   bool is_lz = false;
   std::size_t element_bytes = 1; ///< Decoded data is a whole number of these.
+
+  /// Only for a container: a stream whose blocks hold `size` bytes, at most 64 KiB.
+  bytes (*in_blocks)(const bytes& plain, std::size_t size) = nullptr;
 };
 
 struct subject {

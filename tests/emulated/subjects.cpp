@@ -13,6 +13,7 @@ std::vector<subject> subjects() {
       list);
   add_main_chains<emulated<emulated_block<96>, descending>>(list);
   add_variations<emulated<emulated_warp, descending>>(list);
+  add_emulated_containers(list);
   add_emulated_deflate(list);
   add_emulated_zstd(list);
   return list;

@@ -6,6 +6,7 @@
 
 #include "conformance/host_executor.hpp"
 #include "formats/chains.hpp"
+#include "formats/containers.hpp"
 #include "formats/deflate.hpp"
 #include "formats/gdeflate.hpp"
 #include "formats/lz4.hpp"

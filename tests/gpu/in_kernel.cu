@@ -95,6 +95,9 @@ std::vector<subject> in_kernel_subjects() {
   add_subjects<gzip_format, in_kernel<cudec::block<224>>>(list);
   add_subjects<gdeflate_format, in_kernel<cudec::thread>, in_kernel<cudec::warp>>(list);
   add_subjects<gdeflate_tiles_format, in_kernel<cudec::block<224>>>(list);
+  add_subjects<lz4_frame_format, in_kernel<cudec::block<224>>>(list);
+  add_subjects<snappy_framed_format, in_kernel<cudec::warp>>(list);
+  add_subjects<lz4_hadoop_format, in_kernel<cudec::thread>>(list);
   return list;
 }
 

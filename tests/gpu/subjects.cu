@@ -39,6 +39,11 @@ std::vector<subject> subjects() {
   add_subjects<gdeflate_format, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>, gpu_batch<1024>>(
       all);
   add_subjects<gdeflate_tiles_format, gpu_batch<0>>(all);
+  add_subjects<lz4_frame_format, gpu_batch<0>, gpu_batch<32>, gpu_batch<128>, gpu_batch<1024>>(all);
+  add_subjects<snappy_framed_format, gpu_batch<32>, gpu_batch<512>>(all);
+  add_subjects<snappy_xerial_format, gpu_batch<0>>(all);
+  add_subjects<snappy_hadoop_format, gpu_batch<128>>(all);
+  add_subjects<lz4_hadoop_format, gpu_batch<0>, gpu_batch<32>>(all);
   return all;
 }
 
