@@ -23,7 +23,8 @@ cost time_cudec(const Codec& format, const workload& batch, const settings& how,
   cudec::batch_options options{.group_size = how.group_size};
   if (how.workspace) options.workspace = {raw(workspace), workspace.size()};
   thrust::device_vector<cudec::result> results(batch.count);
-  const double seconds = median_seconds(how.runs, [&] { check(call(decoder, raw(results), options)); });
+  const double seconds =
+      median_seconds(how.runs, [&] { check(call(decoder, raw(results), options)); });
   const thrust::host_vector<cudec::result> actual = results;
   const thrust::host_vector<std::size_t> sizes = batch.output_sizes;
   for (std::size_t i = 0; i < batch.count; ++i) {

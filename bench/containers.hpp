@@ -90,10 +90,10 @@ inline bytes snappy_framed_file(const bytes& plain, std::size_t copies) {
 
 /// With snappy-java's usual 32 KiB.
 inline bytes xerial_file(const bytes& plain, std::size_t copies) {
-  return framed_file(
-      plain, copies, {0x82, 'S', 'N', 'A', 'P', 'P', 'Y', 0, 0, 0, 0, 1, 0, 0, 0, 1}, encode_snappy,
-      32 << 10,
-      [](bytes& body, auto /*part*/, const bytes& block) { append_word(body, block.size(), true); });
+  return framed_file(plain, copies, {0x82, 'S', 'N', 'A', 'P', 'P', 'Y', 0, 0, 0, 0, 1, 0, 0, 0, 1},
+                     encode_snappy, 32 << 10, [](bytes& body, auto /*part*/, const bytes& block) {
+                       append_word(body, block.size(), true);
+                     });
 }
 
 /// With blocks of Hadoop's usual buffer, 256 KiB.

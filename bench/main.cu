@@ -57,7 +57,7 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
     };
 
     measured.add("compression",
-        static_cast<double>(work.decoded_bytes) / static_cast<double>(work.encoded_bytes));
+                 static_cast<double>(work.decoded_bytes) / static_cast<double>(work.encoded_bytes));
     const cost ours = run(format.decode);
     measured.add("cudec", speed(ours));
     measured.add("scratch_MiB", mebibytes(ours));

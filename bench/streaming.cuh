@@ -59,10 +59,10 @@ inline double time_streaming(workload& work, std::uint8_t* input, std::uint8_t* 
   cudec::stream_decoder<cudec::lz4_block> decoder;
   std::vector<cudec::result> results(work.count);
   const double seconds = median_seconds(runs, [&] {
-    check(decoder.decode(cudec::chunks(inputs.data(), sizes.data(), work.count),
-                         cudec::chunks(outputs.data(), capacities.data(), work.count),
-                         results.data(),
-                         output != nullptr ? cudec::memory_space::host : cudec::memory_space::device));
+    check(decoder.decode(
+        cudec::chunks(inputs.data(), sizes.data(), work.count),
+        cudec::chunks(outputs.data(), capacities.data(), work.count), results.data(),
+        output != nullptr ? cudec::memory_space::host : cudec::memory_space::device));
   });
   if (!std::ranges::equal(results, capacities, {}, {}, cudec::success)) {
     throw std::runtime_error{"a streamed chunk has a wrong result"};
@@ -90,7 +90,8 @@ inline table measure_streaming(const std::vector<sample>& corpus, std::size_t ru
     };
     thrust::device_vector<std::uint8_t> target(work.encoded_bytes);
     const double upload = median_seconds(runs, [&] {
-      check(cudaMemcpyAsync(raw(target), pinned_input.get(), target.size(), cudaMemcpyHostToDevice));
+      check(
+          cudaMemcpyAsync(raw(target), pinned_input.get(), target.size(), cudaMemcpyHostToDevice));
     });
     const double streamed = time_streaming(work, pinned_input.get(), nullptr, runs);
     measured.add("upload", speed(upload));

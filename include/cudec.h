@@ -71,7 +71,8 @@ typedef struct cudec_result {
 
 /* All zeros, like a null pointer to it, asks for the defaults. */
 typedef struct cudec_options {
-  const void* dictionary; /* On the device. For LZ4 blocks and frames, Deflate, zlib and Zstandard. */
+  const void*
+      dictionary; /* On the device. For LZ4 blocks and frames, Deflate, zlib and Zstandard. */
   size_t dictionary_size;
   void* workspace; /* On the device, of cudec_workspace_size. With it, a call allocates nothing. */
   size_t workspace_size;
@@ -79,9 +80,9 @@ typedef struct cudec_options {
   uint64_t flags;
 } cudec_options;
 
-/* Decodes src_sizes[i] bytes at src_ptrs[i] to at most dst_capacities[i] at dst_ptrs[i], and reports
- * in results[i]. It is asynchronous, and all arrays are on the device. The status covers the launch
- * only. An empty batch succeeds. */
+/* Decodes src_sizes[i] bytes at src_ptrs[i] to at most dst_capacities[i] at dst_ptrs[i], and
+ * reports in results[i]. It is asynchronous, and all arrays are on the device. The status covers
+ * the launch only. An empty batch succeeds. */
 cudec_status cudec_decode_batch(cudec_format format, const void* const* src_ptrs,
                                 const size_t* src_sizes, void* const* dst_ptrs,
                                 const size_t* dst_capacities, size_t count, cudec_result* results,
@@ -119,8 +120,8 @@ cudec_status cudec_lz4_decompress_batch(const void* const* src_ptrs, const size_
 cudec_status cudec_lz4f_decompress(const void* frame, size_t frame_size, void* dst,
                                    size_t dst_capacity, size_t* bytes_written);
 
-/* Keeps its buffers between calls, and serves one thread at a time. After a CUDA fault it only fails.
- * Running out of memory is no fault. */
+/* Keeps its buffers between calls, and serves one thread at a time. After a CUDA fault it only
+ * fails. Running out of memory is no fault. */
 typedef struct cudec_stream_ctx cudec_stream_ctx;
 
 cudec_status cudec_stream_ctx_create(cudec_stream_ctx** ctx);

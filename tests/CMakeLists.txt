@@ -29,16 +29,16 @@ add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
   emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp
   emulated/wide_copies.cpp emulated/work.cpp emulated/zstd.cpp
-  unit/chains.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp unit/fastlanes.cpp
-  unit/host_batch.cpp unit/plan.cpp unit/zstd.cpp)
+  unit/chains.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
+  unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/waves.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 
 add_executable(cudec_gpu_tests
-  gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/deflate.cu
+  gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
   gpu/device_tasks.cu gpu/in_kernel.cu gpu/instances.cu gpu/large_arrays.cu gpu/scale.cu
-  gpu/subjects.cu gpu/zstd.cu)
+  gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_byte_formats)
 if(nvcomp_FOUND)
   target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)
@@ -47,3 +47,6 @@ endif()
 catch_discover_tests(cudec_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${properties} LABELS gpu)
 
 add_subdirectory(build)
+if(CUDEC_BUILD_TOOL)
+  add_subdirectory(tool)
+endif()

@@ -1,5 +1,5 @@
-// Cuts containers between their blocks, with the library's own grammars. A piece from mid-frame gets
-// a header in front.
+// Cuts containers between their blocks, with the library's own grammars. A piece from mid-frame
+// gets a header in front.
 #include <algorithm>
 #include <cudec/formats/hadoop.hpp>
 #include <cudec/formats/lz4_frame.hpp>
@@ -22,7 +22,9 @@ using lz4 = cudec::detail::lz4_frame_grammar;
 
 const_byte_span view(const bytes& data) { return {data.data(), data.size()}; }
 
-void append(bytes& data, const_byte_span more) { data.insert(data.end(), more.begin(), more.end()); }
+void append(bytes& data, const_byte_span more) {
+  data.insert(data.end(), more.begin(), more.end());
+}
 
 /// Walks the units at the front of the input.
 template <class Grammar>
@@ -142,7 +144,8 @@ class frame_content {
 
 bytes little_endian(std::uint32_t word) {
   bytes data;
-  for (int shift = 0; shift < 32; shift += 8) data.push_back(static_cast<std::uint8_t>(word >> shift));
+  for (int shift = 0; shift < 32; shift += 8)
+    data.push_back(static_cast<std::uint8_t>(word >> shift));
   return data;
 }
 

@@ -92,7 +92,8 @@ class on_gpu final : public decoder {
 
   std::vector<cudec::result> decode(inputs from, outputs to) override {
     std::vector<cudec::result> results(from.size());
-    check_gpu(stream_.decode(view_of(from), view_of(to), results.data(), cudec::memory_space::host));
+    check_gpu(
+        stream_.decode(view_of(from), view_of(to), results.data(), cudec::memory_space::host));
     return results;
   }
 
@@ -118,7 +119,8 @@ std::unique_ptr<decoder> make(cudec_format format, Arguments... arguments) {
 bool takes_dictionary(cudec_format format) {
   const std::uint8_t byte = 0;
   const auto accept = [](auto /*codec*/) { return cudec::status::ok; };
-  return cudec::detail::with_format(format, {.dictionary = {&byte, 1}}, accept) == cudec::status::ok;
+  return cudec::detail::with_format(format, {.dictionary = {&byte, 1}}, accept) ==
+         cudec::status::ok;
 }
 
 std::unique_ptr<decoder> host_decoder(cudec_format format) { return make<on_host>(format); }

@@ -29,8 +29,8 @@ class source {
  public:
   explicit source(const std::string& path);
 
-  /// What has not been consumed: at least `wanted` bytes, unless the input `has_ended`. Earlier views
-  /// become invalid.
+  /// What has not been consumed: at least `wanted` bytes, unless the input `has_ended`. Earlier
+  /// views become invalid.
   cudec::const_byte_span peek(std::size_t wanted);
 
   void consume(std::size_t bytes);

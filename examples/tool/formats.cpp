@@ -54,7 +54,8 @@ bool skip_frame(source& input) {
   std::uint32_t size = 0;
   if (!header.read(magic) || magic >> 4 != 0x184'd2a5 || !header.read(size)) return false;
   for (std::size_t left = size + std::size_t{8}; left != 0;) {
-    const std::size_t passed = std::min(left, input.peek(std::min<std::size_t>(left, 1 << 16)).size());
+    const std::size_t passed =
+        std::min(left, input.peek(std::min<std::size_t>(left, 1 << 16)).size());
     if (passed == 0) throw bad_data{cudec::cause::truncated};
     input.consume(passed);
     left -= passed;
@@ -71,7 +72,8 @@ const format& recognise(source& input) {
   }
   const cudec::const_byte_span start = input.peek(magic_bytes);
   const bool was_all_skipped = start.empty() && input.consumed() != 0;
-  const std::optional<cudec_format> id = was_all_skipped ? CUDEC_FORMAT_LZ4_FRAME : format_of(start);
+  const std::optional<cudec_format> id =
+      was_all_skipped ? CUDEC_FORMAT_LZ4_FRAME : format_of(start);
   if (!id) {
     throw error{input.name(), start.empty() ? "is empty" : "has no magic number that cudec knows",
                 "name its format with --format (see --help)"};

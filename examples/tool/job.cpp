@@ -18,7 +18,8 @@ constexpr const char* clear_line = "\r\x1b[K";
 
 } // namespace
 
-job::job(source& from, decoder& with, cudec::const_byte_span history, sink* output, std::size_t step)
+job::job(source& from, decoder& with, cudec::const_byte_span history, sink* output,
+         std::size_t step)
     : input{from},
       codec{with},
       dictionary{history},

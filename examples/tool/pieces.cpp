@@ -31,8 +31,8 @@ cause skip_zstd_frame(cudec::byte_reader& input) {
 std::size_t find_member(const_byte_span data, std::size_t from) {
   constexpr std::size_t header_bytes = 10;
   for (; from + header_bytes <= data.size(); ++from) {
-    const auto* const header =
-        static_cast<const std::uint8_t*>(memmem(&data[from], data.size() - from, "\x1f\x8b\x08", 3));
+    const auto* const header = static_cast<const std::uint8_t*>(
+        memmem(&data[from], data.size() - from, "\x1f\x8b\x08", 3));
     if (header == nullptr) break;
     from = static_cast<std::size_t>(header - data.data());
     // Its flags, its effort and its system have the values that writers use.

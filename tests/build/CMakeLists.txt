@@ -3,6 +3,7 @@
 # Every header stands alone in plain C++, and in CUDA too if that changes what it says.
 set(include ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.hpp)
+list(FILTER headers EXCLUDE REGEX c_api) # which are not installed
 add_library(cudec_headers_alone OBJECT)
 target_link_libraries(cudec_headers_alone PRIVATE cudec::cudec)
 foreach(header ${headers})
@@ -62,3 +63,21 @@ set_tests_properties("a project can use it through find_package" PROPERTIES FIXT
 add_test(NAME "nvcc needs only the include folder"
          COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${include} -o nvcc_alone.o
                  -c ${CMAKE_CURRENT_SOURCE_DIR}/linking/decoder.cu)
+
+if(CUDEC_BUILD_C_API)
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cudec_c_tests)
+  get_filename_component(toolkit ${CMAKE_CUDA_COMPILER}/../.. ABSOLUTE)
+  add_test(NAME "a C project builds" COMMAND ${CMAKE_CTEST_COMMAND}
+    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/c_consumer ${CMAKE_CURRENT_BINARY_DIR}/c_consumer
+    --build-generator ${CMAKE_GENERATOR}
+    --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCUDAToolkit_ROOT=${toolkit}
+                    -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_test(NAME "the C library checks its arguments, and fails with no device"
+           COMMAND ${program} no-device)
+  add_test(NAME "GPU: a C program uses every entry point" COMMAND ${program})
+  set_tests_properties("a C project builds" PROPERTIES FIXTURES_REQUIRED installed FIXTURES_SETUP c)
+  set_tests_properties("the C library checks its arguments, and fails with no device"
+                       PROPERTIES FIXTURES_REQUIRED c ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+  set_tests_properties("GPU: a C program uses every entry point"
+                       PROPERTIES FIXTURES_REQUIRED c SKIP_RETURN_CODE ${catch_skipped} LABELS gpu)
+endif()

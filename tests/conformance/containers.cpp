@@ -14,7 +14,8 @@ namespace {
 
 /// An emulated group would take long, and reads them as it does short ones.
 bool spreads(const subject& each) {
-  return each.reference.in_blocks != nullptr && each.name.find("emulated threads") == std::string::npos;
+  return each.reference.in_blocks != nullptr &&
+         each.name.find("emulated threads") == std::string::npos;
 }
 
 bool spreads_lz4(const subject& each) {
@@ -83,9 +84,8 @@ TEST_CASE("one short LZ4 block among full ones moves the rest", "[reduced][conta
   random_source random{4};
   for (const std::size_t full : {1U, 7U}) {
     const bytes plain = sparse(12 * 65'536 - 30'000, random);
-    const frame_style style{.flush_bytes = full * 65'536 + 35'536,
-                            .content_checksum = true,
-                            .content_size = full == 1};
+    const frame_style style{
+        .flush_bytes = full * 65'536 + 35'536, .content_checksum = true, .content_size = full == 1};
     check_long(tested, lz4_frame_of(plain, style), plain.size(), random);
   }
 }

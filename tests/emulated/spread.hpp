@@ -1,11 +1,11 @@
-// Runs a container's parts as a batch on the GPU does, but cut finely enough that small streams have
-// many.
+// Runs a container's parts as a batch on the GPU does, but cut finely enough that small streams
+// have many.
 #pragma once
 
 #include <cstring>
 #include <cudec/containers/spread.hpp>
-#include <memory>
 #include <functional>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -80,7 +80,8 @@ class spreader {
       const meetings steps = emulate<group>(order_, [&](group threads) {
         Step::run(threads, board_, static_cast<std::uint32_t>(index), memory);
       });
-      if (std::is_same_v<Step, containers::confirm_parts>) counts.confirming_steps += steps.of_warps;
+      if (std::is_same_v<Step, containers::confirm_parts>)
+        counts.confirming_steps += steps.of_warps;
     });
   }
 
@@ -103,7 +104,8 @@ class spreader {
   }
 
   void in_turn(std::size_t count, const std::function<void(std::size_t)>& visit) const {
-    for (std::size_t i = 0; i < count; ++i) visit(order_ == thread_order::ascending ? i : count - 1 - i);
+    for (std::size_t i = 0; i < count; ++i)
+      visit(order_ == thread_order::ascending ? i : count - 1 - i);
   }
 
   thread_order order_;

@@ -152,12 +152,13 @@ struct framed {
 
   static bytes invent(random_source& random) {
     const bytes odd = snappy_format::reference().invent(random, 0);
-    bytes stream = identifier() +
-                   chunk(0, checksum(expand<snappy_format>(view(odd), 9000).value_or(bytes{})) + odd);
+    bytes stream =
+        identifier() +
+        chunk(0, checksum(expand<snappy_format>(view(odd), 9000).value_or(bytes{})) + odd);
     for (std::size_t chunks = random.below(10); chunks > 0; --chunks) {
       const bytes plain = sample(texture::runs, random.below(40), random);
-      const std::array choices{identifier(), chunk(random.between(0x80, 0xfe), plain), stored(plain),
-                               compressed(plain)};
+      const std::array choices{identifier(), chunk(random.between(0x80, 0xfe), plain),
+                               stored(plain), compressed(plain)};
       stream = stream + choices[random.below(choices.size())];
     }
     return stream;
@@ -249,7 +250,8 @@ struct hadoop {
   static bytes in_blocks(const bytes& plain, std::size_t size) {
     bytes stream = plain.empty() ? big_endian(0) : bytes{};
     for (const bytes& both : cut_up(plain, 6 * size)) {
-      for (const bytes& part : cut_up(both, 5 * size)) stream = std::move(stream) + block(part, size);
+      for (const bytes& part : cut_up(both, 5 * size))
+        stream = std::move(stream) + block(part, size);
     }
     return stream;
   }
@@ -277,9 +279,11 @@ struct hadoop {
 
   static bytes invent(random_source& random) {
     const bytes odd = Blocks::reference().invent(random, 0);
-    bytes stream = big_endian(expand<Blocks>(view(odd), 9000).value_or(bytes{}).size()) + sized(odd);
+    bytes stream =
+        big_endian(expand<Blocks>(view(odd), 9000).value_or(bytes{}).size()) + sized(odd);
     for (std::size_t blocks = random.below(8); blocks > 0; --blocks) {
-      stream = stream + block(sample(texture::runs, random.below(50), random), random.between(1, 40));
+      stream =
+          stream + block(sample(texture::runs, random.below(50), random), random.between(1, 40));
     }
     return stream;
   }

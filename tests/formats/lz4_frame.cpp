@@ -154,7 +154,8 @@ std::vector<rule_case> rule_cases() {
   return {
       {"a skippable frame alone", skippable(text, 15), success(0)},
       {"a legacy frame with no block", legacy({}) + frame, success(40)},
-      {"frames of all kinds", legacy({text}) + frame + skippable({}) + legacy({text}), success(120)},
+      {"frames of all kinds", legacy({text}) + frame + skippable({}) + legacy({text}),
+       success(120)},
       {"a full block", header() + all_zeros(65'536) + end, success(65'536)},
       {"a link", header({.linked = true}) + stored(text) + reaching + end, success(91)},
       {"a block above its maximum", header() + all_zeros(65'537) + end,

@@ -1,14 +1,16 @@
-// Holds CUDEC_FUZZ_FORMAT on the emulated CUDEC_FUZZ_GROUP to the contract, against the host path
-// and the reference library. An input is four bytes of settings, then the stream.
+// Holds CUDEC_FUZZ_FORMAT on the emulated CUDEC_FUZZ_GROUP, or in parts, to the contract, against
+// the host path and the reference library. An input is four bytes of settings, then the stream.
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
+#include <type_traits>
 
 #include "conformance/contract.hpp"
 #include "emulated/executors.hpp"
+#include "emulated/spread.hpp"
 #include "formats/all.hpp"
 
 namespace test {
@@ -19,6 +21,16 @@ using group = CUDEC_FUZZ_GROUP;
 
 constexpr std::size_t settings_bytes = 4;
 constexpr std::size_t dictionary_bytes = 300;
+
+template <class Group>
+executor executor_for([[maybe_unused]] bool descending) {
+  if constexpr (std::is_same_v<Group, emulated_spread>) {
+    return Group::template run<format>;
+  } else {
+    return descending ? emulated<Group, thread_order::descending>::template run<format>
+                      : emulated<Group, thread_order::ascending>::template run<format>;
+  }
+}
 
 void fuzz(const std::uint8_t* settings, const bytes& stream) {
   const oracle reference = format::reference();
@@ -32,8 +44,7 @@ void fuzz(const std::uint8_t* settings, const bytes& stream) {
     tasks.front().capacity = std::min<std::size_t>(sized.bytes, 20'000);
   }
 
-  const executor run = descending ? emulated<group, thread_order::descending>::run<format>
-                                  : emulated<group, thread_order::ascending>::run<format>;
+  const executor run = executor_for<group>(descending);
   const std::string_view broken =
       breach(reference, tasks.front(), dictionary, run(tasks, dictionary).front(),
              host_batch::run<format>(tasks, dictionary).front());

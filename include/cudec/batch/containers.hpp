@@ -35,7 +35,8 @@ constexpr std::size_t container_workspace(std::size_t chunks) noexcept {
   constexpr std::size_t fixed = sizeof(containers::tables) + link_window_bytes<Codec> +
                                 containers::most_parts * (sizeof(result) + sizeof(std::size_t)) +
                                 line_bytes;
-  return workspace_for(chunks, chunks > (SIZE_MAX - fixed) / each ? SIZE_MAX : fixed + chunks * each);
+  return workspace_for(chunks,
+                       chunks > (SIZE_MAX - fixed) / each ? SIZE_MAX : fixed + chunks * each);
 }
 
 #ifdef __CUDACC__
@@ -162,7 +163,8 @@ void launch_containers(call& context, const Codecs& codecs, const Job& job, resu
        context.allocate<containers::tables>(1),
        context.allocate<std::uint32_t>(chunks.size()),
        context.allocate<result>(items),
-       reinterpret_cast<std::uint8_t*>(vectors == 0 ? nullptr : context.allocate<words<4>>(vectors))},
+       reinterpret_cast<std::uint8_t*>(vectors == 0 ? nullptr
+                                                    : context.allocate<words<4>>(vectors))},
       allocate_schedule(context, items),
       group_size};
   if (!context.ok()) return;

@@ -31,8 +31,8 @@ struct stream_options {
 /// Decodes a batch from pageable or pinned host memory, on the current device. It goes in waves, so
 /// that upload, decode and download overlap, and the batch may be larger than the GPU.
 ///
-/// Calls are synchronous. Views and results are in host memory, but the codec's own buffers, such as
-/// a dictionary, are where the GPU can reach them. Unless a call returns `ok`, its results are
+/// Calls are synchronous. Views and results are in host memory, but the codec's own buffers, such
+/// as a dictionary, are where the GPU can reach them. Unless a call returns `ok`, its results are
 /// unspecified. After `out_of_memory` the decoder is still usable.
 ///
 /// It keeps its buffers between calls, so it serves one thread at a time. As with `batch_decoder`,

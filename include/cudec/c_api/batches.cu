@@ -31,9 +31,8 @@ cudec_status run_batch(cudec_format format, std::size_t count, void* results,
 
   auto* const array = static_cast<result*>(results);
   call context{{}, stream};
-  context.report(with_format(format, settings, [&](auto codec) {
-    return launch(batch_decoder{codec}, array, options);
-  }));
+  context.report(with_format(
+      format, settings, [&](auto codec) { return launch(batch_decoder{codec}, array, options); }));
   if (context.ok() && count != 0) context.launch_per_item(translate_results, count, array, calls);
   return translate(context.outcome(), calls);
 }

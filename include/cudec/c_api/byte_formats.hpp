@@ -1,5 +1,5 @@
-// The byte formats, chosen at run time. The files `*_kernels.cu` compile their kernels once, for the
-// C library, the tool, the tests and the benchmark. It is not installed.
+// The byte formats, chosen at run time. The files `*_kernels.cu` compile their kernels once, for
+// the C library, the tool, the tests and the benchmark. It is not installed.
 #pragma once
 
 #include <cudec.h>

@@ -51,10 +51,11 @@ cudec_status cudec_lz4_decompress_stream_ctx(cudec_stream_ctx* ctx, const void* 
                                              cudec_chunk_result* results) {
   if (ctx == nullptr || (count != 0 && results == nullptr)) return CUDEC_ERR_INVALID_ARGUMENT;
   auto* const array = reinterpret_cast<result*>(results);
-  const status ran = ctx->has_fault ? status::cuda_error
-                                    : ctx->decoder.decode(chunks(src_ptrs, src_sizes, count),
-                                                          chunks(dst_ptrs, dst_capacities, count),
-                                                          array, static_cast<memory_space>(dst_space));
+  const status ran = ctx->has_fault
+                         ? status::cuda_error
+                         : ctx->decoder.decode(chunks(src_ptrs, src_sizes, count),
+                                               chunks(dst_ptrs, dst_capacities, count), array,
+                                               static_cast<memory_space>(dst_space));
   if (ran == status::invalid_argument) return CUDEC_ERR_INVALID_ARGUMENT;
   if (ran != status::ok) {
     ctx->has_fault = ran == status::cuda_error;

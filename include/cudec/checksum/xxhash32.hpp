@@ -109,7 +109,8 @@ class xxhash32 {
     for (std::uint32_t i = 0; i < 4; ++i) sums_[i] = warp.shuffle(sum, i);
   }
 
-  /// Each lane loads a word of each row, a span ahead. Reads up to 4 bytes on either side.
+  /// Each lane loads a word of each row. It does so two spans ahead, because the assembler puts
+  /// loads last in a loop. Reads up to 4 bytes on either side.
   template <class Warp>
   CUDEC_DETAIL_INLINE static std::uint32_t add_spans(Warp warp, std::uint32_t sum,
                                                      const std::uint8_t* bytes,
@@ -121,29 +122,36 @@ class xxhash32 {
     const std::uint32_t skew = misalignment(bytes, 4);
     const std::uint8_t* next = bytes - skew + 4 * warp.rank();
     std::uint32_t loaded[rows][2];
+    std::uint32_t products[rows];
     const auto load = [&] {
       CUDEC_DETAIL_UNROLL
       for (std::size_t i = 0; i < 2 * rows; ++i) {
         loaded[i / 2][i % 2] = load_words<1>(next + i / 2 * row_bytes + i % 2 * 4).at[0];
       }
     };
-
-    load();
-    CUDEC_DETAIL_NO_UNROLL
-    for (; spans != 0; --spans) {
-      std::uint32_t products[rows];
+    const auto multiply = [&] {
       CUDEC_DETAIL_UNROLL
       for (std::size_t row = 0; row < rows; ++row) {
         products[row] = prime_2 * funnel_shift(loaded[row][0], loaded[row][1], 8 * skew);
       }
-      next += spans > 1 ? span_bytes : 0;
-      load();
-      prefetch(next + (spans > prefetched_spans + 1 ? prefetched_spans * span_bytes : 0) +
-               warp.rank() * (sector_bytes - 4) + 4);
+    };
+
+    load();
+    multiply();
+    next += spans > 1 ? span_bytes : 0;
+    load();
+    CUDEC_DETAIL_NO_UNROLL
+    for (; spans != 0; --spans) {
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < span_stripes; ++i) {
-        sum = mix(sum + warp.shuffle(products[4 * i / Warp::size], 4 * i + warp.rank() % 4));
+        const std::uint32_t lane = 4 * i % Warp::size + warp.rank() % 4;
+        sum = mix(sum + warp.shuffle(products[4 * i / Warp::size], lane));
       }
+      multiply();
+      next += spans > 2 ? span_bytes : 0;
+      load();
+      prefetch(next + (spans > prefetched_spans + 2 ? prefetched_spans * span_bytes : 0) +
+               warp.rank() * (sector_bytes - 4) + 4);
     }
     return sum;
   }

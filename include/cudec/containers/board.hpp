@@ -1,8 +1,8 @@
 // What the steps of `spread.hpp` share.
 //
-// The input of a large chunk is cut into equal cells, and 32 cells are a slice. The units that begin
-// in one cell are a part, which one group decodes. Slices are dealt out by the chunks' sizes, so
-// their number is fixed, however many blocks there are.
+// The input of a large chunk is cut into equal cells, and 32 cells are a slice. The units that
+// begin in one cell are a part, which one group decodes. Slices are dealt out by the chunks' sizes,
+// so their number is fixed, however many blocks there are.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@
 namespace cudec::detail::containers {
 
 inline constexpr std::uint32_t slice_cells = 32;
-inline constexpr std::uint32_t most_slices = 2048;
+inline constexpr std::uint32_t most_slices = 1024;
 inline constexpr std::uint32_t most_parts = most_slices * slice_cells;
 inline constexpr std::uint32_t no_index = UINT32_MAX;
 
@@ -61,7 +61,7 @@ struct part {
 };
 
 struct slice {
-  cursor entry; ///< The first unit that begins in it, by a guess, or at `none`.
+  cursor entry; ///< The first unit from its start on, by a guess, or at `none`.
   cursor exit;
   std::uint64_t frame_at; ///< As of the entry, or `none` if its parts are void.
   bounds size;

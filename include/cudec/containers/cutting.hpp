@@ -1,8 +1,8 @@
 // The steps that cut chunks into parts.
 //
-// Only a unit's header says where the next one is, and a header takes most of a microsecond to load.
-// So each slice guesses its first unit and walks on from there, and one warp then holds each guess to
-// the exit of the slice before. A wrong guess costs only that slice's walk.
+// Only a unit's header says where the next one is, and a header takes most of a microsecond to
+// load. So each slice guesses its first unit and walks on from there, and one warp then holds each
+// guess to the exit of the slice before. A wrong guess costs only that slice's walk.
 #pragma once
 
 #include <cstddef>
@@ -63,7 +63,8 @@ struct claim_slices {
     }
 
     const std::size_t cell_bytes = parts_of(input.size(), cells);
-    const auto slices = static_cast<std::uint32_t>(parts_of(input.size(), cell_bytes * slice_cells));
+    const auto slices =
+        static_cast<std::uint32_t>(parts_of(input.size(), cell_bytes * slice_cells));
     const auto first_slice = static_cast<std::uint32_t>(add_to_counter(claimed.slices, slices));
     board.first_slices[chunk] = first_slice;
     board.shared->cuts[first_slice] = {.chunk = chunk,
@@ -127,12 +128,7 @@ struct guess_parts {
     const cut owner = board.cut_of(index);
     cursor entry{0, none, 0};
     if (index != owner.first_slice) {
-      const std::uint64_t begin = (index - owner.first_slice) * owner.slice_bytes();
-      const auto reach = min<std::uint64_t>(owner.slice_bytes(), board.limits.search_bytes);
-      entry.state = owner.likely_state;
-      entry.at = search(group, board.chunks.format(owner.chunk),
-                        board.chunks.spans(owner.chunk).input, {begin, none, entry.state},
-                        owner.is_searched ? begin + reach : 0, memory);
+      entry = guess_entry(group, board, owner, index, memory);
     } else if (owner.has_windows()) {
       write_patterns(group, board, owner);
     }
@@ -142,12 +138,30 @@ struct guess_parts {
   }
 
  private:
+  /// A run that starts falsely has often landed on a true unit by chance. So the search begins some
+  /// way before the slice, where a false start does no harm.
+  template <class Group, class Board>
+  CUDEC_DETAIL_INLINE static cursor guess_entry(Group group, const Board& board, const cut& owner,
+                                                std::uint32_t index,
+                                                storage<Group>& memory) noexcept {
+    const auto format = board.chunks.format(owner.chunk);
+    const const_byte_span input = board.chunks.spans(owner.chunk).input;
+    const std::uint64_t begin = (index - owner.first_slice) * owner.slice_bytes();
+    const auto lead = min<std::uint64_t>(owner.slice_bytes(), board.limits.search_bytes);
+    cursor place{begin - lead, none, owner.likely_state};
+    place.at = owner.is_searched ? search(group, format, input, place, begin, memory) : none;
+    for (unit next; place.at < begin;) {
+      if (advance(format, input, place, next) != cause::none) place.at = none;
+    }
+    return {place.at, none, place.state};
+  }
+
   /// Whether several likely units follow each other from here.
   template <class Format>
   CUDEC_DETAIL_INLINE static bool begins_run(const Format& format, const_byte_span input,
                                              cursor place) noexcept {
     CUDEC_DETAIL_NO_UNROLL
-    for (int units = 0; units < 6 && place.at < input.size(); ++units) {
+    for (int units = 0; units < 10 && place.at < input.size(); ++units) {
       std::uint32_t word = 0;
       unit next;
       if (!byte_reader{input.subspan(place.at)}.read(word) ||
@@ -159,21 +173,21 @@ struct guess_parts {
     return true;
   }
 
-  /// The first position from `start` up to `end` that `begins_run`, or `none`.
+  /// The first position from `start` up to `end`, inside `input`, that `begins_run`, or `none`.
   template <class Group, class Format>
   CUDEC_DETAIL_INLINE static std::uint64_t search(Group group, const Format& format,
                                                   const_byte_span input, cursor start,
                                                   std::uint64_t end,
                                                   storage<Group>& memory) noexcept {
-    const auto last = static_cast<std::int64_t>(min<std::uint64_t>(end, input.size()));
+    const auto last = static_cast<std::int64_t>(end);
     CUDEC_DETAIL_NO_UNROLL
     for (auto row = static_cast<std::int64_t>(start.at) -
                     misalignment(input.data() + start.at, vector_bytes);
          row < last; row += Group::size * vector_bytes) {
       const std::int64_t first = row + group.rank() * vector_bytes;
-      std::uint64_t found = 0; // no slice that is searched begins there
+      std::uint64_t found = none;
       for (std::uint32_t left = likely_bytes<Format>(input, first, start.state);
-           left != 0 && found == 0; left &= left - 1) {
+           left != 0 && found == none; left &= left - 1) {
         const std::int64_t at = first + cuda::std::countr_zero(left);
         const cursor place{static_cast<std::uint64_t>(at), none, start.state};
         if (at < last && at >= static_cast<std::int64_t>(start.at) &&
@@ -181,7 +195,7 @@ struct guess_parts {
           found = place.at;
         }
       }
-      const std::uint32_t finder = count_leading(group, found == 0, memory);
+      const std::uint32_t finder = count_leading(group, found == none, memory);
       if (finder != Group::size) {
         return scan(group, group.rank() == finder ? found : 0, memory).total;
       }

@@ -2,8 +2,8 @@
 //
 // A block that does not declare its size is nearly always full, so a part can be written where it
 // would then belong, and again if that proves wrong. But no byte past the true end may change. So
-// that is done only below a size that the output is known to reach, and enough of the last parts are
-// measured first for that to cover all the others.
+// that is done only below a size that the output is known to reach, and enough of the last parts
+// are measured first for that to cover all the others.
 #pragma once
 
 #include <cstddef>
@@ -111,7 +111,8 @@ struct place_parts {
       sure = max(sure, before.least + own.size.least + (all.most - end - own.size.most));
     }
     const bool may_be_full = all.most <= capacity + own.size.most;
-    const bool is_safe = may_be_full && end <= (board.chunks.exact ? capacity : min(sure, capacity));
+    const bool is_safe =
+        may_be_full && end <= (board.chunks.exact ? capacity : min(sure, capacity));
     if (Round == round::writing && (is_safe || before.is_exact())) return task::write;
     return is_safe || own.size.is_exact() ? task::nothing : task::measure;
   }

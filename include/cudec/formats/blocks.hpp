@@ -40,7 +40,8 @@ struct blocks_of<lz4_block> {
                                            lz::storage<Group>& memory) noexcept {
     auto out = lz::output::nowhere(before.dictionary);
     if constexpr (Write) {
-      out = lz::output::into({room.data() - before.kept, before.kept + room.size()}, out.dictionary);
+      out =
+          lz::output::into({room.data() - before.kept, before.kept + room.size()}, out.dictionary);
     }
     out.size = before.kept;
     const result done = lz::walk<lz4_grammar, Write>(group, data, out, memory);

@@ -4,9 +4,9 @@
 //   a chunk: size | a bare LZ4 block or a raw Snappy stream
 //
 // A block is a frame here, and a chunk is a block. Finding where a block ends takes no decoding,
-// because the fifth byte after a chunk tells. In a header it is the top byte of a chunk's size, so it
-// is small. In a chunk that is not empty it is LZ4's first token, which counts some literals in its
-// high nibble, or Snappy's first byte of size, which is below 16 only in a tiny chunk.
+// because the fifth byte after a chunk tells. In a header it is the top byte of a chunk's size, so
+// it is small. In a chunk that is not empty it is LZ4's first token, which counts some literals in
+// its high nibble, or Snappy's first byte of size, which is below 16 only in a tiny chunk.
 #pragma once
 
 #include <concepts>
@@ -104,13 +104,13 @@ class hadoop_grammar : public blocks_of<Codec> {
 
 } // namespace detail
 
-/// Hadoop's framing of `lz4_block` or `snappy`, as in its files and in Parquet's codec `LZ4`. A batch
-/// spreads a large stream's chunks over the whole GPU.
+/// Hadoop's framing of `lz4_block` or `snappy`, as in its files and in Parquet's codec `LZ4`. A
+/// batch spreads a large stream's chunks over the whole GPU.
 template <class Codec>
   requires std::same_as<Codec, lz4_block> || std::same_as<Codec, snappy>
 struct hadoop {
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::containers::engine<
-      detail::hadoop_grammar<Codec>>
+  [[nodiscard]]
+  CUDEC_HOST_DEVICE static constexpr detail::containers::engine<detail::hadoop_grammar<Codec>>
   engine() noexcept {
     return {};
   }

@@ -34,7 +34,8 @@ class lz4_frame_grammar {
   static constexpr std::uint32_t legacy_magic = 0x184c'2102;
   static constexpr std::uint32_t skippable_magic = 0x184d'2a50; ///< And the next 15.
 
-  // In a standard frame, the mode is the header's first two bytes, less the flags of its own fields.
+  // In a standard frame, the mode is the header's first two bytes, less the flags of its own
+  // fields.
   static constexpr mode version_1 = 0x40;
   static constexpr mode independent = 0x20;
   static constexpr mode block_checksums = 0x10;
@@ -75,7 +76,8 @@ class lz4_frame_grammar {
 
     const_byte_span data;
     if (state == in_legacy && word <= max_legacy_input) {
-      return input.take(word, data) ? blocks_of<lz4_block>::hold(next, data, legacy_block_bytes) : cause::truncated;
+      return input.take(word, data) ? blocks_of<lz4_block>::hold(next, data, legacy_block_bytes)
+                                    : cause::truncated;
     }
     if (!is_magic(word)) return foreign;
     next.opens = true;
@@ -154,7 +156,8 @@ class lz4_frame_grammar {
     if ((flags & 0xcfc2) != 0x4040) return cause::reserved_field;
 
     const bool names_dictionary = (flags & has_dictionary_id) != 0;
-    const std::uint32_t field_bytes = ((flags & has_size) != 0 ? 8 : 0) + (names_dictionary ? 4 : 0);
+    const std::uint32_t field_bytes =
+        ((flags & has_size) != 0 ? 8 : 0) + (names_dictionary ? 4 : 0);
     const_byte_span fields;
     std::uint8_t stated = 0;
     if (!input.take(field_bytes, fields) || !input.read(stated)) return cause::truncated;

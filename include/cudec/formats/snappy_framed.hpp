@@ -102,8 +102,8 @@ struct snappy_framed {
   /// Whether each chunk is held to its CRC-32C.
   bool verify_checksum = true;
 
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::containers::engine<
-      detail::snappy_framed_grammar>
+  [[nodiscard]]
+  CUDEC_HOST_DEVICE constexpr detail::containers::engine<detail::snappy_framed_grammar>
   engine() const noexcept {
     return {{verify_checksum}};
   }

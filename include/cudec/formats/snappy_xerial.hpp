@@ -56,10 +56,11 @@ struct snappy_xerial_grammar : blocks_of<snappy> {
 
 } // namespace detail
 
-/// A snappy-java stream, or several joined. A batch spreads a large one's chunks over the whole GPU.
+/// A snappy-java stream, or several joined. A batch spreads a large one's chunks over the whole
+/// GPU.
 struct snappy_xerial {
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::containers::engine<
-      detail::snappy_xerial_grammar>
+  [[nodiscard]]
+  CUDEC_HOST_DEVICE static constexpr detail::containers::engine<detail::snappy_xerial_grammar>
   engine() noexcept {
     return {};
   }

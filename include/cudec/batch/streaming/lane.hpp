@@ -103,7 +103,8 @@ class lane {
   }
 
   /// Starts a wave that fits, after `deliver`. Its input goes by `uploads`, behind earlier waves'.
-  [[nodiscard]] status start(const request& batch, const wave& next, cudaStream_t uploads) noexcept {
+  [[nodiscard]] status start(const request& batch, const wave& next,
+                             cudaStream_t uploads) noexcept {
     const std::size_t count = next.shape.chunks;
     wave_ = next;
     first_failure check;
@@ -138,7 +139,8 @@ class lane {
     return check.outcome;
   }
 
-  /// Waits for the wave, if any, and hands over its results. Large outputs may still be on their way.
+  /// Waits for the wave, if any, and hands over its results. Large outputs may still be on their
+  /// way.
   [[nodiscard]] status deliver(const request& batch) noexcept {
     if (wave_.shape.chunks == 0) return status::ok;
     first_failure check;
@@ -205,8 +207,8 @@ class lane {
       if (is_small(input)) {
         own.source = input_pages.on_device(input);
         if (own.source == nullptr) {
-          own.source = static_cast<std::uint8_t*>(
-              std::memcpy(take(staging, input), input.data, input.size));
+          own.source =
+              static_cast<std::uint8_t*>(std::memcpy(take(staging, input), input.data, input.size));
         }
       } else if (input.size != 0) {
         check(cudaMemcpyAsync(own.input, input.data, input.size, cudaMemcpyHostToDevice, uploads));

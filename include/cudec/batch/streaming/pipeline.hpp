@@ -63,7 +63,8 @@ class pipeline {
     return check.outcome;
   }
 
-  /// The lane whose `turn` it is, unless it could grow only at the cost of one that is large enough.
+  /// The lane whose `turn` it is, unless it could grow only at the cost of one that is large
+  /// enough.
   [[nodiscard]] std::size_t lane_for(const wave& next, std::size_t turn,
                                      std::size_t budget) const noexcept {
     if (next.device_bytes() <= budget - (device_bytes() - lanes_[turn].device_bytes())) return turn;

@@ -24,8 +24,8 @@ struct device_arrays {
   std::size_t* capacities;
 };
 
-/// A team copies between ranges that are equally far past a multiple of 16. It reads each byte once,
-/// and in whole cache lines of `host`, which is one of the two.
+/// A team copies between ranges that are equally far past a multiple of 16. It reads each byte
+/// once, and in whole cache lines of `host`, which is one of the two.
 template <std::uint32_t Team>
 __device__ void carry(std::uint8_t* to, const std::uint8_t* from, std::uint32_t size,
                       const std::uint8_t* host) {

@@ -113,8 +113,8 @@ struct wave {
 
   [[nodiscard]] constexpr bool is_full() const noexcept {
     const std::size_t bytes = moved_bytes + shape.chunks * sizeof(ticket);
-    return bytes >= (shape.chunks >= tuning::wave_chunks ? tuning::wave_bytes
-                                                         : tuning::most_wave_bytes);
+    return bytes >=
+           (shape.chunks >= tuning::wave_chunks ? tuning::wave_bytes : tuning::most_wave_bytes);
   }
 };
 
@@ -131,8 +131,8 @@ inline wave next_wave(const request& call, std::size_t first) noexcept {
       continue;
     }
     // Where the workspace alone fills a lane's share, fewer lanes get more each.
-    const std::size_t room = max(call.budget / tuning::stream_lanes,
-                                 2 * min(taken.workspace_bytes, call.budget / 2));
+    const std::size_t room =
+        max(call.budget / tuning::stream_lanes, 2 * min(taken.workspace_bytes, call.budget / 2));
     while (taken.end() < call.count && !taken.is_full() && is_valid(taken.end())) {
       const wave more = taken.grown(call);
       if (more.device_bytes() > room) break;

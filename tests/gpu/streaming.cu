@@ -1,0 +1,160 @@
+// `stream_decoder`: every kind of memory, its budget, and running out.
+#include <algorithm>
+#include <array>
+#include <catch2/generators/catch_generators.hpp>
+#include <memory>
+
+#include "gpu/device_memory.cuh"
+
+namespace test {
+namespace {
+
+using cudec::cause;
+using cudec::failure;
+using cudec::memory_space;
+using cudec::status;
+
+constexpr std::size_t mib = std::size_t{1} << 20;
+
+enum class memory : std::uint8_t { pageable, pinned, device };
+
+using buffer = std::shared_ptr<std::uint8_t[]>;
+
+buffer place(const bytes& content, memory kind) {
+  std::uint8_t* data = nullptr;
+  buffer placed;
+  if (kind == memory::pageable) {
+    placed = std::make_shared<std::uint8_t[]>(content.size());
+  } else if (kind == memory::pinned) {
+    check(cudaMallocHost(&data, content.size()));
+    placed = {data, cudaFreeHost};
+  } else {
+    check(cudaMalloc(&data, content.size()));
+    placed = {data, cudaFree};
+  }
+  check(cudaMemcpy(placed.get(), content.data(), content.size(), cudaMemcpyDefault));
+  return placed;
+}
+
+/// Chunks at any alignment and with spare room. Some are empty, damaged or short of room, and with
+/// `large` some take copy calls of their own.
+struct host_chunks {
+  host_chunks(const oracle& format, std::size_t count, bool large) {
+    random_source random{1};
+    const bytes source = sample(texture::patchwork, 100'000, random);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint8_t* const first = &source[random.below(source.size() / 2)];
+      const bytes plain = large && i % 150 == 7
+                              ? random.noise(mib + i)
+                              : bytes{first, first + random.below(i % 9 == 0 ? 40'000 : 900)};
+      bytes stream = format.encode(plain, {}, encoders::usual).front();
+      if (i % 23 == 1) stream = mutated(stream, random);
+      if (i % 23 == 2) stream.clear();
+      input = std::move(input) + stream;
+      from.push_back(input.size());
+      to.push_back(to.back() + (i % 23 == 3 ? plain.size() / 2 : plain.size() + random.below(40)));
+    }
+  }
+
+  /// Requires the host path's results and bytes, and that spare room is left alone.
+  template <class Codec>
+  void check_with(cudec::stream_decoder<Codec>& decoder, memory inputs_in,
+                  memory outputs_in) const {
+    const std::size_t count = from.size() - 1;
+    bytes plain(to.back(), untouched);
+    const buffer encoded = place(input, inputs_in);
+    const buffer decoded = place(plain, outputs_in);
+    const auto inputs = cudec::offset_chunks(encoded.get(), from.data(), count);
+    std::vector<cudec::result> expected(count);
+    std::vector<cudec::result> actual(count);
+    const cudec::batch_decoder<Codec> reference;
+
+    check(reference.decoded_sizes(inputs, expected.data(), cudec::on_host));
+    check(decoder.decoded_sizes(inputs, actual.data()));
+    REQUIRE(actual == expected);
+    check(reference.decode(inputs, cudec::offset_chunks(plain.data(), to.data(), count),
+                           expected.data(), cudec::on_host));
+    check(decoder.decode(inputs, cudec::offset_chunks(decoded.get(), to.data(), count),
+                         actual.data(),
+                         outputs_in == memory::device ? memory_space::device : memory_space::host));
+    REQUIRE(actual == expected);
+    bytes output(plain.size());
+    check(cudaMemcpy(output.data(), decoded.get(), output.size(), cudaMemcpyDefault));
+    for (std::size_t i = 0; i < count; ++i) {
+      if (expected[i].status != status::ok) continue;
+      REQUIRE(std::equal(plain.data() + to[i], plain.data() + to[i + 1], output.data() + to[i]));
+    }
+  }
+
+  bytes input;
+  std::vector<std::size_t> from{0};
+  std::vector<std::size_t> to{0};
+};
+
+TEST_CASE("a batch streams between all kinds of memory, within its budget",
+          "[reduced][streaming]") {
+  skip_without_gpu();
+  const host_chunks batch{lz4_format::reference(), 400, true};
+  const std::size_t budget = GENERATE(5 * mib / 2, 2048 * mib);
+  cudec::stream_decoder<cudec::lz4_block> decoder{{}, {.memory_budget = budget}};
+  for (const memory inputs : {memory::pageable, memory::pinned}) {
+    for (const memory outputs : {memory::pageable, memory::pinned, memory::device}) {
+      batch.check_with(decoder, inputs, outputs);
+      CHECK(decoder.held_bytes() > 0);
+      CHECK(decoder.held_bytes() <= std::min(budget, 20 * mib));
+    }
+  }
+}
+
+TEST_CASE("a batch may be many times its budget, and a decoder keeps its buffers", "[streaming]") {
+  skip_without_gpu();
+  const host_chunks batch{snappy_format::reference(), 20'000, false};
+  cudec::stream_decoder<cudec::snappy> decoder{{}, {.memory_budget = 2 * mib}};
+  batch.check_with(decoder, memory::pinned, memory::pinned);
+  const std::size_t held = decoder.held_bytes();
+  cudec::stream_decoder<cudec::snappy> moved = std::move(decoder);
+  CHECK(moved.held_bytes() == held);
+  batch.check_with(moved, memory::pageable, memory::pageable);
+  CHECK(moved.held_bytes() <= 2 * mib);
+}
+
+TEST_CASE("codecs that need a workspace stream", "[reduced][streaming]") {
+  skip_without_gpu();
+  cudec::stream_decoder<cudec::zstd> frames;
+  host_chunks{zstd_format::reference(), 30, false}.check_with(frames, memory::pinned,
+                                                              memory::device);
+  cudec::stream_decoder<cudec::lz4_frame> files{{}, {.memory_budget = 40 * mib}};
+  host_chunks{lz4_frame_format::reference(), 30, true}.check_with(files, memory::pageable,
+                                                                  memory::pageable);
+}
+
+TEST_CASE("a chunk over the budget fails alone, and running out leaves the decoder usable",
+          "[streaming]") {
+  skip_without_gpu();
+  const bytes block{0x20, 'o', 'k'};
+  bytes text(4);
+  const std::array<const void*, 4> inputs{block.data(), block.data(), nullptr, block.data()};
+  const std::array<std::size_t, 4> sizes{3, 3, 3, 3};
+  const std::array<void*, 4> outputs{text.data(), text.data(), text.data(), text.data()};
+  const std::array<std::size_t, 4> capacities{2, std::size_t{1} << 46, 2, 3}; // never reached
+  std::vector<cudec::result> results(4);
+  const auto run = [&](auto& decoder, std::size_t count) {
+    return decoder.decode(cudec::chunks(inputs.data(), sizes.data(), count),
+                          cudec::chunks(outputs.data(), capacities.data(), count), results.data(),
+                          memory_space::host);
+  };
+  cudec::stream_decoder<cudec::lz4_block> bounded{{}, {.exact = true}};
+  REQUIRE(run(bounded, 4) == status::ok);
+  CHECK(results == std::vector{cudec::success(2), failure(cause::over_budget),
+                               failure(cause::invalid_chunk), failure(cause::size_mismatch)});
+
+  cudec::stream_decoder<cudec::lz4_block> greedy{{}, {.memory_budget = SIZE_MAX}};
+  CHECK(run(greedy, 2) == status::out_of_memory);
+  CHECK(cudaGetLastError() == cudaErrorMemoryAllocation);
+  text = bytes(4);
+  CHECK(run(greedy, 1) == status::ok);
+  CHECK(text == bytes{'o', 'k', 0, 0});
+}
+
+} // namespace
+} // namespace test

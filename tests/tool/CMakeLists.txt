@@ -1,0 +1,8 @@
+function(add_tool_test name label)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-tests $<TARGET_FILE:cudec_tool> ${label} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ${properties} LABELS ${label})
+endfunction()
+add_tool_test("the tool decodes files, and refuses clearly" host)
+add_tool_test("the tool decodes files from other implementations" host vectors)
+add_tool_test("GPU: the tool decodes files, and refuses clearly" gpu)
+add_tool_test("GPU: the tool decodes files from other implementations" gpu vectors)
