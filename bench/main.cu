@@ -76,21 +76,26 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
   return measured;
 }
 
-void run(const options& flags) {
-  const std::vector<sample> corpus = read_corpus(flags.corpus);
-  reporter report{{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)},
-                  flags.csv};
-  if (flags.suite == "streaming") return report(measure_streaming(corpus, flags.runs));
-  if (flags.suite == "files") {
-    const file_settings how{flags.runs, flags.workspace, flags.no_peer ? "" : flags.lz4_tool};
-    for (const table& each : measure_files(corpus, how)) report(each);
-    return;
-  }
+void report_batches(const std::vector<sample>& corpus, const options& flags, reporter& report) {
   for (const codec& format : chosen(all_codecs(), flags.codecs)) {
     for (const shape& batch : chosen(all_shapes(), flags.shapes)) {
       if (std::ranges::max(batch.parts, {}, &part::bytes).bytes > format.max_chunk_bytes) continue;
       report(measure(format, batch, corpus, flags));
     }
+  }
+}
+
+void run(const options& flags) {
+  const std::vector<sample> corpus = read_corpus(flags.corpus);
+  reporter report{{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)},
+                  flags.csv};
+  if (flags.suite == "streaming") {
+    report(measure_streaming(corpus, flags.runs));
+  } else if (flags.suite == "files") {
+    const file_settings how{flags.runs, flags.workspace, flags.no_peer ? "" : flags.lz4_tool};
+    for (const table& each : measure_files(corpus, how)) report(each);
+  } else {
+    report_batches(corpus, flags, report);
   }
 }
 

@@ -1,8 +1,9 @@
 // Times `stream_decoder` on the shape `bulk` of LZ4, beside a plain upload of the same bytes.
 #pragma once
 
+#include <thrust/copy.h>
+
 #include <algorithm>
-#include <cstring>
 #include <cudec/c_api/byte_formats.hpp>
 #include <memory>
 #include <string>
@@ -27,7 +28,7 @@ inline host_buffer allocate_on_host(std::size_t size, bool pinned) {
 template <class T>
 std::vector<T> download(const thrust::device_vector<T>& values) {
   std::vector<T> copy(values.size());
-  check(cudaMemcpy(copy.data(), raw(values), copy.size() * sizeof(T), cudaMemcpyDeviceToHost));
+  thrust::copy(values.begin(), values.end(), copy.begin());
   return copy;
 }
 

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): it is C */
+
 #define CUDEC_VERSION_MAJOR 0
 #define CUDEC_VERSION_MINOR 1
 #define CUDEC_VERSION_PATCH 0
@@ -36,8 +38,8 @@ typedef struct CUstream_st* cudec_stream_t;
 int cudec_version(void);
 
 /* The names of a status and of a cause, or "unknown". Never null, and never to be freed. */
-const char* cudec_status_string(int32_t status);
-const char* cudec_cause_string(int32_t cause);
+const char* cudec_status_string(int32_t value);
+const char* cudec_cause_string(int32_t value);
 
 /* Batches in any format, in device memory */
 
@@ -71,8 +73,7 @@ typedef struct cudec_result {
 
 /* All zeros, like a null pointer to it, asks for the defaults. */
 typedef struct cudec_options {
-  const void*
-      dictionary; /* On the device. For LZ4 blocks and frames, Deflate, zlib and Zstandard. */
+  const void* dictionary; /* On the device. For LZ4 blocks and frames, Deflate, zlib and Zstd. */
   size_t dictionary_size;
   void* workspace; /* On the device, of cudec_workspace_size. With it, a call allocates nothing. */
   size_t workspace_size;
@@ -149,5 +150,7 @@ cudec_status cudec_lz4_decompress_stream(const void* const* src_ptrs, const size
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
 
 #endif

@@ -16,6 +16,7 @@ namespace {
 
 using cudec::cause;
 using cudec::const_byte_span;
+using cudec::detail::xxhash32;
 using namespace cudec::detail::containers;
 using bytes = std::vector<std::uint8_t>;
 using lz4 = cudec::detail::lz4_frame_grammar;
@@ -118,9 +119,9 @@ class frame_content {
     size += decoded.size();
     remember(decoded);
     if (!is_summed_) return;
-    const std::size_t filling = std::min(decoded.size(), hash_.stripe_bytes - partial_.size());
+    const std::size_t filling = std::min(decoded.size(), xxhash32::stripe_bytes - partial_.size());
     append(partial_, decoded.first(filling));
-    if (partial_.size() < hash_.stripe_bytes) return;
+    if (partial_.size() < xxhash32::stripe_bytes) return;
     hash_.add_stripes(cudec::thread{}, view(partial_));
     partial_.clear();
     append(partial_, hash_.add_stripes(cudec::thread{}, decoded.subspan(filling)));
@@ -138,14 +139,13 @@ class frame_content {
   }
 
   bool is_summed_;
-  cudec::detail::xxhash32 hash_;
+  xxhash32 hash_;
   bytes partial_; // of a stripe
 };
 
 bytes little_endian(std::uint32_t word) {
   bytes data;
-  for (int shift = 0; shift < 32; shift += 8)
-    data.push_back(static_cast<std::uint8_t>(word >> shift));
+  for (int i = 0; i < 4; ++i) data.push_back(static_cast<std::uint8_t>(word >> 8 * i));
   return data;
 }
 

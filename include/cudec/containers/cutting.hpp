@@ -179,21 +179,18 @@ struct guess_parts {
                                                   const_byte_span input, cursor start,
                                                   std::uint64_t end,
                                                   storage<Group>& memory) noexcept {
+    const auto least = static_cast<std::int64_t>(start.at);
     const auto last = static_cast<std::int64_t>(end);
     CUDEC_DETAIL_NO_UNROLL
-    for (auto row = static_cast<std::int64_t>(start.at) -
-                    misalignment(input.data() + start.at, vector_bytes);
-         row < last; row += Group::size * vector_bytes) {
+    for (std::int64_t row = least - misalignment(input.data() + start.at, vector_bytes); row < last;
+         row += Group::size * vector_bytes) {
       const std::int64_t first = row + group.rank() * vector_bytes;
       std::uint64_t found = none;
       for (std::uint32_t left = likely_bytes<Format>(input, first, start.state);
            left != 0 && found == none; left &= left - 1) {
         const std::int64_t at = first + cuda::std::countr_zero(left);
         const cursor place{static_cast<std::uint64_t>(at), none, start.state};
-        if (at < last && at >= static_cast<std::int64_t>(start.at) &&
-            begins_run(format, input, place)) {
-          found = place.at;
-        }
+        if (at >= least && at < last && begins_run(format, input, place)) found = place.at;
       }
       const std::uint32_t finder = count_leading(group, found == none, memory);
       if (finder != Group::size) {

@@ -62,16 +62,14 @@ struct cursor {
 /// - `may_end` tells whether the input may end in a mode.
 /// - `is_likely` tells whether a unit that starts with these four bytes, as a little-endian word,
 ///   is of a usual kind. It only guides a search.
-/// - `expand<Write>(group, data, output, history, storage)` decodes an encoded block, or measures
-/// it.
+/// - `expand<Write>(group, data, output, history, storage)` decodes or measures an encoded block.
 /// - `sizes_blocks` promises that every block's size is declared.
 ///
 /// These are optional:
 ///
 /// - `content_size(input)` is what the frame that `input` begins with declares, or `none`.
 /// - `verifies`, and `checksum(group, bytes, storage)`, for units that have one. A block's covers
-/// its
-///   decoded bytes if `sums_output`, and else its `data`.
+///   its decoded bytes if `sums_output`, and else its `data`.
 /// - `is_linked(mode)` tells whether blocks copy from earlier ones of their frame, and
 ///   `dictionary_for(mode)` what comes before the first, or else before each.
 template <class Format>

@@ -75,18 +75,19 @@ struct pass {
 
       // Other parts may be reading this, but then it has its value from an earlier pass.
       if (group.rank() == 0 && own->opened != units.opened) own->opened = units.opened;
-      if constexpr (writes && has_links<format_type>) {
-        if (takes_chunks && owner->has_windows()) {
-          keep_history(group, units.behind(), units.output.data() + units.written,
-                       board.plane(*owner, cell - owner->first_slice * slice_cells + 1, plane));
-          if (plane + 1 < plane_count) continue;
-        }
-      }
-      return done;
+      if (!probes(*owner)) return done;
+      keep_history(group, units.behind(), units.output.data() + units.written,
+                   board.plane(*owner, cell - owner->first_slice * slice_cells + 1, plane));
+      if (plane + 1 == plane_count) return done;
     }
   }
 
  private:
+  /// Whether the chunk's parts run once after each pattern of `links.hpp`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool probes(const cut& owner) const noexcept {
+    return writes && has_links<format_type> && takes_chunks && owner.has_windows();
+  }
+
   CUDEC_DETAIL_INLINE void resume(reader<format_type, writes>& units, const cut& owner,
                                   std::size_t cell,
                                   [[maybe_unused]] std::uint32_t plane) const noexcept {

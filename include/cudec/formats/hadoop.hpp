@@ -102,6 +102,9 @@ class hadoop_grammar : public blocks_of<Codec> {
   }
 };
 
+template <class Codec>
+using hadoop_engine = containers::engine<hadoop_grammar<Codec>>;
+
 } // namespace detail
 
 /// Hadoop's framing of `lz4_block` or `snappy`, as in its files and in Parquet's codec `LZ4`. A
@@ -109,9 +112,7 @@ class hadoop_grammar : public blocks_of<Codec> {
 template <class Codec>
   requires std::same_as<Codec, lz4_block> || std::same_as<Codec, snappy>
 struct hadoop {
-  [[nodiscard]]
-  CUDEC_HOST_DEVICE static constexpr detail::containers::engine<detail::hadoop_grammar<Codec>>
-  engine() noexcept {
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::hadoop_engine<Codec> engine() noexcept {
     return {};
   }
 };

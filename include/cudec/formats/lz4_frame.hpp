@@ -34,8 +34,7 @@ class lz4_frame_grammar {
   static constexpr std::uint32_t legacy_magic = 0x184c'2102;
   static constexpr std::uint32_t skippable_magic = 0x184d'2a50; ///< And the next 15.
 
-  // In a standard frame, the mode is the header's first two bytes, less the flags of its own
-  // fields.
+  // A standard frame's mode is its header's first two bytes, less the flags of its own fields.
   static constexpr mode version_1 = 0x40;
   static constexpr mode independent = 0x20;
   static constexpr mode block_checksums = 0x10;
@@ -189,6 +188,8 @@ class lz4_frame_grammar {
   }
 };
 
+using lz4_frame_engine = containers::engine<lz4_frame_grammar>;
+
 } // namespace detail
 
 /// Any run of standard, legacy and skippable LZ4 frames, whose contents are joined: a `.lz4` file.
@@ -201,8 +202,7 @@ struct lz4_frame {
   /// Whether blocks and frames that have a checksum are held to it. A header always is.
   bool verify_checksum = true;
 
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::containers::engine<detail::lz4_frame_grammar>
-  engine() const noexcept {
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::lz4_frame_engine engine() const noexcept {
     return {{dictionary, verify_checksum}};
   }
 };

@@ -95,6 +95,8 @@ class snappy_framed_grammar {
   static constexpr std::uint32_t chunk_bytes = 65'536;
 };
 
+using snappy_framed_engine = containers::engine<snappy_framed_grammar>;
+
 } // namespace detail
 
 /// Snappy's own framing: a `.sz` file. A batch spreads a large one's chunks over the whole GPU.
@@ -102,9 +104,7 @@ struct snappy_framed {
   /// Whether each chunk is held to its CRC-32C.
   bool verify_checksum = true;
 
-  [[nodiscard]]
-  CUDEC_HOST_DEVICE constexpr detail::containers::engine<detail::snappy_framed_grammar>
-  engine() const noexcept {
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::snappy_framed_engine engine() const noexcept {
     return {{verify_checksum}};
   }
 };

@@ -54,14 +54,13 @@ struct snappy_xerial_grammar : blocks_of<snappy> {
   }
 };
 
+using snappy_xerial_engine = containers::engine<snappy_xerial_grammar>;
+
 } // namespace detail
 
-/// A snappy-java stream, or several joined. A batch spreads a large one's chunks over the whole
-/// GPU.
+/// A snappy-java stream, or several joined. A batch spreads a large one over the whole GPU.
 struct snappy_xerial {
-  [[nodiscard]]
-  CUDEC_HOST_DEVICE static constexpr detail::containers::engine<detail::snappy_xerial_grammar>
-  engine() noexcept {
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::snappy_xerial_engine engine() noexcept {
     return {};
   }
 };

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 
 namespace cudec::detail {
@@ -61,7 +62,7 @@ CUDEC_DETAIL_INLINE void lower_to(unsigned long long& bound, std::uint64_t value
 #ifdef __CUDA_ARCH__
   atomicMin(&bound, value);
 #else
-  if (value < bound) bound = value;
+  bound = min<unsigned long long>(bound, value);
 #endif
 }
 

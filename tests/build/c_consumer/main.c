@@ -175,8 +175,7 @@ static void test_blocks_on_device(void) {
   check_blocks(results, output);
 }
 
-/* Decodes one chunk in a workspace. If that succeeds, it must give `text`, as the size query says.
- */
+/* Decodes one chunk in a workspace. If that succeeds, it and the size query must match `text`. */
 static cudec_result decode(cudec_format format, const char* data, size_t size,
                            cudec_options options, const char* text) {
   char bytes[room] = {0};
