@@ -16,18 +16,21 @@
 
 namespace bench {
 
-/// `head`, then `body` for each further copy of the sample, then `tail`.
+/// A file that is `head`, then `body` so many `times`, then `tail`.
 struct repetition {
+  std::size_t times;
   bytes head;
-  bytes body;
-  bytes tail;
+  bytes body = {};
+  bytes tail = {};
 
-  [[nodiscard]] bytes joined(std::size_t copies) const {
-    bytes all = head;
-    all.reserve(head.size() + copies * body.size() + tail.size());
-    for (std::size_t i = 1; i < copies; ++i) all.insert(all.end(), body.begin(), body.end());
-    all.insert(all.end(), tail.begin(), tail.end());
-    return all;
+  [[nodiscard]] std::size_t size() const { return head.size() + times * body.size() + tail.size(); }
+
+  /// Calls `write(piece)` for each piece in order.
+  template <class Write>
+  void for_each(Write write) const {
+    write(head);
+    for (std::size_t i = 0; i < times; ++i) write(body);
+    write(tail);
   }
 };
 
@@ -38,7 +41,7 @@ inline void append_word(bytes& data, std::size_t word, bool big_endian = false) 
 }
 
 /// The sample is a whole number of blocks. Linked blocks of its second copy suit every later one.
-inline bytes lz4_file(const bytes& plain, std::size_t copies, const LZ4F_frameInfo_t& frame) {
+inline repetition lz4_file(const bytes& plain, std::size_t copies, const LZ4F_frameInfo_t& frame) {
   LZ4F_cctx* context = nullptr;
   LZ4F_createCompressionContext(&context, LZ4F_VERSION);
   const std::unique_ptr<LZ4F_cctx, LZ4F_errorCode_t (*)(LZ4F_cctx*)> owner{
@@ -46,7 +49,7 @@ inline bytes lz4_file(const bytes& plain, std::size_t copies, const LZ4F_frameIn
   LZ4F_preferences_t chosen{};
   chosen.frameInfo = frame;
   chosen.autoFlush = 1;
-  repetition file{bytes(LZ4F_HEADER_SIZE_MAX), {}, {}};
+  repetition file{copies - 1, bytes(LZ4F_HEADER_SIZE_MAX)};
   file.head.resize(LZ4F_compressBegin(context, file.head.data(), file.head.size(), &chosen));
   for (bytes* const part : {&file.head, &file.body}) {
     const std::size_t at = part->size();
@@ -62,24 +65,24 @@ inline bytes lz4_file(const bytes& plain, std::size_t copies, const LZ4F_frameIn
     }
     append_word(file.tail, hash.finish({}));
   }
-  return file.joined(copies);
+  return file;
 }
 
 /// `frame(body, part, block)` appends what goes before each `block`, which `part` compresses to.
 template <class Frame>
-bytes framed_file(const bytes& plain, std::size_t copies, const bytes& header, encoder encode,
-                  std::size_t block_bytes, Frame frame) {
-  repetition file{header, {}, {}};
+repetition framed_file(const bytes& plain, std::size_t copies, const bytes& header, encoder encode,
+                       std::size_t block_bytes, Frame frame) {
+  repetition file{copies, header};
   for (std::size_t at = 0; at < plain.size(); at += block_bytes) {
     const auto part = std::span{plain}.subspan(at, block_bytes);
     const bytes block = encode(part);
     frame(file.body, part, block);
     file.body.insert(file.body.end(), block.begin(), block.end());
   }
-  return file.joined(copies + 1);
+  return file;
 }
 
-inline bytes snappy_framed_file(const bytes& plain, std::size_t copies) {
+inline repetition snappy_framed_file(const bytes& plain, std::size_t copies) {
   return framed_file(plain, copies, {0xff, 6, 0, 0, 's', 'N', 'a', 'P', 'p', 'Y'}, encode_snappy,
                      64 << 10, [](bytes& body, auto part, const bytes& block) {
                        const auto crc = cudec::detail::crc32c::of_few({part.data(), part.size()});
@@ -89,7 +92,7 @@ inline bytes snappy_framed_file(const bytes& plain, std::size_t copies) {
 }
 
 /// With snappy-java's usual 32 KiB.
-inline bytes xerial_file(const bytes& plain, std::size_t copies) {
+inline repetition xerial_file(const bytes& plain, std::size_t copies) {
   return framed_file(plain, copies, {0x82, 'S', 'N', 'A', 'P', 'P', 'Y', 0, 0, 0, 0, 1, 0, 0, 0, 1},
                      encode_snappy, 32 << 10, [](bytes& body, auto /*part*/, const bytes& block) {
                        append_word(body, block.size(), true);
@@ -97,7 +100,7 @@ inline bytes xerial_file(const bytes& plain, std::size_t copies) {
 }
 
 /// With blocks of Hadoop's usual buffer, 256 KiB.
-inline bytes hadoop_file(const bytes& plain, std::size_t copies, encoder encode) {
+inline repetition hadoop_file(const bytes& plain, std::size_t copies, encoder encode) {
   return framed_file(plain, copies, {}, encode, 256 << 10,
                      [](bytes& body, auto part, const bytes& block) {
                        append_word(body, part.size(), true);

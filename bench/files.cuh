@@ -9,6 +9,7 @@
 #include <cudec/c_api/byte_formats.hpp>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -27,12 +28,25 @@ struct file_settings {
   std::string lz4_tool; ///< Empty for none.
 };
 
+/// Each distinct piece crosses the bus once.
+inline thrust::device_vector<std::uint8_t> upload(const repetition& file) {
+  thrust::device_vector<std::uint8_t> whole(file.size());
+  const thrust::device_vector<std::uint8_t> body = file.body;
+  std::uint8_t* next = raw(whole);
+  file.for_each([&](const bytes& piece) {
+    check(cudaMemcpy(next, &piece == &file.body ? raw(body) : piece.data(), piece.size(),
+                     cudaMemcpyDefault));
+    next += piece.size();
+  });
+  return whole;
+}
+
 /// The GB/s of decoding `file` to the workload's output, which it must fill rightly.
 template <class Codec>
-double time_file(const bytes& file, workload& bulk, const file_settings& how) {
+double time_file(const repetition& file, workload& bulk, const file_settings& how) {
   const cudec::batch_decoder<Codec> decoder;
   const std::size_t size = bulk.decoded_bytes;
-  const thrust::device_vector<std::uint8_t> input = file;
+  const thrust::device_vector<std::uint8_t> input = upload(file);
   thrust::device_vector<std::uint8_t> workspace(
       how.workspace ? decoder.workspace_bytes({1, size, size}) : 0);
   thrust::device_vector<std::uint8_t> outcome(sizeof(cudec::result));
@@ -52,11 +66,12 @@ double time_file(const bytes& file, workload& bulk, const file_settings& how) {
 }
 
 /// The tool reads from the page cache and writes to /dev/null. The faster of two runs counts.
-inline double lz4_tool_seconds(const bytes& file, const std::string& tool) {
+inline double lz4_tool_seconds(const repetition& file, const std::string& tool) {
   const auto path =
       std::filesystem::temp_directory_path() / ("cudec_bench_" + std::to_string(getpid()) + ".lz4");
-  std::ofstream{path, std::ios::binary}.write(reinterpret_cast<const char*>(file.data()),
-                                              std::ssize(file));
+  file.for_each([output = std::ofstream{path, std::ios::binary}](const bytes& piece) mutable {
+    output.write(reinterpret_cast<const char*>(piece.data()), std::ssize(piece));
+  });
   std::ostringstream command;
   command << std::quoted(tool) << " -dcq " << path << " >/dev/null";
   std::chrono::duration<double> best = std::chrono::hours{1};
@@ -71,58 +86,87 @@ inline double lz4_tool_seconds(const bytes& file, const std::string& tool) {
   return best.count();
 }
 
-inline std::vector<table> measure_files(const std::vector<sample>& corpus,
-                                        const file_settings& how) {
-  const codec blocks = all_codecs().front();
-  const shape bulk = all_shapes().front();
-  std::vector<table> tables{{"lz4-frame", "independent 64 KiB blocks", 1, {}, {}},
-                            {"lz4-frame", "other blocks", 1, {}, {}},
-                            {"other containers", "usual blocks", 1, {}, {}}};
-  for (sample source : corpus) {
-    source.data.resize(std::min<std::size_t>(source.data.size(), 4 << 20));
-    if (source.data.size() < 4 << 20) throw std::runtime_error{source.name + " is under 4 MiB"};
-    workload work{bulk, source, blocks.encode};
-    const std::size_t copies = work.decoded_bytes / source.data.size();
-    for (table& each : tables) each.rows.push_back({source.name, {}});
+/// One sample's figures: a row of each table.
+class file_trials {
+ public:
+  static constexpr std::size_t sample_bytes = 4 << 20;
 
-    const double batch = gigabytes_per_second(
-        work.decoded_bytes, blocks.decode(work, {how.runs, how.workspace, 0}).seconds);
-    tables[0].add("bulk", batch);
-    LZ4F_frameInfo_t plain{};
-    plain.blockMode = LZ4F_blockIndependent;
+  /// `source` has `sample_bytes`.
+  file_trials(const sample& source, const file_settings& how)
+      : plain_{source.data},
+        how_{how},
+        bulk_{all_shapes().front(), source, encode_lz4},
+        copies_{bulk_.decoded_bytes / sample_bytes} {}
+
+  void independent_blocks(table& figures) {
+    const cost taken = all_codecs().front().decode(bulk_, {how_.runs, how_.workspace, 0});
+    const double batch = gigabytes_per_second(bulk_.decoded_bytes, taken.seconds);
+    figures.add("bulk", batch);
     for (const std::string name : {"unsized", "sized"}) {
-      LZ4F_frameInfo_t frame = plain;
-      frame.contentSize = name == "sized" ? work.decoded_bytes : 0;
-      const double speed =
-          time_file<cudec::lz4_frame>(lz4_file(source.data, copies, frame), work, how);
-      tables[0].add(name, speed);
-      tables[0].add(name + "_%", 100 * speed / batch);
+      LZ4F_frameInfo_t frame{};
+      frame.blockMode = LZ4F_blockIndependent;
+      frame.contentSize = name == "sized" ? bulk_.decoded_bytes : 0;
+      const double speed = time<cudec::lz4_frame>(lz4_file(plain_, copies_, frame));
+      figures.add(name, speed);
+      figures.add(name + "_%", 100 * speed / batch);
     }
+  }
 
+  void other_blocks(table& figures) {
     for (const std::string name : {"linked", "4MiB", "checksum"}) {
-      LZ4F_frameInfo_t frame = plain;
-      if (name == "linked") frame.blockMode = LZ4F_blockLinked;
+      LZ4F_frameInfo_t frame{};
+      if (name != "linked") frame.blockMode = LZ4F_blockIndependent;
       if (name == "4MiB") frame.blockSizeID = LZ4F_max4MB;
       if (name == "checksum") frame.contentChecksumFlag = LZ4F_contentChecksumEnabled;
-      const bytes file = lz4_file(source.data, copies, frame);
-      tables[1].add(name, time_file<cudec::lz4_frame>(file, work, how));
-      if (how.lz4_tool.empty()) continue;
-      tables[1].add("lz4_" + name,
-                    gigabytes_per_second(work.decoded_bytes, lz4_tool_seconds(file, how.lz4_tool)));
+      const repetition file = lz4_file(plain_, copies_, frame);
+      figures.add(name, time<cudec::lz4_frame>(file));
+      if (how_.lz4_tool.empty()) continue;
+      figures.add("lz4_" + name,
+                  gigabytes_per_second(bulk_.decoded_bytes, lz4_tool_seconds(file, how_.lz4_tool)));
     }
-
-    const bytes& data = source.data;
-    tables[2].add("snappy-framed",
-                  time_file<cudec::snappy_framed>(snappy_framed_file(data, copies), work, how));
-    tables[2].add("snappy-xerial",
-                  time_file<cudec::snappy_xerial>(xerial_file(data, copies), work, how));
-    tables[2].add("snappy-hadoop", time_file<cudec::hadoop<cudec::snappy>>(
-                                       hadoop_file(data, copies, encode_snappy), work, how));
-    tables[2].add("lz4-hadoop", time_file<cudec::hadoop<cudec::lz4_block>>(
-                                    hadoop_file(data, copies, encode_lz4), work, how));
   }
-  for (table& each : tables) each.add_geometric_mean();
-  return tables;
+
+  void other_containers(table& figures) {
+    using cudec::hadoop;
+    figures.add("snappy-framed", time<cudec::snappy_framed>(snappy_framed_file(plain_, copies_)));
+    figures.add("snappy-xerial", time<cudec::snappy_xerial>(xerial_file(plain_, copies_)));
+    figures.add("snappy-hadoop",
+                time<hadoop<cudec::snappy>>(hadoop_file(plain_, copies_, encode_snappy)));
+    figures.add("lz4-hadoop",
+                time<hadoop<cudec::lz4_block>>(hadoop_file(plain_, copies_, encode_lz4)));
+  }
+
+ private:
+  template <class Codec>
+  double time(const repetition& file) {
+    return time_file<Codec>(file, bulk_, how_);
+  }
+
+  const bytes& plain_;
+  const file_settings& how_;
+  workload bulk_;
+  std::size_t copies_;
+};
+
+inline void report_files(std::vector<sample> corpus, const file_settings& how, reporter& report) {
+  for (sample& source : corpus) {
+    if (source.data.size() < file_trials::sample_bytes) {
+      throw std::runtime_error{source.name + " is under 4 MiB"};
+    }
+    source.data.resize(file_trials::sample_bytes);
+  }
+  const auto tabulate = [&](const char* format, const char* blocks, auto fill_row) {
+    table figures{format, blocks, 1, {}, {}};
+    for (const sample& source : corpus) {
+      figures.rows.push_back({source.name, {}});
+      std::invoke(fill_row, file_trials{source, how}, figures);
+    }
+    figures.add_geometric_mean();
+    report(figures);
+  };
+  tabulate("lz4-frame", "independent 64 KiB blocks", &file_trials::independent_blocks);
+  tabulate("other containers", "usual blocks", &file_trials::other_containers);
+  tabulate("lz4-frame", "other blocks", &file_trials::other_blocks);
 }
 
 } // namespace bench

@@ -92,8 +92,8 @@ void run(const options& flags) {
   if (flags.suite == "streaming") {
     report(measure_streaming(corpus, flags.runs));
   } else if (flags.suite == "files") {
-    const file_settings how{flags.runs, flags.workspace, flags.no_peer ? "" : flags.lz4_tool};
-    for (const table& each : measure_files(corpus, how)) report(each);
+    report_files(corpus, {flags.runs, flags.workspace, flags.no_peer ? "" : flags.lz4_tool},
+                 report);
   } else {
     report_batches(corpus, flags, report);
   }

@@ -51,7 +51,7 @@ bytes sparse(std::size_t size, random_source& random) {
   return data;
 }
 
-TEST_CASE("long containers decode, with blocks of any size", "[reduced][containers]") {
+TEST_CASE("long containers decode, with blocks of any size", "[reduced][long][containers]") {
   const subject tested = each_subject(spreads);
   random_source random{1};
   for (const std::size_t block : {700U, 65'536U}) {
@@ -60,7 +60,7 @@ TEST_CASE("long containers decode, with blocks of any size", "[reduced][containe
   }
 }
 
-TEST_CASE("a container that is stored in another does not mislead", "[reduced][containers]") {
+TEST_CASE("a container that is stored in another does not mislead", "[reduced][long][containers]") {
   const subject tested = each_subject(spreads);
   random_source random{2};
   const bytes inner = tested.reference.in_blocks(random.noise(40'000), 100);
@@ -79,7 +79,7 @@ TEST_CASE("containers of all sizes share a batch", "[reduced][containers]") {
   run_checked(tested, tasks);
 }
 
-TEST_CASE("one short LZ4 block among full ones moves the rest", "[reduced][containers]") {
+TEST_CASE("one short LZ4 block among full ones moves the rest", "[reduced][long][containers]") {
   const subject tested = each_subject(spreads_lz4);
   random_source random{4};
   for (const std::size_t full : {1U, 7U}) {
@@ -101,7 +101,7 @@ bytes drifting(bytes stretch, std::size_t size, random_source& random) {
   return data;
 }
 
-TEST_CASE("linked LZ4 blocks decode in parts", "[reduced][containers]") {
+TEST_CASE("linked LZ4 blocks decode in parts", "[reduced][long][containers]") {
   const subject tested = each_subject(spreads_lz4);
   random_source random{5};
   const bytes dictionary = random.noise(9000);
@@ -109,6 +109,18 @@ TEST_CASE("linked LZ4 blocks decode in parts", "[reduced][containers]") {
   const frame_style style{
       .flush_bytes = 5000, .linked = true, .content_checksum = true, .content_size = true};
   check_long(tested, lz4_frame_of(plain, style, dictionary), plain.size(), random, dictionary);
+}
+
+TEST_CASE("linked and independent LZ4 frames share a batch", "[reduced][containers]") {
+  const subject tested = each_subject(spreads_lz4);
+  random_source random{8};
+  std::vector<task> tasks;
+  for (const bool linked : {true, false, true}) {
+    const bytes plain = drifting(random.noise(300), linked ? 280'000 : 30'000, random);
+    const frame_style style{2000, 4, linked, true, true};
+    tasks.push_back(skewed(lz4_frame_of(plain, style), plain.size() + tasks.size(), random));
+  }
+  require_decoded(tested, tasks);
 }
 
 TEST_CASE("a linked LZ4 block may reach as far as its frame and dictionary go, in any part",
@@ -128,7 +140,7 @@ TEST_CASE("a linked LZ4 block may reach as far as its frame and dictionary go, i
   }
 }
 
-TEST_CASE("joined LZ4 frames of all styles decode in parts", "[reduced][containers]") {
+TEST_CASE("joined LZ4 frames of all styles decode in parts", "[reduced][long][containers]") {
   const subject tested = each_subject(spreads_lz4);
   random_source random{7};
   const auto coin = [&] { return random.below(2) == 0; };

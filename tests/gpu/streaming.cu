@@ -151,7 +151,7 @@ TEST_CASE("a chunk over the budget fails alone, and running out leaves the decod
   cudec::stream_decoder<cudec::lz4_block> greedy{{}, {.memory_budget = SIZE_MAX}};
   CHECK(run(greedy, 2) == status::out_of_memory);
   CHECK(cudaGetLastError() == cudaErrorMemoryAllocation);
-  text = bytes(4);
+  std::ranges::fill(text, 0);
   CHECK(run(greedy, 1) == status::ok);
   CHECK(text == bytes{'o', 'k', 0, 0});
 }
