@@ -30,7 +30,8 @@ add_executable(cudec_host_tests
   emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp
   emulated/wide_copies.cpp emulated/work.cpp emulated/zstd.cpp
   unit/chains.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
-  unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/waves.cpp unit/zstd.cpp)
+  unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/tickets.cpp unit/waves.cpp
+  unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <catch2/generators/catch_generators.hpp>
+#include <cstdlib>
 #include <memory>
 
 #include "gpu/device_memory.cuh"
@@ -16,11 +17,29 @@ using cudec::status;
 
 constexpr std::size_t mib = std::size_t{1} << 20;
 
-enum class memory : std::uint8_t { pageable, pinned, device };
+/// `patchy` memory is pinned in separate pieces of 1.5 MiB, but for every third.
+enum class memory : std::uint8_t { pageable, pinned, patchy, device };
 
 using buffer = std::shared_ptr<std::uint8_t[]>;
 
+buffer place_in_patches(const bytes& content) {
+  static constexpr std::size_t patch = 3 * mib / 2;
+  const std::size_t patches = content.size() / patch + 1;
+  auto* const data = static_cast<std::uint8_t*>(std::aligned_alloc(4096, patches * patch));
+  std::ranges::copy(content, data);
+  for (std::size_t i = 0; i < patches; ++i) {
+    if (i % 3 != 2) check(cudaHostRegister(data + i * patch, patch, cudaHostRegisterDefault));
+  }
+  return {data, [patches](std::uint8_t* old) {
+            for (std::size_t i = 0; i < patches; ++i) {
+              if (i % 3 != 2) cudaHostUnregister(old + i * patch);
+            }
+            std::free(old);
+          }};
+}
+
 buffer place(const bytes& content, memory kind) {
+  if (kind == memory::patchy) return place_in_patches(content);
   std::uint8_t* data = nullptr;
   buffer placed;
   if (kind == memory::pageable) {
@@ -116,6 +135,16 @@ TEST_CASE("a batch may be many times its budget, and a decoder keeps its buffers
   CHECK(moved.held_bytes() == held);
   batch.check_with(moved, memory::pageable, memory::pageable);
   CHECK(moved.held_bytes() <= 2 * mib);
+}
+
+TEST_CASE("long runs of small inputs stream, in one pinned allocation or across several",
+          "[reduced][long][streaming]") {
+  skip_without_gpu();
+  const host_chunks batch{lz4_format::reference(), 6000, false};
+  REQUIRE(batch.input.size() > 5 * mib);
+  cudec::stream_decoder<cudec::lz4_block> decoder;
+  batch.check_with(decoder, memory::pinned, memory::pinned);
+  batch.check_with(decoder, memory::patchy, memory::device);
 }
 
 TEST_CASE("codecs that need a workspace stream", "[reduced][streaming]") {

@@ -99,8 +99,9 @@ __global__ void step_per_chunk(std::size_t count, const __grid_constant__ Board 
   if (this_item() < count) Step::run(board, this_item());
 }
 
+/// A multiprocessor gets about 8 slices. Saying so leaves a warp the registers to hash at speed.
 template <class Step, class Board>
-__global__ void __launch_bounds__(Step::threads)
+__global__ void __launch_bounds__(Step::threads, min(8U, 1024 / Step::threads))
     step_per_slice(const __grid_constant__ Board board) {
   using group = std::conditional_t<Step::threads == warp::size, warp, block<Step::threads>>;
   __shared__ typename Step::template storage<group> memory;

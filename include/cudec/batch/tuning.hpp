@@ -149,8 +149,8 @@ inline constexpr std::size_t wave_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t wave_chunks = 128;
 inline constexpr std::size_t most_wave_bytes = std::size_t{256} << 20;
 
-/// A chunk of this size repays a copy call of its own. Smaller ones cross the bus in one kernel,
-/// which keeps to a few multiprocessors and leaves the rest to decode.
+/// A chunk or a run of this size repays a copy call of its own. The rest cross the bus in one
+/// kernel, which keeps to a few multiprocessors and leaves the others to decode.
 inline constexpr std::size_t lone_copy_bytes = std::size_t{1} << 20;
 inline constexpr std::uint32_t transfer_blocks = 16;
 inline constexpr std::uint32_t transfer_threads = 1024;

@@ -10,6 +10,8 @@
 #include <cstring>
 #include <cudec/batch/any_chunks.hpp>
 #include <cudec/batch/runtime.hpp>
+#include <cudec/batch/streaming/pinned.hpp>
+#include <cudec/batch/streaming/tickets.hpp>
 #include <cudec/batch/streaming/transfer.hpp>
 #include <cudec/batch/streaming/waves.hpp>
 #include <cudec/batch/tuning.hpp>
@@ -36,34 +38,6 @@ struct first_failure {
   void operator()(status next) noexcept { outcome = outcome == status::ok ? next : outcome; }
   void operator()(cudaError_t next) noexcept { (*this)(status_of(next)); }
   [[nodiscard]] bool ok() const noexcept { return outcome == status::ok; }
-};
-
-/// Finds where the GPU sees pinned memory. Memory is pinned in whole pages.
-class pinned_pages {
- public:
-  /// Null unless both ends of the range, which is not empty, are pinned.
-  template <class Void>
-  auto* on_device(chunk<Void> range) noexcept {
-    auto* const first = static_cast<const_like_t<Void, std::uint8_t>*>(range.data);
-    const bool is_pinned = look_up(first) && look_up(first + range.size - 1);
-    return is_pinned ? first + shift_ : nullptr;
-  }
-
- private:
-  bool look_up(const void* byte) noexcept {
-    constexpr std::uintptr_t page_bytes = 4096;
-    if (address_of(byte) / page_bytes == page_) return is_pinned_;
-    page_ = address_of(byte) / page_bytes;
-    cudaPointerAttributes found{};
-    is_pinned_ = cudaPointerGetAttributes(&found, byte) == cudaSuccess &&
-                 found.type == cudaMemoryTypeHost && found.devicePointer != nullptr;
-    shift_ = static_cast<std::ptrdiff_t>(address_of(found.devicePointer) - address_of(byte));
-    return is_pinned_;
-  }
-
-  std::uintptr_t page_ = 0;
-  std::ptrdiff_t shift_ = 0;
-  bool is_pinned_ = false;
 };
 
 class lane {
@@ -113,13 +87,20 @@ class lane {
       check(cudaStreamWaitEvent(later, event_.get()));
     };
     if (std::exchange(is_copying_, false)) follow(stream_.get(), uploads);
-    check(write_tickets(batch, uploads));
+    const auto copy = [&](void* to, const void* from, std::size_t size) {
+      check(cudaMemcpyAsync(to, from, size, cudaMemcpyHostToDevice, uploads));
+    };
+    const wave_memory memory{tickets(), device_.get() + count * wave::array_bytes,
+                             reinterpret_cast<std::uint8_t*>(tickets() + count)};
+    const bool carries = ticket_writer{next, memory, pinned_finder{}, copy}.write(batch);
 
     auto* const decoded = reinterpret_cast<result*>(device_.get());
     auto* const words = reinterpret_cast<std::size_t*>(decoded + count);
     const device_arrays arrays{decoded, reinterpret_cast<const void**>(words), words + count,
                                reinterpret_cast<void**>(words + 2 * count), words + 3 * count};
-    if (check.ok()) check(transfer(upload_wave<tuning::transfer_team>, uploads, arrays));
+    // If the kernel only fills the arrays, the next wave's copies need not wait for it.
+    auto* const carrier = carries ? uploads : stream_.get();
+    if (check.ok()) check(transfer(upload_wave<tuning::transfer_team>, carrier, arrays));
     follow(uploads, stream_.get());
     if (!check.ok()) return check.outcome;
 
@@ -182,45 +163,6 @@ class lane {
     context.launch(kernel, {tuning::transfer_blocks, tuning::transfer_threads, 0}, tickets(),
                    wave_.shape.chunks, argument);
     return context.outcome();
-  }
-
-  /// Also stages small inputs that are pageable, and starts the copies of large ones.
-  status write_tickets(const request& batch, cudaStream_t uploads) const noexcept {
-    std::uint8_t* on_device = device_.get() + wave_.shape.chunks * wave::array_bytes;
-    auto* staging = reinterpret_cast<std::uint8_t*>(tickets() + wave_.shape.chunks);
-    const auto take = [](std::uint8_t*& next, auto like) {
-      const std::uint32_t skew = like.size == 0 ? 0 : misalignment(like.data, vector_bytes);
-      return std::exchange(next, next + slot_for(like.size)) + skew;
-    };
-    const auto is_small = [](auto bytes) {
-      return bytes.size != 0 && bytes.size < tuning::lone_copy_bytes;
-    };
-    pinned_pages input_pages;
-    pinned_pages output_pages;
-    first_failure check;
-    for (std::size_t i = 0; i < wave_.shape.chunks; ++i) {
-      const chunk<const void> input = batch.inputs[wave_.first + i];
-      const chunk<void> output = batch.outputs[wave_.first + i];
-      ticket own{nullptr,     take(on_device, input),
-                 input.size,  static_cast<std::uint8_t*>(output.data),
-                 output.size, nullptr};
-      if (is_small(input)) {
-        own.source = input_pages.on_device(input);
-        if (own.source == nullptr) {
-          own.source =
-              static_cast<std::uint8_t*>(std::memcpy(take(staging, input), input.data, input.size));
-        }
-      } else if (input.size != 0) {
-        check(cudaMemcpyAsync(own.input, input.data, input.size, cudaMemcpyHostToDevice, uploads));
-      }
-      if (batch.to == destination::host) own.output = take(on_device, output);
-      if (batch.to == destination::host && is_small(output)) {
-        own.target = output_pages.on_device(output);
-        if (own.target == nullptr) own.target = take(staging, output);
-      }
-      tickets()[i] = own;
-    }
-    return check.outcome;
   }
 
   owned_stream stream_;

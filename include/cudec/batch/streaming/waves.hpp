@@ -71,6 +71,17 @@ constexpr std::size_t slot_for(std::size_t bytes) noexcept {
   return bytes == 0 ? 0 : saturating_add(bytes, 30) / 16 * 16;
 }
 
+/// A copy call that takes a run of inputs also takes this much between two, at most.
+constexpr std::size_t widest_gap_before(std::size_t input_bytes) noexcept {
+  return 15 + input_bytes / 16;
+}
+
+/// A small input has room for the gap before it. That is at least what `slot_for` adds.
+constexpr std::size_t input_slot_for(std::size_t bytes) noexcept {
+  const bool may_join_run = bytes != 0 && bytes < tuning::lone_copy_bytes;
+  return may_join_run ? (bytes + widest_gap_before(bytes) + 15) / 16 * 16 : slot_for(bytes);
+}
+
 /// Some consecutive chunks.
 struct wave {
   /// On the GPU, a chunk has two pointers, two sizes and a result.
@@ -96,13 +107,14 @@ struct wave {
   /// With the next chunk as well.
   [[nodiscard]] wave grown(const request& call) const noexcept {
     wave more = *this;
-    const auto cross = [&](std::size_t bytes) {
-      more.moved_bytes = saturating_add(more.moved_bytes, slot_for(bytes));
+    const auto cross = [&](std::size_t bytes, std::size_t slot) {
+      more.moved_bytes = saturating_add(more.moved_bytes, slot);
       if (bytes < tuning::lone_copy_bytes) more.staged_bytes += slot_for(bytes);
     };
-    cross(call.inputs[end()].size);
+    const std::size_t input = call.inputs[end()].size;
     const std::size_t capacity = call.outputs[end()].size;
-    if (call.to == destination::host) cross(capacity);
+    cross(input, input_slot_for(input));
+    if (call.to == destination::host) cross(capacity, slot_for(capacity));
     const std::size_t plain =
         call.to == destination::nowhere ? batch_options{}.max_chunk_bytes : capacity;
     more.shape = {shape.chunks + 1, max(shape.max_chunk_bytes, plain),
