@@ -14,7 +14,7 @@ using cudec::success;
 constexpr cudec::batch_decoder<cudec::lz4_frame> frames;
 
 TEST_CASE("a graph captures a batch of containers, in a workspace at any alignment",
-          "[reduced][containers]") {
+          "[reduced][long][containers]") {
   skip_without_gpu();
   random_source random{1};
   const bytes plain = sample(texture::patchwork, 300'000, random);

@@ -111,7 +111,7 @@ struct host_chunks {
 };
 
 TEST_CASE("a batch streams between all kinds of memory, within its budget",
-          "[reduced][streaming]") {
+          "[reduced][long][streaming]") {
   skip_without_gpu();
   const host_chunks batch{lz4_format::reference(), 400, true};
   const std::size_t budget = GENERATE(5 * mib / 2, 2048 * mib);
@@ -140,7 +140,7 @@ TEST_CASE("a batch may be many times its budget, and a decoder keeps its buffers
 TEST_CASE("long runs of small inputs stream, in one pinned allocation or across several",
           "[reduced][long][streaming]") {
   skip_without_gpu();
-  const host_chunks batch{lz4_format::reference(), 6000, false};
+  const host_chunks batch{lz4_format::reference(), 12'000, false};
   REQUIRE(batch.input.size() > 5 * mib);
   cudec::stream_decoder<cudec::lz4_block> decoder;
   batch.check_with(decoder, memory::pinned, memory::pinned);
