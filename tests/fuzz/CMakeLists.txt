@@ -7,10 +7,14 @@ function(add_fuzzer name source)
   target_link_libraries(${name} PRIVATE cudec_emulator cudec_oracles)
 endfunction()
 
+add_fuzzer(cudec_fuzz_fastlanes arrays.cpp)
+target_precompile_headers(cudec_fuzz_fastlanes PRIVATE <iostream> ${tests}/formats/all.hpp)
+
 function(add_stream_fuzzer name format group)
   add_fuzzer(cudec_fuzz_${name} streams.cpp)
   target_compile_definitions(cudec_fuzz_${name}
                              PRIVATE CUDEC_FUZZ_FORMAT=${format} CUDEC_FUZZ_GROUP=${group})
+  target_precompile_headers(cudec_fuzz_${name} REUSE_FROM cudec_fuzz_fastlanes)
 endfunction()
 
 foreach(format lz4 snappy zstd deflate)
@@ -26,4 +30,3 @@ foreach(format lz4_frame lz4_hadoop snappy_framed snappy_hadoop snappy_xerial)
 endforeach()
 add_stream_fuzzer(genie format_of<codecs::fused> emulated_block<96>)
 add_stream_fuzzer(leb128 format_of<codecs::wide> emulated_warp)
-add_fuzzer(cudec_fuzz_fastlanes arrays.cpp)
