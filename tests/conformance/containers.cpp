@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include "conformance/check.hpp"
 #include "formats/lz4.hpp"
@@ -128,16 +129,29 @@ TEST_CASE("a linked LZ4 block may reach as far as its frame and dictionary go, i
   const subject tested = each_subject(spreads_lz4);
   random_source random{6};
   const bytes dictionary = random.noise(100);
-  const bytes filler = lz4_frame_of(random.noise(200'000), {.flush_bytes = 1000, .linked = true});
+  const std::size_t before = GENERATE(5000U, 200'000U);
+  const bytes filler = lz4_frame_of(random.noise(before), {.flush_bytes = 1000, .linked = true});
   const bytes start = lz4_frame_of(random.noise(60'000), {.flush_bytes = 1000, .linked = true});
   for (const std::size_t offset : {60'100U, 60'101U}) {
     const bytes block = lz4_sequence({}, offset, 200) + lz4_last(random.noise(12));
     const bytes stream = filler + bytes{start.begin(), start.end() - 4} +
                          little_endian(block.size(), 4) + block + bytes(4);
-    CHECK(run_checked(tested, {skewed(stream, 260'212, random)}, dictionary).front().decoded ==
-          (offset == 60'100 ? cudec::success(260'212)
+    const std::size_t size = before + 60'212;
+    CHECK(run_checked(tested, {skewed(stream, size, random)}, dictionary).front().decoded ==
+          (offset == 60'100 ? cudec::success(size)
                             : cudec::failure(cudec::cause::offset_before_start)));
   }
+}
+
+TEST_CASE("a later LZ4 frame is held to its own flags, before what follows it", "[containers]") {
+  const subject tested = each_subject(spreads_lz4);
+  random_source random{9};
+  bytes stream = lz4_frame_of(random.noise(500), {}) +
+                 lz4_frame_of(random.noise(99'500), {.flush_bytes = 300, .content_checksum = true});
+  require_decoded(tested, {skewed(stream, 100'000, random)});
+  stream.back() ^= 1;
+  CHECK(run_checked(tested, {skewed(stream + bytes(9, 'x'), 100'000, random)}).front().decoded ==
+        cudec::failure(cudec::cause::checksum_mismatch));
 }
 
 TEST_CASE("joined LZ4 frames of all styles decode in parts", "[reduced][long][containers]") {
