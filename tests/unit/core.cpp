@@ -29,7 +29,7 @@ TEST_CASE("statuses keep their numbers and names") {
 }
 
 TEST_CASE("causes keep their numbers, names and statuses") {
-  constexpr std::array<std::pair<std::string_view, status>, 43> causes{{
+  constexpr std::array<std::pair<std::string_view, status>, 49> causes{{
       {"invalid_chunk", status::invalid_argument},
       {"output_full", status::output_too_small},
       {"size_limit", status::unsupported},
@@ -73,6 +73,12 @@ TEST_CASE("causes keep their numbers, names and statuses") {
       {"invalid_code_lengths", status::corrupt_input},
       {"missing_end_of_block", status::corrupt_input},
       {"invalid_tile_table", status::corrupt_input},
+      {"over_budget", status::out_of_memory},
+      {"invalid_tag", status::corrupt_input},
+      {"unmatched_group", status::corrupt_input},
+      {"nesting_too_deep", status::corrupt_input},
+      {"invalid_utf8", status::corrupt_input},
+      {"missing_required", status::corrupt_input},
   }};
   for (std::int32_t number = 1; const auto& [name, expected] : causes) {
     const auto rule = static_cast<cause>(number++);

@@ -64,6 +64,11 @@ enum class cause : std::int32_t {
   missing_end_of_block = 42,  ///< A block's code has no symbol that would end it.
   invalid_tile_table = 43, ///< A tile stream's offsets go backwards, or its last tile is too large.
   over_budget = 44,        ///< The chunk alone needs more memory than a `stream_decoder` may take.
+  invalid_tag = 45,        ///< A protobuf tag has no valid field number or wire type.
+  unmatched_group = 46,    ///< A protobuf group does not end, or an end does not match its start.
+  nesting_too_deep = 47,   ///< Messages and groups nest over 100 levels below the root.
+  invalid_utf8 = 48,       ///< A string that must be UTF-8 is not.
+  missing_required = 49,   ///< A message lacks a required field.
 };
 
 /// The most that one block, stream or frame decodes to: 2 GiB - 1.
@@ -166,6 +171,11 @@ static_assert(sizeof(result) == 16);
     case cause::missing_end_of_block: return "missing_end_of_block";
     case cause::invalid_tile_table: return "invalid_tile_table";
     case cause::over_budget: return "over_budget";
+    case cause::invalid_tag: return "invalid_tag";
+    case cause::unmatched_group: return "unmatched_group";
+    case cause::nesting_too_deep: return "nesting_too_deep";
+    case cause::invalid_utf8: return "invalid_utf8";
+    case cause::missing_required: return "missing_required";
   }
   return "unknown";
 }

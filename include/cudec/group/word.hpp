@@ -49,6 +49,11 @@ CUDEC_DETAIL_INLINE std::uint32_t dot_bytes(std::uint32_t a, std::uint32_t b,
 #endif
 }
 
+/// Bit i is the top bit of byte i.
+CUDEC_DETAIL_INLINE std::uint32_t top_bits_of(std::uint32_t word) noexcept {
+  return (word & 0x8080'8080) * 0x0020'4081 >> 28;
+}
+
 /// Byte `index` of `word`, from the least significant.
 CUDEC_DETAIL_INLINE std::uint32_t byte_of(std::uint32_t word, std::uint32_t index) noexcept {
 #ifdef __CUDA_ARCH__

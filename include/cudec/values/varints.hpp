@@ -125,7 +125,7 @@ class varints {
     std::uint32_t flags = 0;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < window::word_count; ++i) {
-      flags |= (bytes.words[i] & 0x8080'8080) * 0x0020'4081 >> 28 << 4 * i; // gathers the top bits
+      flags |= top_bits_of(bytes.words[i]) << 4 * i;
     }
     return Layout::last_flag == 0 ? ~flags : flags;
   }

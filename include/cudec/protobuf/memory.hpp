@@ -1,0 +1,101 @@
+// Where a decoder's memory comes from, and how it is divided.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cudec/batch/stream_ref.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/group/memory.hpp>
+#include <new>
+#include <utility>
+
+namespace cudec {
+namespace protobuf {
+
+/// A handle to memory where the call runs, at any alignment. `allocate` fails by returning null or
+/// by throwing `std::bad_alloc`. An array keeps a copy of the handle until its release.
+template <class Allocator>
+concept byte_allocator = std::copy_constructible<Allocator> &&
+                         requires(Allocator from, void* memory, std::size_t bytes) {
+                           { from.allocate(bytes) } -> std::convertible_to<void*>;
+                           from.deallocate(memory, bytes);
+                         };
+
+/// For `on_host`.
+struct host_allocator {
+  [[nodiscard]] static void* allocate(std::size_t bytes) noexcept {
+    return ::operator new(bytes, std::nothrow);
+  }
+  static void deallocate(void* memory, std::size_t /*bytes*/) noexcept {
+    ::operator delete(memory);
+  }
+};
+
+#ifdef __CUDACC__
+
+/// `cudaMallocAsync` and `cudaFreeAsync`, on a stream that outlives the arrays. Decode on the same.
+struct stream_allocator {
+  stream_ref stream;
+
+  [[nodiscard]] void* allocate(std::size_t bytes) const noexcept {
+    void* memory = nullptr;
+    return cudaMallocAsync(&memory, bytes, stream.get()) == cudaSuccess ? memory : nullptr;
+  }
+  void deallocate(void* memory, std::size_t /*bytes*/) const noexcept {
+    cudaFreeAsync(memory, stream.get());
+  }
+};
+
+#endif
+
+} // namespace protobuf
+
+namespace detail::pb {
+
+/// Hands out consecutive arrays. A first round from address 0 finds the size of them all.
+class arena {
+ public:
+  explicit arena(std::uintptr_t base = 0) noexcept : base_{base} {}
+
+  /// Throws `std::bad_alloc` for a size that no memory has.
+  template <class T>
+  [[nodiscard]] T* take(std::size_t count, std::size_t times = 1) {
+    constexpr std::size_t limit = std::size_t{1} << 56;
+    if (size_ > limit || (times != 0 && count > limit / times / sizeof(T))) throw std::bad_alloc{};
+    const std::uintptr_t first = base_ + size_;
+    size_ += parts_of(count * times * sizeof(T), line_bytes) * line_bytes;
+    return reinterpret_cast<T*>(byte_at<false>(first));
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+
+ private:
+  std::uintptr_t base_;
+  std::size_t size_ = 0;
+};
+
+/// Memory from a caller's allocator, aligned to a cache line. Throws `std::bad_alloc`.
+template <class Allocator>
+class allocation {
+ public:
+  allocation(Allocator from, std::size_t bytes)
+      : from_{std::move(from)}, bytes_{bytes + line_bytes}, memory_{from_.allocate(bytes_)} {
+    if (memory_ == nullptr) throw std::bad_alloc{};
+  }
+  allocation(const allocation&) = delete;
+  allocation& operator=(const allocation&) = delete;
+  ~allocation() { from_.deallocate(memory_, bytes_); }
+
+  [[nodiscard]] std::uintptr_t address() const noexcept {
+    return parts_of(address_of(memory_), line_bytes) * line_bytes;
+  }
+
+ private:
+  Allocator from_;
+  std::size_t bytes_;
+  void* memory_;
+};
+
+} // namespace detail::pb
+} // namespace cudec

@@ -1,0 +1,49 @@
+// The columns that a message type decodes to.
+#pragma once
+
+#include <cstdint>
+#include <cudec/core/bytes.hpp>
+#include <cudec/protobuf/arrow.hpp>
+#include <cudec/protobuf/compile.hpp>
+#include <cudec/protobuf/descriptors.hpp>
+#include <cudec/protobuf/export.hpp>
+#include <cudec/protobuf/layout.hpp>
+#include <cudec/protobuf/options.hpp>
+#include <cudec/protobuf/types.hpp>
+#include <memory>
+#include <string>
+
+namespace cudec::protobuf {
+
+/// Checked once and then constant, so copies are cheap and threads may share one. The constructors
+/// throw `schema_error`.
+class schema {
+ public:
+  /// `root` is a message type's full name.
+  schema(const type_set& types, const std::string& root, const schema_options& options = {})
+      : layout_{std::make_shared<detail::pb::layout>(
+            detail::pb::compiler{types, options}.compile(root))} {}
+
+  /// From a binary `FileDescriptorSet`.
+  schema(const_byte_span descriptor_set, const std::string& root,
+         const schema_options& options = {})
+      : schema{parse_descriptors(descriptor_set), root, options} {}
+
+  /// The struct type of every array that is decoded with this schema. The caller releases it.
+  [[nodiscard]] ArrowSchema to_arrow() const {
+    const auto describe = [&](std::uint32_t index, ArrowSchema& node) {
+      const detail::pb::column& column = layout_->columns[index];
+      node.format = column.format;
+      node.name = column.name.c_str();
+      node.flags = column.nullable ? ARROW_FLAG_NULLABLE : 0;
+    };
+    return detail::pb::arrow_tree<ArrowSchema>::make(layout_->columns, layout_, describe);
+  }
+
+  friend const detail::pb::layout& layout_of(const schema& of) noexcept { return *of.layout_; }
+
+ private:
+  std::shared_ptr<const detail::pb::layout> layout_;
+};
+
+} // namespace cudec::protobuf
