@@ -29,6 +29,7 @@ if(CUDEC_BUILD_TESTS OR CUDEC_BUILD_EXAMPLES OR CUDEC_BUILD_BENCHMARK OR CUDEC_B
 endif()
 if(CUDEC_BUILD_TESTS OR CUDEC_BUILD_BENCHMARK OR CUDEC_BUILD_FUZZERS)
   pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate zlib)
+  pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf)
   pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)
   pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd>=1.5.7) # older ones refuse valid frames
 endif()

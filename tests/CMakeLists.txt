@@ -48,6 +48,7 @@ endif()
 catch_discover_tests(cudec_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${properties} LABELS gpu)
 
 add_subdirectory(build)
+add_subdirectory(protobuf)
 if(CUDEC_BUILD_TOOL)
   add_subdirectory(tool)
 endif()
