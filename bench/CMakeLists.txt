@@ -16,3 +16,13 @@ add_executable(cudec_bench_integers integers/filter.cu integers/lists.cu integer
 target_include_directories(cudec_bench_integers PRIVATE .)
 target_compile_options(cudec_bench_integers PRIVATE --extended-lambda)
 target_link_libraries(cudec_bench_integers PRIVATE cudec::cudec CLI11::CLI11)
+
+find_program(CUDEC_PROTOC protoc REQUIRED)
+set(generated ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT event.pb.cc event.pb.h DEPENDS protobuf/event.proto
+  COMMAND ${CUDEC_PROTOC} -I${CMAKE_CURRENT_SOURCE_DIR}/protobuf --cpp_out=${generated} event.proto)
+set_source_files_properties(event.pb.cc PROPERTIES COMPILE_OPTIONS -w)
+add_executable(cudec_bench_protobuf protobuf/main.cu protobuf/workloads.cpp event.pb.cc event.pb.h)
+target_include_directories(cudec_bench_protobuf PRIVATE .)
+target_include_directories(cudec_bench_protobuf SYSTEM PRIVATE ${generated})
+target_link_libraries(cudec_bench_protobuf PRIVATE cudec::cudec CLI11::CLI11 PkgConfig::protobuf)

@@ -1,0 +1,177 @@
+// Times protobuf::decoder, whole calls with their allocations and waits.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstring>
+#include <cudec/protobuf.hpp>
+#include <sstream>
+#include <thread>
+
+#include "gpu.cuh"
+#include "protobuf/workloads.hpp"
+#include "report.hpp"
+
+namespace bench {
+namespace {
+
+namespace pb = cudec::protobuf;
+
+struct settings {
+  std::filesystem::path vectors;
+  std::vector<std::string> shapes{"flat", "large", "wide", "nested"};
+  std::size_t runs = 5;
+  std::string csv;
+  bool unchecked = false;
+};
+
+/// Whether an array on the GPU has the same bytes as one on the host.
+// NOLINTNEXTLINE(misc-no-recursion): a type is a tree
+bool same(const ArrowSchema& type, const ArrowArray& on_gpu, const ArrowArray& expected) {
+  const auto same_buffer = [&](int index, std::size_t size) {
+    std::vector<char> got(size);
+    check(cudaMemcpy(got.data(), on_gpu.buffers[index], size, cudaMemcpyDeviceToHost));
+    return size == 0 || std::memcmp(got.data(), expected.buffers[index], size) == 0;
+  };
+  const std::string_view format = type.format;
+  const auto length = static_cast<std::size_t>(expected.length);
+  bool equal = on_gpu.length == expected.length && on_gpu.null_count == expected.null_count &&
+               (expected.null_count == 0 || same_buffer(0, (length + 7) / 8));
+  if (format == "b") {
+    equal = equal && same_buffer(1, (length + 7) / 8);
+  } else if (format != "+s") {
+    const std::size_t slots = length + (format.find_first_of("+uz") == 0 ? 1 : 0);
+    equal = equal && same_buffer(1, slots * (format.find_first_of("lLg") == 0 ? 8 : 4));
+  }
+  if (expected.n_buffers == 3) {
+    equal = equal && same_buffer(2, static_cast<const std::uint32_t*>(expected.buffers[1])[length]);
+  }
+  for (std::int64_t i = 0; equal && i < type.n_children; ++i) {
+    equal = same(*type.children[i], *on_gpu.children[i], *expected.children[i]);
+  }
+  return equal;
+}
+
+void compare_with_host(const pb::schema& schema, const message_column& column,
+                       const ArrowArray& got) {
+  ArrowDeviceArray expected{};
+  check(pb::decoder{schema, pb::host_allocator{}}
+            .decode(cudec::offset_chunks(column.data.data(), column.offsets.data(), column.rows()),
+                    expected, cudec::on_host)
+            .status);
+  ArrowSchema type = schema.to_arrow();
+  if (!same(type, got, expected.array)) throw std::runtime_error{"the GPU and the host disagree"};
+  type.release(&type);
+  expected.array.release(&expected.array);
+}
+
+/// Adds a row of figures, and returns the time.
+double measure(table& figures, const std::string& name, const message_column& column,
+               const settings& flags) {
+  const pb::schema schema{column.types, column.root, {.max_recursion = 2}};
+  const pb::decoder decoder{schema, pb::stream_allocator{nullptr}};
+  const thrust::device_vector<char> data(column.data.data(),
+                                         column.data.data() + column.data.size());
+  const thrust::device_vector<std::int64_t> offsets = column.offsets;
+  ArrowDeviceArray array{};
+  take_pool_peak();
+  const double seconds = median_seconds(flags.runs, [&] {
+    if (array.array.release != nullptr) array.array.release(&array.array);
+    check(
+        decoder.decode(cudec::offset_chunks(raw(data), raw(offsets), column.rows()), array, nullptr)
+            .status);
+  });
+  if (!flags.unchecked) compare_with_host(schema, column, array.array);
+  array.array.release(&array.array);
+  check(cudaDeviceSynchronize());
+
+  figures.rows.push_back({name, {}});
+  figures.add("cudec", gigabytes_per_second(column.data.size(), seconds));
+  figures.add("ms", seconds * 1e3);
+  figures.add("row_bytes",
+              static_cast<double>(column.data.size()) / static_cast<double>(column.rows()));
+  figures.add("memory_MiB", static_cast<double>(take_pool_peak()) / (1 << 20));
+  return seconds;
+}
+
+constexpr std::size_t batch_bytes = std::size_t{1} << 30;
+
+void measure_flat(table& figures, const settings& flags) {
+  const message_column events = flat_events(10'000'000);
+  const double own = measure(figures, "events", events, flags);
+  const double peer = libprotobuf_seconds(events, std::thread::hardware_concurrency(), flags.runs);
+  figures.chunks = events.rows();
+  figures.add("libprotobuf", gigabytes_per_second(events.data.size(), peer));
+  figures.add("times_peer", peer / own);
+}
+
+void measure_large(table& figures, const settings& flags) {
+  const message_column events = flat_events(1'000'000);
+  for (const auto& [name, kind] : {std::pair{"string", large_field::string},
+                                   std::pair{"packed varints", large_field::packed_varints},
+                                   std::pair{"packed floats", large_field::packed_floats}}) {
+    const message_column column = with_large_rows(events, kind, batch_bytes);
+    figures.chunks = column.rows();
+    measure(figures, name, column, flags);
+  }
+}
+
+void measure_wide(table& figures, const settings& flags) {
+  figures.chunks = 10'000;
+  for (const std::int32_t fields : {10, 200}) {
+    measure(figures, std::to_string(fields) + " fields", wide_rows(figures.chunks, fields), flags);
+  }
+}
+
+void measure_nested(table& figures, const settings& flags) {
+  std::ifstream manifest{flags.vectors / "manifest.tsv"};
+  std::string line;
+  if (!std::getline(manifest, line)) throw std::runtime_error{"--vectors has no manifest.tsv"};
+  for (std::string messages, descriptors, root; std::getline(manifest, line);) {
+    std::istringstream{line} >> messages >> descriptors >> root;
+    measure(figures, messages,
+            repeated_file(flags.vectors / messages, flags.vectors / descriptors, root, batch_bytes),
+            flags);
+  }
+  figures.add_geometric_mean();
+}
+
+/// Has the stream-ordered allocator keep its memory between calls, as an application's pool does.
+void keep_pool() {
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t threshold = UINT64_MAX;
+  check(cudaDeviceGetMemPool(&pool, 0));
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) try {
+  using namespace bench;
+  const std::map<std::string, void (*)(table&, const settings&)> shapes{{"flat", measure_flat},
+                                                                        {"large", measure_large},
+                                                                        {"wide", measure_wide},
+                                                                        {"nested", measure_nested}};
+  settings flags;
+  CLI::App app{"Times the protobuf decoder, in GB/s of input."};
+  app.add_option("--vectors", flags.vectors, "The folder of messages for the shape 'nested'");
+  app.add_option("--shapes", flags.shapes, "Default: all")
+      ->delimiter(',')
+      ->check(CLI::IsMember(shapes));
+  app.add_option("--runs", flags.runs, "Timed calls per figure")->check(CLI::PositiveNumber);
+  app.add_option("--csv", flags.csv, "Also write the figures to this file");
+  app.add_flag("--unchecked", flags.unchecked, "Do not compare each output with the host's");
+  CLI11_PARSE(app, argc, argv);
+
+  keep_pool();
+  const std::string peer = libprotobuf_version() + " on " +
+                           std::to_string(std::thread::hardware_concurrency()) + " threads";
+  reporter report{{describe_gpu(), peer, flags.runs, copy_bandwidth(flags.runs)}, flags.csv};
+  for (const std::string& shape : flags.shapes) {
+    table figures{"protobuf", shape, 0, {}, {}, "input"};
+    shapes.at(shape)(figures, flags);
+    report(figures);
+  }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "cudec_bench_protobuf: %s\n", error.what());
+  return 1;
+}
