@@ -54,3 +54,11 @@ install_catch2() {
   echo "Installing with micromamba, into $1: catch2=3.6.0"
   micromamba create --quiet --yes --prefix "$1" --channel conda-forge --no-deps catch2=3.6.0
 }
+
+# install_arrow FOLDER: Apache Arrow's C++ library and headers, as its Python wheel holds them.
+install_arrow() {
+  [[ ! -d $1/pyarrow/include ]] || return 0
+  install_packages python3-pip
+  echo "Installing with pip, into $1: pyarrow==21.0.0"
+  python3 -m pip install --quiet --no-deps --upgrade --target "$1" pyarrow==21.0.0
+}
