@@ -17,19 +17,14 @@ struct emulating_executor : cudec::detail::pb::host_executor {
 
   thread_order order;
 
-  template <class Step, class Group = emulated_warp>
+  template <class Step>
   void for_each_tile(std::size_t count, const Step& step) const {
-    typename cudec::detail::pb::step_storage<Step, Group>::type memory{};
-    emulate<Group>(order, [&](Group group) {
+    typename cudec::detail::pb::step_storage<Step, emulated_warp>::type memory{};
+    emulate<emulated_warp>(order, [&](emulated_warp team) {
       for (std::size_t i = 0; i < count; ++i) {
-        run_step(step, group, order == thread_order::ascending ? i : count - 1 - i, memory);
+        run_step(step, team, order == thread_order::ascending ? i : count - 1 - i, memory);
       }
     });
-  }
-
-  template <class Step>
-  void for_each_group(std::size_t count, const Step& step) const {
-    for_each_tile<Step, emulated_block<64>>(count, step);
   }
 };
 

@@ -59,7 +59,7 @@ cycled_rows cycle(device_memory& memory, const std::vector<bytes>& rows, std::si
   return {memory.upload(spans), rows.size(), count};
 }
 
-TEST_CASE("protobuf: more rows than one round of a column's sums") {
+TEST_CASE("protobuf: rows of many bands of tiles, through a view of the user's") {
   skip_without_gpu();
   const bytes descriptors = compile_proto(proto3_source);
   const pb::schema schema{view(descriptors), "P", {.max_recursion = 2}};

@@ -161,6 +161,23 @@ TEST_CASE("protobuf: a fault is found anywhere in a long string or packed run", 
   CHECK(good < rows.size() / 2);
 }
 
+TEST_CASE("protobuf: a run of several parts decodes as any type", "[reduced]") {
+  const bytes descriptors = compile_proto(R"(
+    syntax = "proto2";
+    enum E { ONE = 1; MINUS = -1; }
+    message P { repeated sint32 a = 1; repeated sint64 b = 2; repeated bool c = 3; repeated E d = 4; })");
+  const bytes run =
+      repeated(bytes(9, 0xff) + bytes{1, 1, 0, 0x81, 0, 0x80, 0x80, 0x80, 0x80, 0x10}, 1800);
+  std::vector<bytes> rows;
+  for (std::uint32_t number = 1; number <= 4; ++number) {
+    rows.push_back(delimited(number, bytes(5 * number, 1) + run) + delimited(number, {1}));
+    rows.push_back(delimited(number, bytes(16'384 + number % 2, 1)));
+  }
+  for (const bool names : {false, true}) {
+    CHECK(check_with_oracle(descriptors, "P", {.enums_as_names = names}, rows) == rows.size());
+  }
+}
+
 TEST_CASE("protobuf: a large row's parts are checked and counted like a small one's", "[reduced]") {
   const bytes small = delimited(3, delimited(2, bytes(22, 'a'))); // too many for the backlog
   const bytes entry = delimited(12, bytes{8, 1} + delimited(2, delimited(4, bytes(100, 7))));

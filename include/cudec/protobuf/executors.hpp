@@ -9,7 +9,6 @@
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/group/block.hpp>
-#include <cudec/group/collectives.hpp>
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
 #include <cudec/protobuf/arrow.hpp>
@@ -65,12 +64,6 @@ struct host_executor {
     for (std::size_t i = 0; i < count; ++i) run_step(step, thread{}, i, memory);
   }
 
-  /// The same, with a group of many teams.
-  template <class Step>
-  static void for_each_group(std::size_t count, const Step& step) noexcept {
-    for_each_tile(count, step);
-  }
-
   [[nodiscard]] static ArrowDeviceArray locate(const ArrowArray& array) noexcept {
     return {array, -1, ARROW_DEVICE_CPU, nullptr, {}};
   }
@@ -79,7 +72,6 @@ struct host_executor {
 #ifdef __CUDACC__
 
 inline constexpr std::uint32_t teams_per_block = 4;
-using column_group = block<1024>;
 
 template <class Step>
 __global__ void __launch_bounds__(teams_per_block* warp::size)
@@ -88,13 +80,6 @@ __global__ void __launch_bounds__(teams_per_block* warp::size)
   const std::uint32_t team = block<teams_per_block * warp::size>::warp_index();
   const std::size_t tile = std::size_t{blockIdx.x} * teams_per_block + team;
   if (tile < count) run_step(step, warp{}, tile, memory[team]);
-}
-
-template <class Step>
-__global__ void __launch_bounds__(column_group::size)
-    run_groups(const __grid_constant__ Step step) {
-  __shared__ typename Step::template storage<column_group> memory;
-  step(column_group{}, blockIdx.x, memory);
 }
 
 /// As `host_executor`.
@@ -123,11 +108,6 @@ class stream_executor : public call {
   void for_each_tile(std::size_t count, const Step& step) noexcept {
     const grid shape{parts_of(count, teams_per_block), teams_per_block * warp::size, 0};
     if (count != 0) launch(run_tiles<Step>, shape, count, step);
-  }
-
-  template <class Step>
-  void for_each_group(std::size_t count, const Step& step) noexcept {
-    launch(run_groups<Step>, {count, column_group::size, 0}, step);
   }
 
   /// The stream has been waited for, so there is no event.

@@ -79,7 +79,7 @@ class key_reader {
   bool is_text_;
 };
 
-/// Runs between `measure_step` and `total_step`. It leaves each map's entries in `member::entries`,
+/// Runs between `measure_step` and `band_step`. It leaves each map's entries in `member::entries`,
 /// where its offset points, and corrects its size.
 struct sift_step {
   plan all;
@@ -95,8 +95,8 @@ struct sift_step {
     walk fields{all.book, bytes, stack};
     bool has_entries = false;
     for_each_map(own, [&](std::uint32_t index) { has_entries |= claim(team, own, index); });
-    collector<Team, column_kind::map>{all, own, bytes, source.row, nullptr}.run(team, fields,
-                                                                                has_entries);
+    collector<Team, column_kind::map>{all, own, bytes, source.row, {}}.run(team, fields,
+                                                                           has_entries);
     for_each_map(own, [&](std::uint32_t index) {
       const member& map = all.members[index];
       std::uint32_t kept = 0;

@@ -19,6 +19,8 @@
 #include <cudec/protobuf/options.hpp>
 #include <cudec/protobuf/place.hpp>
 #include <cudec/protobuf/planner.hpp>
+#include <cudec/protobuf/report.hpp>
+#include <cudec/protobuf/runs.hpp>
 #include <cudec/protobuf/survey.hpp>
 #include <cudec/protobuf/totals.hpp>
 #include <memory>
@@ -189,8 +191,12 @@ class pipeline {
       const std::uint32_t end = work.tables[each.tables.end_table - 1].end_member;
       where_.for_each_tile(each.tiles, measure_step{all_, each.tables});
       if (each.has_maps) where_.for_each_tile(each.tiles, sift_step{all_, each.tables});
-      where_.for_each_group(end - first, total_step{all_, first});
-      if (each.has_offsets) where_.for_each_tile(each.tiles, place_step{all_, each.tables});
+      where_.for_each_tile((end - first) * each.bands, band_step{all_, first, each.bands});
+      if (!each.has_offsets) continue;
+      const run_queue runs{work.run_parts, &all_.found[first].claimed};
+      where_.for_each_tile(end - first, total_step{all_, first});
+      where_.for_each_tile(each.tiles, place_step{all_, each.tables, runs});
+      where_.for_each_tile(each.run_parts, unpack_step{all_.book, runs});
     }
     where_.for_each_tile(row_tiles(), report_step{all_.rows, options_.results, all_.faults});
 

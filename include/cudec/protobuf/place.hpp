@@ -15,13 +15,10 @@ namespace cudec::detail::pb {
 struct place_step {
   plan all;
   level tables;
+  run_queue runs;
 
   template <class Team>
-  using storage = run_storage<Team>;
-
-  template <class Team>
-  CUDEC_DETAIL_INLINE void operator()(Team team, std::size_t tile,
-                                      storage<Team>& memory) const noexcept {
+  CUDEC_DETAIL_INLINE void operator()(Team team, std::size_t tile) const noexcept {
     const element own = element::at(all, tables, team, tile);
     if (!own.tile_exists || all.overflowed_by(own.within->depth)) return;
     const record source = own.read(all, own.is_valid(all));
@@ -32,7 +29,8 @@ struct place_step {
       const member& to = all.members[i];
       if (!has_offsets(to.kind)) continue;
       const extent cell = own.exists ? as_global(to.cells)[own.index] : extent{};
-      const std::uint64_t offset = to.sums[own.tile] + scan_sizes(team, cell.size).before;
+      const std::uint64_t offset = to.band_sums[own.tile / band_tiles] + to.sums[own.tile] +
+                                   scan_sizes(team, cell.size).before;
       if (to.kind == column_kind::bytes) {
         place_bytes(team, to, bytes, cell, as_global(to.payload) + offset);
       } else if (cell.size != 0) {
@@ -44,8 +42,8 @@ struct place_step {
     if (!own.within->has_lists) return;
     walk_stack stack;
     walk fields{all.book, bytes, stack};
-    collector<Team, column_kind::list>{all, own, bytes, source.row, &memory}.run(team, fields,
-                                                                                 has_elements);
+    collector<Team, column_kind::list>{all, own, bytes, source.row, runs}.run(team, fields,
+                                                                              has_elements);
   }
 
  private:

@@ -20,6 +20,8 @@
 
 namespace cudec::detail::pb {
 
+inline constexpr std::size_t band_tiles = 1024;
+
 /// One element of a table, in the input. For an enum's name, `size` is its number.
 struct alignas(16) record {
   const std::uint8_t* data;
@@ -44,7 +46,9 @@ struct member {
   extent* cells = nullptr;
   std::uint8_t* payload = nullptr;   ///< The strings' bytes, or the lists' values or records.
   std::uint32_t* validity = nullptr; ///< Null if it has none, or shares its parent's.
-  std::uint64_t* sums = nullptr;     ///< Of each tile's sizes, and later of those before it.
+  std::uint64_t* sums =
+      nullptr; ///< Of each tile's sizes, and later of those before it in its band.
+  std::uint64_t* band_sums = nullptr; ///< The same for whole bands.
   std::uint64_t default_bits = 0;
   extent default_text = {};
   std::uint32_t table = 0;
@@ -58,7 +62,7 @@ struct member {
 struct findings {
   counter total; ///< Of its strings' bytes or its lists' elements.
   counter valid;
-  counter claimed; ///< Of a map's `entries`.
+  counter claimed; ///< Of a map's `entries`. A level's first member has its `run_queue`'s here.
 };
 
 /// What went wrong in a call.

@@ -3,12 +3,14 @@
 // A column that no row has is not a member, and costs nothing: all such share one buffer of zeros.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/protobuf/layout.hpp>
 #include <cudec/protobuf/memory.hpp>
 #include <cudec/protobuf/plan.hpp>
+#include <cudec/protobuf/runs.hpp>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -19,9 +21,11 @@ namespace cudec::detail::pb {
 /// A level, and the extent of its launches.
 struct level_shape {
   level tables;
-  std::size_t tiles;
-  bool has_maps;
-  bool has_offsets;
+  std::size_t tiles = 0;
+  std::size_t bands = 0; ///< Of its largest table.
+  std::size_t run_parts = 0;
+  bool has_maps = false;
+  bool has_offsets = false;
 };
 
 /// One column of the output.
@@ -50,14 +54,19 @@ class planner {
     for (std::uint32_t index = 0; index < tables.size(); ++index) {
       add_members(index);
       table& added = tables[index];
-      if (added.depth == levels.size()) levels.push_back({{index, index}, 0, false, false});
+      if (added.depth == levels.size()) levels.push_back({{index, index}});
       level_shape& shape = levels.back();
       added.first_tile = shape.tiles;
       shape.tables.end_table = index + 1;
       shape.tiles += parts_of(added.capacity, tile);
+      shape.bands = max(shape.bands, parts_of(added.capacity, band_tiles * tile));
       shape.has_maps |= added.has_maps;
       for (std::uint32_t i = added.first_member; i < added.end_member; ++i) {
         shape.has_offsets |= has_offsets(members[i].kind);
+        if (members[i].kind == column_kind::list &&
+            schema.rules[members[i].rule].wire == wire_type::varint) {
+          shape.run_parts += amount_of(column_of_[i] + 1);
+        }
       }
     }
   }
@@ -65,6 +74,8 @@ class planner {
   /// Sets every pointer.
   void lay_out(arenas& memory) {
     zeros_ = memory.zeroed.take<std::uint64_t>(longest_absent_ + 1);
+    run_parts = memory.scratch.take<run_part>(
+        std::ranges::max(levels, {}, &level_shape::run_parts).run_parts);
     for (table& each : tables) {
       if (each.list != none) each.records = reinterpret_cast<record*>(members[each.list].payload);
       if (each.words > 1)
@@ -120,6 +131,7 @@ class planner {
   std::vector<member> members;
   std::vector<std::uint32_t> member_of;
   std::vector<level_shape> levels;
+  run_part* run_parts = nullptr; ///< Of each level in turn.
 
  private:
   [[nodiscard]] std::size_t amount_of(std::uint32_t index) const {
@@ -223,6 +235,7 @@ class planner {
     own.values = memory.output.take<std::uint8_t>(slots + 1, own.wide ? 8 : 4);
     own.cells = memory.scratch.take<extent>(slots);
     own.sums = memory.scratch.take<std::uint64_t>(parts_of(slots, tile_));
+    own.band_sums = memory.scratch.take<std::uint64_t>(parts_of(slots, band_tiles * tile_));
     const std::size_t amount = amount_of(index);
     if (!is_list(own.kind)) {
       // Two arrays in a row, so that the arena checks both sizes.

@@ -12,6 +12,7 @@
 #include <cudec/protobuf/payloads.hpp>
 #include <cudec/protobuf/rows.hpp>
 #include <cudec/protobuf/rules.hpp>
+#include <cudec/protobuf/runs.hpp>
 #include <cudec/protobuf/teamwork.hpp>
 #include <cudec/protobuf/walk.hpp>
 
@@ -68,6 +69,8 @@ class surveyor {
       fields_.stop(field.is_packed() ? of_run : cause::invalid_utf8);
     } else if (count != 0 && field.how.column != none) {
       counts_.add(field.how.column, count);
+      const std::uint32_t parts = run_queue::parts_for<Team>(field.size());
+      if (parts != 0) counts_.add(field.how.column + 1, parts);
     }
   }
 

@@ -1,97 +1,91 @@
-// The sums over whole columns, and over all rows.
+// Finds where each tile's data begins, in two steps: within its band of tiles, and then the band's.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cuda/std/bit>
 #include <cudec/core/config.hpp>
-#include <cudec/core/result.hpp>
 #include <cudec/group/collectives.hpp>
 #include <cudec/group/memory.hpp>
 #include <cudec/protobuf/plan.hpp>
 
 namespace cudec::detail::pb {
 
-/// A group per member of a level: counts its valid slots, and finds where each tile's data begins.
+/// Replaces each value by the sum of those before it, and returns the sum of all.
+template <class Team>
+CUDEC_DETAIL_INLINE std::uint64_t accumulate(Team team, std::uint64_t* values,
+                                             std::size_t count) noexcept {
+  constexpr std::uint32_t each = 4;
+  scan_storage<Team> unused;
+  std::uint64_t total = 0;
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::size_t first = 0; first < count; first += each * Team::size) {
+    const std::size_t at = first + each * team.rank();
+    std::uint64_t before[each + 1] = {};
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < each; ++i) {
+      before[i + 1] = before[i] + (at + i < count ? values[at + i] : 0);
+    }
+    const sums<std::uint64_t> place = scan(team, before[each], unused);
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < each; ++i) {
+      if (at + i < count) values[at + i] = total + place.before + before[i];
+    }
+    total += place.total;
+  }
+  return total;
+}
+
+/// A team per band of each member of a level. It also counts the valid slots.
+struct band_step {
+  plan all;
+  std::uint32_t first_member;
+  std::size_t bands; ///< Of the level's largest table.
+
+  template <class Team>
+  CUDEC_DETAIL_INLINE void operator()(Team team, std::size_t item) const noexcept {
+    constexpr std::size_t band_slots = band_tiles * Team::size;
+    const std::size_t index = first_member + item / bands;
+    const std::size_t band = item % bands;
+    const member& own = all.members[index];
+    const std::size_t count = all.count_of(all.tables[own.table]);
+    if (band * band_slots >= count) return;
+    const auto slots = static_cast<std::uint32_t>(min(count - band * band_slots, band_slots));
+    if (own.validity != nullptr) {
+      const std::uint32_t* const words = own.validity + band * band_slots / 32;
+      std::uint32_t valid = 0;
+      CUDEC_DETAIL_UNROLL_4
+      for (std::uint32_t i = team.rank(); 32 * i < slots; i += Team::size) {
+        valid += static_cast<std::uint32_t>(cuda::std::popcount(words[i]));
+      }
+      valid = sum_team(team, valid);
+      if (team.rank() == 0) add_to_counter(all.found[index].valid, valid);
+    }
+    if (has_offsets(own.kind)) {
+      const std::uint64_t total =
+          accumulate(team, own.sums + band * band_tiles, parts_of(slots, Team::size));
+      if (team.rank() == 0) own.band_sums[band] = total;
+    }
+  }
+};
+
+/// A team per member of a level. It also writes the last offset.
 struct total_step {
   plan all;
   std::uint32_t first_member;
 
-  template <class Group>
-  using storage = scan_storage<Group>;
-
-  template <class Group>
-  CUDEC_DETAIL_INLINE void operator()(Group group, std::size_t item,
-                                      scan_storage<Group>& memory) const noexcept {
-    const member& own = all.members[first_member + item];
-    findings& found = all.found[first_member + item];
-    const std::size_t count = all.count_of(all.tables[own.table]);
-    if (own.validity != nullptr) {
-      std::uint64_t valid = 0;
-      CUDEC_DETAIL_UNROLL_4
-      for (std::size_t i = group.rank(); i < parts_of(count, 32); i += Group::size) {
-        valid += static_cast<std::uint32_t>(cuda::std::popcount(own.validity[i]));
-      }
-      valid = scan(group, valid, memory).total;
-      if (group.rank() == 0) found.valid = valid;
-    }
-    if (has_offsets(own.kind)) {
-      const std::uint64_t total =
-          accumulate(group, own.sums, parts_of(count, decltype(team_of(group))::size), memory);
-      if (group.rank() != 0) return;
-      found.total = total;
-      store_number(own.values, own.wide, count, total);
-      if (!own.wide && total > INT32_MAX)
-        lower_to(all.faults->overflow_depth, all.tables[own.table].depth);
-    }
-  }
-
- private:
-  /// Replaces each value by the sum of those before it, and returns the sum of all.
-  template <class Group>
-  CUDEC_DETAIL_INLINE static std::uint64_t accumulate(Group group, std::uint64_t* values,
-                                                      std::size_t count,
-                                                      scan_storage<Group>& memory) noexcept {
-    constexpr std::uint32_t each = 8;
-    std::uint64_t total = 0;
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::size_t first = 0; first < count; first += each * Group::size) {
-      const std::size_t at = first + each * group.rank();
-      std::uint64_t before[each + 1] = {};
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t i = 0; i < each; ++i) {
-        before[i + 1] = before[i] + (at + i < count ? values[at + i] : 0);
-      }
-      const sums<std::uint64_t> place = scan(group, before[each], memory);
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t i = 0; i < each; ++i) {
-        if (at + i < count) values[at + i] = total + place.before + before[i];
-      }
-      total += place.total;
-    }
-    return total;
-  }
-};
-
-/// A lane per row.
-struct report_step {
-  row_set rows;
-  result* results;
-  damage* found;
-
   template <class Team>
-  CUDEC_DETAIL_INLINE void operator()(Team team, std::size_t tile) const noexcept {
-    const std::size_t row = tile * Team::size + team.rank();
-    const bool exists = row < rows.messages.size();
-    const cause fault = exists ? rows.fault_of(row) : cause::none;
-    if (exists && results != nullptr)
-      results[row] = fault == cause::none ? success(0) : failure(fault);
-    const sums<std::uint32_t> bad = count_votes(team, fault != cause::none);
-    const std::uint32_t incomplete = count_votes(team, fault == cause::missing_required).total;
-    if (fault == cause::none || bad.before != 0) return;
-    add_to_counter(found->bad_rows, bad.total);
-    add_to_counter(found->incomplete_rows, incomplete);
-    lower_to(found->first, row << 8 | static_cast<std::uint32_t>(fault));
+  CUDEC_DETAIL_INLINE void operator()(Team team, std::size_t item) const noexcept {
+    const member& own = all.members[first_member + item];
+    if (!has_offsets(own.kind)) return;
+    const table& within = all.tables[own.table];
+    const std::size_t count = all.count_of(within);
+    const std::uint64_t total =
+        accumulate(team, own.band_sums, parts_of(count, band_tiles * Team::size));
+    if (team.rank() != 0) return;
+    all.found[first_member + item].total = total;
+    store_number(own.values, own.wide, count, total);
+    if (!own.wide && total > INT32_MAX) lower_to(all.faults->overflow_depth, within.depth);
   }
 };
 
