@@ -54,8 +54,9 @@ void require(cudec::status outcome) {
 int main() try {
   std::string compressed;
   std::vector<std::size_t> ends{0};
-  while (ends.size() <= chunk_count)
+  while (ends.size() <= chunk_count) {
     ends.push_back(compressed.append(compress(write_chunk())).size());
+  }
   const thrust::device_vector<char> input(compressed.begin(), compressed.end());
   const thrust::device_vector<std::size_t> offsets = ends;
 

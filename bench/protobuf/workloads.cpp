@@ -131,8 +131,9 @@ message_column wide_rows(std::size_t rows, std::int32_t fields) {
       if (field.type == int32) values.AddVarint(field.number, up_to(random, 31));
       if (field.type == int64) values.AddVarint(field.number, up_to(random, 64));
       if (field.type == float64) values.AddFixed64(field.number, random());
-      if (field.type == float32)
+      if (field.type == float32) {
         values.AddFixed32(field.number, static_cast<std::uint32_t>(random()));
+      }
       if (field.type == boolean) values.AddVarint(field.number, random() % 2);
     }
     values.SerializeToString(&row);

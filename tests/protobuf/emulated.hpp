@@ -15,10 +15,19 @@ namespace test {
 struct emulating_executor : cudec::detail::pb::host_executor {
   static constexpr std::uint32_t team_size = emulated_warp::size;
 
+  static inline std::size_t launches = 0;
+  static inline std::size_t waits = 0;
+
   thread_order order;
+
+  static void download(void* to, const void* from, std::size_t size) {
+    ++waits;
+    std::memcpy(to, from, size);
+  }
 
   template <class Step>
   void for_each_tile(std::size_t count, const Step& step) const {
+    launches += count == 0 ? 0 : 1;
     typename cudec::detail::pb::step_storage<Step, emulated_warp>::type memory{};
     emulate<emulated_warp>(order, [&](emulated_warp team) {
       for (std::size_t i = 0; i < count; ++i) {

@@ -114,6 +114,16 @@ TEST_CASE("protobuf: offsets past 2^31 need the large types") {
   }
 }
 
+TEST_CASE("protobuf: with no device, a call is a cuda_error") {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) == cudaSuccess) SKIP("there is a GPU");
+  const pb::schema schema{pb::type_set{{{"Empty", {}}}}, "Empty"};
+  ArrowDeviceArray array{};
+  CHECK(
+      device_decoder{schema, {nullptr}}.decode(cycled_rows{nullptr, 1, 1}, array, nullptr).status ==
+      cudec::status::cuda_error);
+}
+
 __global__ void sum_varints(cudec::const_byte_span message, std::uint64_t* sum) {
   pb::field_reader reader{message};
   for (pb::wire_field field{}; reader.next(field);) {

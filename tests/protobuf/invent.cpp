@@ -238,8 +238,9 @@ class message_writer {
       put_varint(out, value, padded(10));
       return;
     }
-    for (int i = 0; i < (wire == 1 ? 8 : 4); ++i)
+    for (int i = 0; i < (wire == 1 ? 8 : 4); ++i) {
       out.push_back(static_cast<std::uint8_t>(value >> 8 * i));
+    }
   }
 
   std::size_t padded(std::size_t most) { return roll_.one_in(12) ? 1 + roll_.bits() % most : 1; }
@@ -261,8 +262,9 @@ std::string invent_path(dice& roll, const gp::Descriptor& type, int depth) {
   const field_info& field = *type.field(roll.below(type.field_count()));
   const gp::Descriptor* const inner =
       field.is_map() ? field.message_type()->map_value()->message_type() : field.message_type();
-  if (inner == nullptr || inner->field_count() == 0 || depth == 3 || roll.one_in(3))
+  if (inner == nullptr || inner->field_count() == 0 || depth == 3 || roll.one_in(3)) {
     return field.name();
+  }
   return field.name() + '.' + invent_path(roll, *inner, depth + 1);
 }
 

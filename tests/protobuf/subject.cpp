@@ -64,8 +64,9 @@ std::size_t compare_rows(const proto_oracle& oracle, const std::vector<bytes>& r
     const cudec::cause fault = got.results.at(i).cause;
     if (!expected || (fault == cudec::cause::invalid_tag && may_have_wide_tag(rows[i]))) continue;
     good += fault == cudec::cause::none ? 1 : 0;
-    if (got.rows.at(i) == *expected && (*expected == "null") == (fault != cudec::cause::none))
+    if (got.rows.at(i) == *expected && (*expected == "null") == (fault != cudec::cause::none)) {
       continue;
+    }
     std::ostringstream report;
     report << "row " << i << " (" << to_string(fault) << ") is\n"
            << got.rows[i].substr(0, 2000) << "\nand not\n"

@@ -133,8 +133,9 @@ TEST_CASE("protobuf: 100 levels below the root pass, and 101 do not", "[reduced]
   const std::string chain = "syntax = 'proto3'; message P { int32 i = 1; P m = 3; }";
   CHECK(check_with_oracle(compile_proto(chain), "P", {.max_recursion = 101}, rows) == 3);
   const decoded_batch got = decode_on_host(schema_of(chain, "P", {.max_recursion = 1}), {rows});
-  for (std::size_t i = 3; i < rows.size(); ++i)
+  for (std::size_t i = 3; i < rows.size(); ++i) {
     CHECK(got.results[i].cause == cause::nesting_too_deep);
+  }
 }
 
 TEST_CASE("protobuf: a fault is found anywhere in a long string or packed run", "[reduced]") {

@@ -10,7 +10,8 @@
 
 namespace cudec::detail::pb {
 
-/// For each column, how many bytes or elements were sent for it, overwritten ones included.
+/// For each column, how many bytes or elements were sent for it, overwritten ones included. The
+/// elements of a list of varints have the number of `run_part`s instead.
 struct census {
   std::uint8_t* seen = nullptr; ///< Whether the column's field occurs at all.
   counter* amounts = nullptr; ///< Each column's in `shards` parts, so that few threads add to one.

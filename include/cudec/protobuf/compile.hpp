@@ -74,8 +74,9 @@ struct selection {
     selection part{all, {}};
     for (const std::string_view path : paths) {
       if (path == field) part.all = true;
-      if (path != field && head_of(path) == field)
+      if (path != field && head_of(path) == field) {
         part.paths.push_back(path.substr(field.size() + 1));
+      }
     }
     return part;
   }
@@ -117,8 +118,9 @@ class compiler {
                       static_cast<std::uint16_t>(numbers.end() - far)};
     for (std::uint32_t number = 0; number < added.dense; ++number) made_.numbers.push_back(number);
     made_.numbers.insert(made_.numbers.end(), far, numbers.end());
-    if (made_.numbers.size() > max_rules)
+    if (made_.numbers.size() > max_rules) {
       throw schema_error{path, "the schema has too many fields"};
+    }
     made_.rules.resize(made_.numbers.size());
     return added;
   }
@@ -249,8 +251,9 @@ class compiler {
       }
       made_.rules[index].column = first;
       made_.columns[first].required = field.label == field_label::required;
-      if (!field.oneof.empty())
+      if (!field.oneof.empty()) {
         made_.columns[first].oneof = oneofs.emplace(field.oneof, first).first->second;
+      }
     }
     ancestors_.pop_back();
     made_.columns[parent].end = column_count();

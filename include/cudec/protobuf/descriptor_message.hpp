@@ -63,8 +63,9 @@ class descriptor_message {
       if (next.type == protobuf::wire_type::start_group) {
         open_groups.push_back(next.number);
       } else if (next.type == protobuf::wire_type::end_group) {
-        if (open_groups.empty() || open_groups.back() != next.number)
+        if (open_groups.empty() || open_groups.back() != next.number) {
           refuse(cause::unmatched_group);
+        }
         open_groups.pop_back();
       } else if (open_groups.empty()) {
         fields_.push_back(next);

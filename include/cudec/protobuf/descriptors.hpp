@@ -132,8 +132,9 @@ class descriptor_parser {
     names_.insert(here.name);
     if (type.map_entry) map_entries_.insert(here.name);
     types_.messages.push_back(std::move(type));
-    for (const const_byte_span each : message.payloads(nested))
+    for (const const_byte_span each : message.payloads(nested)) {
       add_message({each, here.name}, here);
+    }
     for (const const_byte_span each : message.payloads(enumeration)) {
       add_enum({each, here.name}, here);
     }

@@ -45,8 +45,9 @@ class key_reader {
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t hash(std::uint64_t key) const noexcept {
     std::uint64_t state = mix(all_.seed ^ (is_text_ ? size_of(key) : key));
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = 0; is_text_ && i < size_of(key); i += 8)
+    for (std::uint32_t i = 0; is_text_ && i < size_of(key); i += 8) {
       state = mix(state ^ word(key, i));
+    }
     return static_cast<std::uint32_t>(mix(state));
   }
 

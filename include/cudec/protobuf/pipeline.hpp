@@ -72,7 +72,9 @@ class pipeline {
     allocate(work);
     damage faults = fill(work);
     const bool fails = options_.bad_rows == protobuf::on_bad_row::fail;
-    if (faults.incomplete_rows != 0 && !fails) faults = fill(work);
+    // After an overflow, the levels below it may hold more such rows.
+    const bool all_found = faults.overflow_depth == damage{}.overflow_depth;
+    if (faults.incomplete_rows != 0 && !fails && all_found) faults = fill(work);
     if (where_.outcome() != status::ok) return {where_.outcome()};
 
     protobuf::outcome done{.bad_rows = faults.bad_rows};
@@ -184,6 +186,10 @@ class pipeline {
 
   damage fill(const planner& work) {
     const parcel arrays = pack(work, plan_at_);
+    const std::size_t found_at = address_of(all_.found) - address_of(all_.faults);
+    found_.resize(work.members.size());
+    std::vector<std::uint8_t> both(found_at + found_.size() * sizeof(findings));
+
     where_.upload(all_.faults, arrays.bytes().data(), arrays.bytes().size());
     where_.clear(at<void>(output_->address()), zeroed_bytes_);
     for (const level_shape& each : work.levels) {
@@ -199,10 +205,6 @@ class pipeline {
       where_.for_each_tile(each.run_parts, unpack_step{all_.book, runs});
     }
     where_.for_each_tile(row_tiles(), report_step{all_.rows, options_.results, all_.faults});
-
-    const std::size_t found_at = address_of(all_.found) - address_of(all_.faults);
-    found_.resize(work.members.size());
-    std::vector<std::uint8_t> both(found_at + found_.size() * sizeof(findings));
     where_.download(both.data(), all_.faults, both.size());
     damage faults;
     std::memcpy(&faults, both.data(), sizeof(faults));

@@ -20,6 +20,7 @@
 
 namespace cudec::detail::pb {
 
+/// The tiles whose sizes one team adds up.
 inline constexpr std::size_t band_tiles = 1024;
 
 /// One element of a table, in the input. For an enum's name, `size` is its number.
@@ -46,8 +47,8 @@ struct member {
   extent* cells = nullptr;
   std::uint8_t* payload = nullptr;   ///< The strings' bytes, or the lists' values or records.
   std::uint32_t* validity = nullptr; ///< Null if it has none, or shares its parent's.
-  std::uint64_t* sums =
-      nullptr; ///< Of each tile's sizes, and later of those before it in its band.
+  /// Of each tile's sizes, and later of those before it in its band.
+  std::uint64_t* sums = nullptr;
   std::uint64_t* band_sums = nullptr; ///< The same for whole bands.
   std::uint64_t default_bits = 0;
   extent default_text = {};

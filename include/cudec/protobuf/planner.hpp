@@ -78,8 +78,9 @@ class planner {
         std::ranges::max(levels, {}, &level_shape::run_parts).run_parts);
     for (table& each : tables) {
       if (each.list != none) each.records = reinterpret_cast<record*>(members[each.list].payload);
-      if (each.words > 1)
+      if (each.words > 1) {
         each.presence = memory.scratch.take<std::uint64_t>(each.stride(), each.words);
+      }
       for (std::uint32_t i = each.first_member; i < each.end_member; ++i) {
         lay_out(members[i], column_of_[i], each.capacity, memory);
       }
@@ -225,8 +226,9 @@ class planner {
   void lay_out(member& own, std::uint32_t index, std::size_t slots, arenas& memory) const {
     const column& described = schema_.columns[index];
     if (own.kind == column_kind::ghost) return;
-    if (!described.follows_parent)
+    if (!described.follows_parent) {
       own.validity = memory.output.take<std::uint32_t>(parts_of(slots, 32));
+    }
     if (own.kind == column_kind::structure) return;
     if (!has_offsets(own.kind)) {
       own.values = take_values(memory.output, own.kind, slots);

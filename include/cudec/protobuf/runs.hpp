@@ -65,8 +65,9 @@ struct run_queue {
       std::uint32_t end = min(limit, whole.size);
       CUDEC_DETAIL_NO_UNROLL
       while (whole.data[end - 1] >= 0x80) --end;
-      if (team.rank() == 0)
+      if (team.rank() == 0) {
         push({whole.data + begin, end - begin, whole.rule, whole.to, whole.first + count});
+      }
       count += count_allowed(team, {whole.data + begin, end - begin}, book, book.rules[whole.rule]);
       begin = end;
     }
@@ -119,8 +120,9 @@ struct unpack_step {
       }
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t k = 0; k < per_vector<U>; ++k) {
-        if ((kept >> k & 1) != 0)
+        if ((kept >> k & 1) != 0) {
           store_item(as_global(part.to), how, next + place.before++, values[k]);
+        }
       }
       next += place.total;
     };

@@ -70,8 +70,9 @@ CUDEC_DETAIL_INLINE piece piece_of(Team team, const_byte_span payload, bool is_t
   std::uint32_t begin = team.rank() * share;
   const std::uint32_t lowest = begin - min(begin, max_leb128_bytes);
   CUDEC_DETAIL_NO_UNROLL
-  while (begin > lowest && (is_text ? payload[begin] / 64 == 2 : payload[begin - 1] >= 0x80))
+  while (begin > lowest && (is_text ? payload[begin] / 64 == 2 : payload[begin - 1] >= 0x80)) {
     --begin;
+  }
   const std::uint32_t next = shuffle_team(team, begin, team.rank() + 1);
   return {begin, team.rank() + 1 == Team::size ? size : next};
 }

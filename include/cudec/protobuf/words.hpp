@@ -83,8 +83,9 @@ class word_reader {
     const std::uint64_t value = join_groups(static_cast<std::uint32_t>(own)) |
                                 std::uint64_t{join_groups(static_cast<std::uint32_t>(own >> 32))}
                                     << 28;
-    if (lasts != 0)
+    if (lasts != 0) {
       return {value, static_cast<std::uint32_t>(cuda::std::countr_zero(lasts)) / 8 + 1};
+    }
     const std::uint64_t rest = peek(at + 8);
     if ((rest & 0x80) == 0) return {value | rest << 56, 9};
     return {value | (rest & 0x7f) << 56 | rest >> 8 << 63, (rest & 0x8000) == 0 ? 10U : 11U};
