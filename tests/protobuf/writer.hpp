@@ -36,7 +36,7 @@ inline std::vector<bytes> split_messages(const bytes& file) {
     if (cudec::read_leb128(reader, size) != cudec::cause::none || !reader.take(size, message)) {
       throw std::runtime_error{"the last message is cut short"};
     }
-    messages.emplace_back(message.begin(), message.end());
+    messages.emplace_back(message.data(), message.data() + message.size());
   }
   return messages;
 }

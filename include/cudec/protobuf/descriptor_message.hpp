@@ -13,6 +13,10 @@
 
 namespace cudec::detail::pb {
 
+inline std::string text_of(const_byte_span bytes) {
+  return {bytes.data(), bytes.data() + bytes.size()};
+}
+
 /// The fields of a message that is too small to be worth a schema.
 class descriptor_message {
  public:
@@ -30,7 +34,7 @@ class descriptor_message {
   [[nodiscard]] std::optional<std::string> optional_text(std::uint32_t number) const {
     const protobuf::wire_field* const found = last(number, protobuf::wire_type::delimited);
     if (found == nullptr) return {};
-    return std::string{found->payload.begin(), found->payload.end()};
+    return text_of(found->payload);
   }
 
   [[nodiscard]] std::string text(std::uint32_t number) const {

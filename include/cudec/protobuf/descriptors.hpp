@@ -94,7 +94,7 @@ class descriptor_parser {
     const context here{file.text(package),
                        defaults_of(file, name).with(file.child(options).child(feature_set)), 0};
     for (const const_byte_span each : file.payloads(dependency)) {
-      imports_.emplace(each.begin(), each.end());
+      imports_.insert(text_of(each));
     }
     for (const const_byte_span each : file.payloads(message)) add_message({each, name}, here);
     for (const const_byte_span each : file.payloads(enumeration)) add_enum({each, name}, here);
