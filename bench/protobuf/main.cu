@@ -1,12 +1,13 @@
 // Times protobuf::decoder, whole calls with their allocations and waits.
 #include <CLI/CLI.hpp>
+#include <chrono>
 #include <cstdio>
-#include <cstring>
 #include <cudec/protobuf.hpp>
 #include <sstream>
 #include <thread>
 
 #include "gpu.cuh"
+#include "protobuf/compare.cuh"
 #include "protobuf/workloads.hpp"
 #include "report.hpp"
 
@@ -20,47 +21,30 @@ struct settings {
   std::vector<std::string> shapes{"flat", "large", "wide", "nested"};
   std::size_t runs = 5;
   std::string csv;
-  bool unchecked = false;
 };
 
-/// Whether an array on the GPU has the same bytes as one on the host.
-// NOLINTNEXTLINE(misc-no-recursion): a type is a tree
-bool same(const ArrowSchema& type, const ArrowArray& on_gpu, const ArrowArray& expected) {
-  const auto same_buffer = [&](int index, std::size_t size) {
-    std::vector<char> got(size);
-    check(cudaMemcpy(got.data(), on_gpu.buffers[index], size, cudaMemcpyDeviceToHost));
-    return size == 0 || std::memcmp(got.data(), expected.buffers[index], size) == 0;
-  };
-  const std::string_view format = type.format;
-  const auto length = static_cast<std::size_t>(expected.length);
-  bool equal = on_gpu.length == expected.length && on_gpu.null_count == expected.null_count &&
-               (expected.null_count == 0 || same_buffer(0, (length + 7) / 8));
-  if (format == "b") {
-    equal = equal && same_buffer(1, (length + 7) / 8);
-  } else if (format != "+s") {
-    const std::size_t slots = length + (format.find_first_of("+uz") == 0 ? 1 : 0);
-    equal = equal && same_buffer(1, slots * (format.find_first_of("lLg") == 0 ? 8 : 4));
-  }
-  if (expected.n_buffers == 3) {
-    equal = equal && same_buffer(2, static_cast<const std::uint32_t*>(expected.buffers[1])[length]);
-  }
-  for (std::int64_t i = 0; equal && i < type.n_children; ++i) {
-    equal = same(*type.children[i], *on_gpu.children[i], *expected.children[i]);
-  }
-  return equal;
-}
-
-void compare_with_host(const pb::schema& schema, const message_column& column,
-                       const ArrowArray& got) {
+/// Checks the last rows, whose places depend on all the others. Returns the host's GB/s on them.
+double compare_with_host(const pb::schema& schema, const message_column& column,
+                         const ArrowArray& got) {
+  constexpr std::int64_t checked_bytes = 32 << 20;
+  const auto first =
+      std::ranges::lower_bound(column.offsets, column.offsets.back() - checked_bytes);
+  const auto rows = static_cast<std::size_t>(column.offsets.end() - first) - 1;
+  const pb::decoder decoder{schema, pb::host_allocator{}};
   ArrowDeviceArray expected{};
-  check(pb::decoder{schema, pb::host_allocator{}}
-            .decode(cudec::offset_chunks(column.data.data(), column.offsets.data(), column.rows()),
-                    expected, cudec::on_host)
-            .status);
+  const auto start = std::chrono::steady_clock::now();
+  check(
+      decoder
+          .decode(cudec::offset_chunks(column.data.data(), &*first, rows), expected, cudec::on_host)
+          .status);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   ArrowSchema type = schema.to_arrow();
-  if (!same(type, got, expected.array)) throw std::runtime_error{"the GPU and the host disagree"};
+  if (!ends_with(type, got, expected.array))
+    throw std::runtime_error{"the GPU and the host disagree"};
   type.release(&type);
   expected.array.release(&expected.array);
+  return gigabytes_per_second(static_cast<std::size_t>(column.offsets.back() - *first),
+                              time.count());
 }
 
 /// Adds a row of figures, and returns the time.
@@ -79,7 +63,7 @@ double measure(table& figures, const std::string& name, const message_column& co
         decoder.decode(cudec::offset_chunks(raw(data), raw(offsets), column.rows()), array, nullptr)
             .status);
   });
-  if (!flags.unchecked) compare_with_host(schema, column, array.array);
+  const double on_host = compare_with_host(schema, column, array.array);
   array.array.release(&array.array);
   check(cudaDeviceSynchronize());
 
@@ -89,6 +73,7 @@ double measure(table& figures, const std::string& name, const message_column& co
   figures.add("row_bytes",
               static_cast<double>(column.data.size()) / static_cast<double>(column.rows()));
   figures.add("memory_MiB", static_cast<double>(take_pool_peak()) / (1 << 20));
+  figures.add("on_host", on_host);
   return seconds;
 }
 
@@ -159,7 +144,6 @@ int main(int argc, char** argv) try {
       ->check(CLI::IsMember(shapes));
   app.add_option("--runs", flags.runs, "Timed calls per figure")->check(CLI::PositiveNumber);
   app.add_option("--csv", flags.csv, "Also write the figures to this file");
-  app.add_flag("--unchecked", flags.unchecked, "Do not compare each output with the host's");
   CLI11_PARSE(app, argc, argv);
 
   keep_pool();
