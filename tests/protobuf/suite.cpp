@@ -23,49 +23,54 @@ bytes unhex(const std::string& text) {
   return data;
 }
 
-decoded_batch decode_everywhere(const pb::schema& schema, const message_batch& batch) {
-  const std::vector<message_subject> subjects = message_subjects();
-  decoded_batch expected = decode_on_host(schema, batch);
-  for (const message_subject& subject : subjects) {
-    CAPTURE(subject.name);
-    const decoded_batch got = subject.decode(schema, batch);
-    REQUIRE(got.done.status == expected.done.status);
-    REQUIRE(got.done.cause == expected.done.cause);
-    REQUIRE(got.done.bad_rows == expected.done.bad_rows);
-    REQUIRE(got.done.first_bad_row == expected.done.first_bad_row);
-    REQUIRE(got.results == expected.results);
-    REQUIRE(got.rows.size() == expected.rows.size());
-    for (std::size_t i = 0; i < got.rows.size(); ++i) REQUIRE(got.rows[i] == expected.rows[i]);
+class everywhere {
+ protected:
+  decoded_batch decode_everywhere(const pb::schema& schema, const message_batch& batch) {
+    decoded_batch expected = decode_on_host(schema, batch);
+    for (const message_subject& subject : subjects_) {
+      CAPTURE(subject.name);
+      const decoded_batch got = subject.decode(schema, batch);
+      REQUIRE(got.done.status == expected.done.status);
+      REQUIRE(got.done.cause == expected.done.cause);
+      REQUIRE(got.done.bad_rows == expected.done.bad_rows);
+      REQUIRE(got.done.first_bad_row == expected.done.first_bad_row);
+      REQUIRE(got.results == expected.results);
+      REQUIRE(got.rows.size() == expected.rows.size());
+      for (std::size_t i = 0; i < got.rows.size(); ++i) REQUIRE(got.rows[i] == expected.rows[i]);
+    }
+    return expected;
   }
-  return expected;
-}
 
-/// Returns how many rows are good.
-std::size_t check_with_oracle(const bytes& descriptors, const std::string& root,
-                              const pb::schema_options& options, const std::vector<bytes>& rows) {
-  const pb::schema schema{view(descriptors), root, options};
-  const proto_oracle oracle{descriptors, root, options};
-  REQUIRE(type_text(schema) == oracle.type_text());
-  return compare_rows(oracle, rows, decode_everywhere(schema, {rows}));
-}
+  /// Returns how many rows are good.
+  std::size_t check_with_oracle(const bytes& descriptors, const std::string& root,
+                                const pb::schema_options& options, const std::vector<bytes>& rows) {
+    const pb::schema schema{view(descriptors), root, options};
+    const proto_oracle oracle{descriptors, root, options};
+    REQUIRE(type_text(schema) == oracle.type_text());
+    return compare_rows(oracle, rows, decode_everywhere(schema, {rows}));
+  }
 
-void check_cases(const std::string& source, const std::string& root,
-                 std::span<const checked_case> cases) {
-  const bytes descriptors = compile_proto(source);
-  const pb::schema_options options{.max_recursion = 3};
-  const proto_oracle oracle{descriptors, root, options};
-  message_batch batch;
-  for (const checked_case& each : cases) batch.rows.push_back(unhex(each.hex));
-  for (const bytes& form : {descriptors, as_edition(descriptors)}) {
-    const decoded_batch got = decode_everywhere({view(form), root, options}, batch);
-    for (std::size_t i = 0; i < cases.size(); ++i) {
-      CAPTURE(cases[i].hex);
-      CHECK(got.results[i].cause == cases[i].fault);
-      CHECK(got.rows[i] ==
-            (cases[i].fault == cause::none ? oracle.row_text_of(cases[i].text_format) : "null"));
+  void check_cases(const std::string& source, const std::string& root,
+                   std::span<const checked_case> cases) {
+    const bytes descriptors = compile_proto(source);
+    const pb::schema_options options{.max_recursion = 3};
+    const proto_oracle oracle{descriptors, root, options};
+    message_batch batch;
+    for (const checked_case& each : cases) batch.rows.push_back(unhex(each.hex));
+    for (const bytes& form : {descriptors, as_edition(descriptors)}) {
+      const decoded_batch got = decode_everywhere({view(form), root, options}, batch);
+      for (std::size_t i = 0; i < cases.size(); ++i) {
+        CAPTURE(cases[i].hex);
+        CHECK(got.results[i].cause == cases[i].fault);
+        CHECK(got.rows[i] ==
+              (cases[i].fault == cause::none ? oracle.row_text_of(cases[i].text_format) : "null"));
+      }
     }
   }
-}
+
+ private:
+  std::vector<message_subject> subjects_ = message_subjects(); // it cannot skip inside a check
+};
 
 pb::schema schema_of(const std::string& source, const std::string& root,
                      const pb::schema_options& options) {
@@ -73,12 +78,14 @@ pb::schema schema_of(const std::string& source, const std::string& root,
   return {view(descriptors), root, options};
 }
 
-TEST_CASE("protobuf: the corners of the wire format", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: the corners of the wire format", "[reduced]") {
   check_cases(proto3_source, "P", proto3_cases);
   check_cases(proto2_source, "Q", proto2_cases);
 }
 
-TEST_CASE("protobuf: random schemas and messages decode as libprotobuf reads them", "[reduced]") {
+TEST_CASE_METHOD(everywhere,
+                 "protobuf: random schemas and messages decode as libprotobuf reads them",
+                 "[reduced]") {
   const char* const asked = std::getenv("CUDEC_PROTOBUF_SEEDS");
   const std::uint32_t seeds = asked == nullptr ? 40 : static_cast<std::uint32_t>(std::stoul(asked));
   std::size_t rows = 0;
@@ -103,7 +110,8 @@ TEST_CASE("protobuf: random schemas and messages decode as libprotobuf reads the
   CHECK(good_mutants < rows * 3 / 4);
 }
 
-TEST_CASE("protobuf: other implementations' messages decode as libprotobuf reads them") {
+TEST_CASE_METHOD(everywhere,
+                 "protobuf: other implementations' messages decode as libprotobuf reads them") {
   const auto folder = vectors_folder("protobuf");
   for (const row& entry : read_table(folder / "manifest.tsv")) {
     CAPTURE(entry.at("messages"));
@@ -117,7 +125,8 @@ TEST_CASE("protobuf: other implementations' messages decode as libprotobuf reads
   }
 }
 
-TEST_CASE("protobuf: 100 levels below the root pass, and 101 do not", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: 100 levels below the root pass, and 101 do not",
+                 "[reduced]") {
   const auto groups = [](std::size_t depth) {
     return repeated({0x83, 1}, depth) + repeated({0x84, 1}, depth);
   };
@@ -138,7 +147,8 @@ TEST_CASE("protobuf: 100 levels below the root pass, and 101 do not", "[reduced]
   }
 }
 
-TEST_CASE("protobuf: a fault is found anywhere in a long string or packed run", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: a fault is found anywhere in a long string or packed run",
+                 "[reduced]") {
   const bytes text = repeated({'a', 0xc3, 0xa9, 0xe2, 0x82, 0xac, 0xf0, 0x9f, 0x98, 0x80}, 30);
   const bytes run = repeated(bytes(9, 0xff) + bytes{1, 5, 0x81, 1}, 25);
   std::vector<bytes> rows;
@@ -162,7 +172,7 @@ TEST_CASE("protobuf: a fault is found anywhere in a long string or packed run", 
   CHECK(good < rows.size() / 2);
 }
 
-TEST_CASE("protobuf: a run of several parts decodes as any type", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: a run of several parts decodes as any type", "[reduced]") {
   const bytes descriptors = compile_proto(R"(
     syntax = "proto2";
     enum E { ONE = 1; MINUS = -1; }
@@ -179,7 +189,9 @@ TEST_CASE("protobuf: a run of several parts decodes as any type", "[reduced]") {
   }
 }
 
-TEST_CASE("protobuf: a large row's parts are checked and counted like a small one's", "[reduced]") {
+TEST_CASE_METHOD(everywhere,
+                 "protobuf: a large row's parts are checked and counted like a small one's",
+                 "[reduced]") {
   const bytes small = delimited(3, delimited(2, bytes(22, 'a'))); // too many for the backlog
   const bytes entry = delimited(12, bytes{8, 1} + delimited(2, delimited(4, bytes(100, 7))));
   const bytes unfinished = delimited(3, delimited(14, bytes(30, 0)) + bytes{0x83, 1});
@@ -199,7 +211,8 @@ TEST_CASE("protobuf: a large row's parts are checked and counted like a small on
   }
 }
 
-TEST_CASE("protobuf: a large map keeps the last entry for each key", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: a large map keeps the last entry for each key",
+                 "[reduced]") {
   bytes row;
   for (std::uint32_t i = 0; i < 3000; ++i) {
     const std::string key = "a key of two words " + std::to_string(i * i % 1009);
@@ -211,7 +224,8 @@ TEST_CASE("protobuf: a large map keeps the last entry for each key", "[reduced]"
                           {row, {}, row}) == 3);
 }
 
-TEST_CASE("protobuf: a null row is not read, and an empty one is not null", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: a null row is not read, and an empty one is not null",
+                 "[reduced]") {
   const pb::schema schema = schema_of(proto3_source, "P", {.fields = {"i", "m.r", "ms"}});
   const decoded_batch got = decode_everywhere(
       schema,
@@ -220,7 +234,7 @@ TEST_CASE("protobuf: a null row is not read, and an empty one is not null", "[re
   CHECK(got.rows == std::vector<std::string>{"{i:1}", "null", "{i:0}", "null", "{i:3}"});
 }
 
-TEST_CASE("protobuf: a batch of no rows is an empty array", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: a batch of no rows is an empty array", "[reduced]") {
   const pb::schema schema =
       schema_of(proto2_source, "Q", {.enums_as_names = true, .fill_defaults = true});
   const decoded_batch got = decode_everywhere(schema, {});
@@ -228,8 +242,9 @@ TEST_CASE("protobuf: a batch of no rows is an empty array", "[reduced]") {
   CHECK(got.rows.empty());
 }
 
-TEST_CASE("protobuf: a bad row fails the call or becomes null, as the caller chooses",
-          "[reduced]") {
+TEST_CASE_METHOD(everywhere,
+                 "protobuf: a bad row fails the call or becomes null, as the caller chooses",
+                 "[reduced]") {
   const auto policy = GENERATE(pb::on_bad_row::fail, pb::on_bad_row::set_null);
   std::vector<bytes> rows(100, bytes{8, 5});
   rows[40] = unhex("08 05 12 01 61 1a 02 08 01");
@@ -251,7 +266,8 @@ TEST_CASE("protobuf: a bad row fails the call or becomes null, as the caller cho
   }
 }
 
-TEST_CASE("protobuf: proto2 strings are binary, unless all strings are checked", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: proto2 strings are binary, unless all strings are checked",
+                 "[reduced]") {
   const message_batch batch{{delimited(2, {'a'}), delimited(2, {0xff})}};
   const pb::schema lax = schema_of(proto2_source, "Q", {.fields = {"s"}});
   const pb::schema strict =
