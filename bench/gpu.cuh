@@ -49,14 +49,20 @@ inline double median_seconds(std::size_t runs, const std::function<void()>& call
   return milliseconds[runs / 2] / 1e3;
 }
 
-/// The most that was taken from the stream-ordered allocator at once, since the last call of this.
-inline std::size_t take_pool_peak() {
+/// The current device's, which `cudaMallocAsync` takes from.
+inline cudaMemPool_t device_pool() {
   int device = 0;
   cudaMemPool_t pool = nullptr;
-  std::uint64_t peak = 0;
-  std::uint64_t zero = 0;
   check(cudaGetDevice(&device));
   check(cudaDeviceGetMemPool(&pool, device));
+  return pool;
+}
+
+/// The most that was taken from the stream-ordered allocator at once, since the last call of this.
+inline std::size_t take_pool_peak() {
+  cudaMemPool_t pool = device_pool();
+  std::uint64_t peak = 0;
+  std::uint64_t zero = 0;
   check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak));
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &zero));
   return peak;

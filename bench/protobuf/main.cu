@@ -121,10 +121,8 @@ void measure_nested(table& figures, const settings& flags) {
 
 /// Has the stream-ordered allocator keep its memory between calls, as an application's pool does.
 void keep_pool() {
-  cudaMemPool_t pool = nullptr;
   std::uint64_t threshold = UINT64_MAX;
-  check(cudaDeviceGetMemPool(&pool, 0));
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+  check(cudaMemPoolSetAttribute(device_pool(), cudaMemPoolAttrReleaseThreshold, &threshold));
 }
 
 } // namespace

@@ -69,9 +69,7 @@ inline decoded_batch decode_emulated(thread_order order, const pb::schema& schem
       cudec::chunks(pointers.data(), sizes.data(), sizes.size()), array,
       {batch.bad_rows, batch.validity.empty() ? nullptr : batch.validity.data(),
        batch.validity_offset, got.results.data()});
-  got.rows = consume(schema, array, [](void* to, const void* from, std::size_t size) {
-    std::memcpy(to, from, size);
-  });
+  got.rows = consume(schema, array, cudec::detail::pb::host_executor::download);
   return got;
 }
 

@@ -10,6 +10,7 @@
 
 #include "protobuf/oracle.hpp"
 #include "protobuf/writer.hpp"
+#include "support/numbers.hpp"
 
 // NOLINTBEGIN(misc-no-recursion): bounded by `depth`
 namespace test {
@@ -236,10 +237,8 @@ class message_writer {
                                     : any >> roll_.below(64);
     if (wire == 0) {
       put_varint(out, value, padded(10));
-      return;
-    }
-    for (int i = 0; i < (wire == 1 ? 8 : 4); ++i) {
-      out.push_back(static_cast<std::uint8_t>(value >> 8 * i));
+    } else {
+      out = std::move(out) + little_endian(value, wire == 1 ? 8 : 4);
     }
   }
 

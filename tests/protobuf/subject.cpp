@@ -1,7 +1,5 @@
 #include "protobuf/subject.hpp"
 
-#include <cstring>
-#include <iomanip>
 #include <sstream>
 #include <stdexcept>
 
@@ -50,9 +48,7 @@ decoded_batch decode_on_host(const pb::schema& schema, const message_batch& batc
       {batch.bad_rows, batch.validity.empty() ? nullptr : batch.validity.data(),
        batch.validity_offset, got.results.data()},
       cudec::on_host);
-  got.rows = consume(schema, array, [](void* to, const void* from, std::size_t size) {
-    std::memcpy(to, from, size);
-  });
+  got.rows = consume(schema, array, cudec::detail::pb::host_executor::download);
   return got;
 }
 

@@ -7,6 +7,7 @@
 #include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/group/warp.hpp>
+#include <type_traits>
 
 namespace cudec::detail {
 
@@ -142,8 +143,8 @@ CUDEC_DETAIL_INLINE sums<U> scan(Group group, U value, scan_storage<Group>& memo
 }
 
 /// `scan` for a thread or a warp, which need no storage.
-template <class Team>
-CUDEC_DETAIL_INLINE sums<std::uint32_t> scan_team(Team team, std::uint32_t value) noexcept {
+template <class U = std::uint32_t, class Team>
+CUDEC_DETAIL_INLINE sums<U> scan_team(Team team, std::type_identity_t<U> value) noexcept {
   scan_storage<Team> unused;
   return scan(team, value, unused);
 }

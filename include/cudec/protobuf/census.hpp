@@ -58,8 +58,7 @@ struct fold_step {
     for (std::uint32_t i = team.rank(); i < counts.shards; i += Team::size) {
       own += counts.amounts[column * counts.shards + i];
     }
-    scan_storage<Team> unused;
-    const std::uint64_t total = scan(team, own, unused).total;
+    const std::uint64_t total = scan_team<std::uint64_t>(team, own).total;
     if (team.rank() == 0) folded[column] = total + (total != 0 || counts.seen[column] != 0 ? 1 : 0);
   }
 };

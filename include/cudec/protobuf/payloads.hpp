@@ -10,8 +10,6 @@
 
 namespace cudec::detail::pb {
 
-inline constexpr std::uint64_t top_bits = 0x8080'8080'8080'8080;
-
 /// The size of the character that `word` begins with, which is not ASCII, or 0 if there is none.
 CUDEC_DETAIL_INLINE std::uint32_t character_size(std::uint32_t word) noexcept {
   const std::uint32_t lead = (word & 0xff) << 8 | (word >> 8 & 0xff); // its first two bytes

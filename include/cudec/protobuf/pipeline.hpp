@@ -123,8 +123,11 @@ class pipeline {
 
   std::vector<counter> survey() {
     backlog later{.capacity = backlog_capacity()};
-    const allocation<Allocator> errands{allocator_, later.capacity * sizeof(errand)};
-    later.slots = at<errand>(errands.address());
+    std::optional<allocation<Allocator>> errands;
+    if (later.capacity != 0) {
+      later.slots =
+          at<errand>(errands.emplace(allocator_, later.capacity * sizeof(errand)).address());
+    }
     parcel book;
     const std::size_t rules = book.add(schema_.rules);
     const std::size_t numbers = book.add(schema_.numbers);

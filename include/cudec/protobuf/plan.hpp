@@ -189,8 +189,7 @@ CUDEC_DETAIL_INLINE sums<std::uint64_t> scan_sizes(Team team, std::uint32_t size
     const sums<std::uint32_t> narrow = scan_team(team, size);
     return {narrow.before, narrow.total};
   }
-  scan_storage<Team> unused;
-  return scan(team, std::uint64_t{size}, unused);
+  return scan_team<std::uint64_t>(team, size);
 }
 
 } // namespace cudec::detail::pb

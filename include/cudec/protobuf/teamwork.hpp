@@ -33,8 +33,11 @@ struct shared_by {
   }
 
   CUDEC_DETAIL_INLINE std::uint64_t operator()(std::uint64_t value) const noexcept {
-    const std::uint64_t high = (*this)(static_cast<std::uint32_t>(value >> 32));
-    return high << 32 | (*this)(static_cast<std::uint32_t>(value));
+    if constexpr (Team::size == 1) {
+      return value;
+    } else {
+      return shuffle_wide(team, value, lane);
+    }
   }
 
   /// `size` bytes at `at`, of the owner's message.

@@ -16,7 +16,6 @@ template <class Team>
 CUDEC_DETAIL_INLINE std::uint64_t accumulate(Team team, std::uint64_t* values,
                                              std::size_t count) noexcept {
   constexpr std::uint32_t each = 4;
-  scan_storage<Team> unused;
   std::uint64_t total = 0;
   CUDEC_DETAIL_NO_UNROLL
   for (std::size_t first = 0; first < count; first += each * Team::size) {
@@ -26,7 +25,7 @@ CUDEC_DETAIL_INLINE std::uint64_t accumulate(Team team, std::uint64_t* values,
     for (std::uint32_t i = 0; i < each; ++i) {
       before[i + 1] = before[i] + (at + i < count ? values[at + i] : 0);
     }
-    const sums<std::uint64_t> place = scan(team, before[each], unused);
+    const sums<std::uint64_t> place = scan_team<std::uint64_t>(team, before[each]);
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < each; ++i) {
       if (at + i < count) values[at + i] = total + place.before + before[i];

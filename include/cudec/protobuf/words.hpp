@@ -10,6 +10,8 @@
 
 namespace cudec::detail::pb {
 
+inline constexpr std::uint64_t top_bits = 0x8080'8080'8080'8080;
+
 /// The `count` bytes, fewer than 8, at `from`. That is aligned if `Ascending`, and otherwise their
 /// end is.
 template <bool Ascending>
@@ -78,7 +80,7 @@ class word_reader {
   /// The varint at `at`, where `word` is `peek(at)`. The caller checks that it ends in bounds.
   [[nodiscard]] CUDEC_DETAIL_INLINE varint varint_at(std::uint32_t at,
                                                      std::uint64_t word) const noexcept {
-    const std::uint64_t lasts = ~word & 0x8080'8080'8080'8080;
+    const std::uint64_t lasts = ~word & top_bits;
     const std::uint64_t own = word & (lasts ^ (lasts - 1));
     const std::uint64_t value = join_groups(static_cast<std::uint32_t>(own)) |
                                 std::uint64_t{join_groups(static_cast<std::uint32_t>(own >> 32))}
