@@ -220,6 +220,10 @@ std::uint32_t emulated_warp::sum(std::uint32_t value, site where) const noexcept
   return std::accumulate(values.begin(), values.end(), 0U);
 }
 
+std::uint32_t emulated_warp::highest(std::uint32_t value, site where) const noexcept {
+  return std::ranges::max(meet_warp(thread, value, where));
+}
+
 std::uint32_t emulated_warp::inclusive_sum(std::uint32_t value, site where) const noexcept {
   const auto& values = meet_warp(thread, value, where);
   return std::accumulate(values.begin(), values.begin() + rank() + 1, 0U);

@@ -40,6 +40,8 @@ struct emulated_warp {
   [[nodiscard]] std::uint32_t shuffle(std::uint32_t value, std::uint32_t source,
                                       site where = site::current()) const noexcept;
   [[nodiscard]] std::uint32_t sum(std::uint32_t value, site where = site::current()) const noexcept;
+  [[nodiscard]] std::uint32_t highest(std::uint32_t value,
+                                      site where = site::current()) const noexcept;
   [[nodiscard]] std::uint32_t inclusive_sum(std::uint32_t value,
                                             site where = site::current()) const noexcept;
 };

@@ -8,6 +8,7 @@
 #include <cudec/batch/launch.hpp>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/per_chunk.hpp>
+#include <cudec/batch/relay.hpp>
 #include <cudec/batch/scratch.hpp>
 #include <cudec/batch/staging.hpp>
 #include <cudec/batch/stream_ref.hpp>
@@ -37,9 +38,15 @@ class batch_encoder {
 
   /// As for `batch_decoder`. The shape is that of the inputs.
   [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
+    using codec = detail::codec_t<Codec>;
     const std::size_t each =
         detail::encode_scratch(detail::representative(codec_), shape.max_chunk_bytes);
-    return detail::workspace_for(shape.chunks, detail::pool_bytes(shape.chunks, each));
+    if constexpr (detail::writes_pieces<codec>) {
+      const std::size_t on_gpu = detail::relay_bytes<detail::writer_t<codec>>(shape);
+      return detail::workspace_for(shape.chunks, detail::max(each, on_gpu));
+    } else {
+      return detail::workspace_for(shape.chunks, detail::pool_bytes(shape.chunks, each));
+    }
   }
 
   /// Encodes `inputs[i]` to `outputs[i]`, whose size is its capacity, and reports in `results[i]`.

@@ -75,6 +75,9 @@ struct pass_job {
   Pass inputs;
 
   template <class Codec, class Group>
+  using storage = storage_t<Codec, Group>;
+
+  template <class Codec, class Group>
   static constexpr bool runs_on = true;
 
   template <class Codec>

@@ -32,20 +32,20 @@ struct tuned {
 };
 
 /// A group's shared memory.
-template <class Codec, class Group>
+template <class Codec, class Job, class Group>
 struct group_memory {
-  storage_t<Codec, Group> storage;
+  typename Job::template storage<Codec, Group> storage;
   unsigned long long next_turn;
 };
 
-template <class Codec, std::uint32_t Index>
+template <class Codec, class Job, std::uint32_t Index>
 inline constexpr std::uint32_t block_shared_bytes =
-    sizeof(group_memory<Codec, typename tuned<Index>::group>) * tuned<Index>::groups_per_block;
+    sizeof(group_memory<Codec, Job, typename tuned<Index>::group>) * tuned<Index>::groups_per_block;
 
 /// Where shared memory allows fewer blocks, each may have more registers.
-template <class Codec, std::uint32_t Index>
-inline constexpr std::uint32_t blocks_per_sm =
-    tuning::resident_blocks(Index, block_shared_bytes<Codec, Index>, tuning::most_shared_per_sm);
+template <class Codec, class Job, std::uint32_t Index>
+inline constexpr std::uint32_t blocks_per_sm = tuning::resident_blocks(
+    Index, block_shared_bytes<Codec, Job, Index>, tuning::most_shared_per_sm);
 
 /// A job, with all that its chunks need.
 template <class Codecs, class Job>
@@ -77,13 +77,14 @@ struct equipped {
 /// Each group starts on the chunk of its own number, then pulls the next that nobody has.
 template <std::uint32_t Index, class Batch>
 __global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_per_block,
-                                  blocks_per_sm<typename Batch::codec, Index>)
+                                  blocks_per_sm<typename Batch::codec, decltype(Batch::job), Index>)
     group_per_chunk(const __grid_constant__ Batch batch, result* results, schedule sorted) {
   using group = typename tuned<Index>::group;
   constexpr std::uint32_t per_block = tuned<Index>::groups_per_block;
   assume_flat_block();
   const std::uint32_t in_block = per_block == 1 ? 0 : warp::shuffle(threadIdx.x / group::size, 0);
-  auto& memory = dynamic_shared<group_memory<typename Batch::codec, group>>()[in_block];
+  auto& memory =
+      dynamic_shared<group_memory<typename Batch::codec, decltype(Batch::job), group>>()[in_block];
 
   const std::uint32_t number = blockIdx.x * per_block + in_block;
   std::size_t groups = gridDim.x * per_block;
@@ -125,7 +126,7 @@ template <class Codec, class Job, std::uint32_t Index = 0, class Visit>
 void for_each_group(Visit visit) noexcept {
   if constexpr (Index < tuning::group_count) {
     if constexpr (Job::template runs_on<Codec, typename tuned<Index>::group>) {
-      visit(std::integral_constant<std::uint32_t, Index>{}, block_shared_bytes<Codec, Index>);
+      visit(std::integral_constant<std::uint32_t, Index>{}, block_shared_bytes<Codec, Job, Index>);
     }
     for_each_group<Codec, Job, Index + 1>(visit);
   }

@@ -29,7 +29,7 @@ status run_on_host(const Codecs& codecs, const Job& job, Results results,
     if (allocated == nullptr) return status::out_of_memory;
     pool.data = allocated.get();
   }
-  storage_t<codec_t<Codecs>, thread> storage;
+  typename Job::template storage<codec_t<Codecs>, thread> storage;
   for (std::size_t i = 0; i < job.inputs.size(); ++i, ++results) {
     *results = pool.run(codecs, job, thread{}, i, storage, 0);
   }

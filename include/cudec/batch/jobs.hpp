@@ -13,6 +13,7 @@
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/group/memory.hpp>
+#include <cudec/group/warp.hpp>
 
 namespace cudec {
 
@@ -54,18 +55,41 @@ concept is_container = requires { typename engine_t<Codec>::container; };
 
 enum class direction : std::uint8_t { decode, encode };
 
+template <direction Way, class Codec, class Group>
+struct storage_for : encode_storage_of<Codec, Group> {};
+
+template <class Codec, class Group>
+struct storage_for<direction::decode, Codec, Group> {
+  using type = storage_t<Codec, Group>;
+};
+
+/// A chain that finds matches takes the same large storage in any group, so only one size suits it.
+template <class Codec, class Group>
+constexpr bool suits_encoder() noexcept {
+  if constexpr (encoder<Codec, Group> && encoder<Codec, warp>) {
+    return sizeof(encode_storage_t<Codec, warp>) < tuning::large_storage_bytes ||
+           Group::size == tuning::large_storage_threads;
+  } else {
+    return encoder<Codec, Group>;
+  }
+}
+
 /// The chunks of a `decode` or an `encode`.
 template <direction Way, class Inputs, class Outputs>
 struct convert_job {
   static constexpr bool decoding = Way == direction::decode;
   static constexpr bool writes = true;
+  static constexpr bool encodes = !decoding;
 
   Inputs inputs;
   Outputs outputs;
   bool exact;
 
   template <class Codec, class Group>
-  static constexpr bool runs_on = decoding ? decoder<Codec, Group> : encoder<Codec, Group>;
+  using storage = typename storage_for<Way, Codec, Group>::type;
+
+  template <class Codec, class Group>
+  static constexpr bool runs_on = decoding ? decoder<Codec, Group> : suits_encoder<Codec, Group>();
 
   template <class Codec>
   static constexpr bool needs_group = true;
@@ -119,13 +143,12 @@ struct convert_job {
 
   template <class Codec, class Group>
   CUDEC_DETAIL_INLINE result run(const Codec& codec, Group group, std::size_t index,
-                                 storage_t<Codec, Group>& storage,
-                                 byte_span scratch) const noexcept {
+                                 storage<Codec, Group>& memory, byte_span scratch) const noexcept {
     return with_spans(index, [&](const_byte_span input, byte_span output) {
       if constexpr (decoding) {
-        return cudec::decode(codec, group, input, output, storage, scratch);
+        return cudec::decode(codec, group, input, output, memory, scratch);
       } else {
-        return cudec::encode(codec, group, input, output, storage, scratch);
+        return cudec::encode(codec, group, input, output, memory, scratch);
       }
     });
   }
@@ -141,8 +164,12 @@ using encode_job = convert_job<direction::encode, Inputs, Outputs>;
 template <class Inputs>
 struct size_job {
   static constexpr bool writes = false;
+  static constexpr bool encodes = false;
 
   Inputs inputs;
+
+  template <class Codec, class Group>
+  using storage = storage_t<Codec, Group>;
 
   template <class Codec, class Group>
   static constexpr bool runs_on = decoder<Codec, Group>;
@@ -189,10 +216,9 @@ struct size_job {
 
   template <class Codec, class Group>
   CUDEC_DETAIL_INLINE result run(const Codec& codec, Group group, std::size_t index,
-                                 storage_t<Codec, Group>& storage,
-                                 byte_span scratch) const noexcept {
+                                 storage<Codec, Group>& memory, byte_span scratch) const noexcept {
     return with_spans(index, [&](const_byte_span input, byte_span /*output*/) {
-      return cudec::decoded_size(codec, group, input, storage, scratch);
+      return cudec::decoded_size(codec, group, input, memory, scratch);
     });
   }
 };

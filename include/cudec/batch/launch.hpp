@@ -12,6 +12,7 @@
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/plan.hpp>
+#include <cudec/batch/relay.hpp>
 #include <cudec/batch/runtime.hpp>
 #include <cudec/batch/schedule.hpp>
 #include <cudec/batch/scratch.hpp>
@@ -31,7 +32,7 @@ template <class Batch>
 __global__ void thread_per_chunk(std::size_t threads, Batch batch, std::size_t slot,
                                  result* results) {
   if (this_item() >= threads) return;
-  storage_t<typename Batch::codec, thread> storage;
+  typename decltype(Batch::job)::template storage<typename Batch::codec, thread> storage;
   const scratch_pool own{batch.pool.data + this_item() * slot, min(slot, batch.pool.bytes),
                          batch.pool.max_chunk_bytes};
   for (std::size_t i = this_item(); i < batch.job.inputs.size(); i += threads) {
@@ -89,6 +90,8 @@ status launch_job(const Codecs& codecs, const Job& job, result* results,
     launch_pieces(context, codecs, job, results);
   } else if constexpr (Job::template has_parts<codec>) {
     launch_containers(context, codecs, job, results, options.group_size);
+  } else if constexpr (Job::encodes && writes_pieces<codec>) {
+    launch_relay(context, codecs, job, results);
   } else if constexpr (runs_bundles<codec>) {
     launch_bundles(context, codecs, job, results, options);
   } else if constexpr (Job::template needs_group<codec>) {

@@ -93,8 +93,8 @@ class call {
   }
 
   template <class T>
-  void clear(T* object) noexcept {
-    if (ok()) check(cudaMemsetAsync(object, 0, sizeof(T), stream_.get()));
+  void clear(T* objects, std::size_t count = 1) noexcept {
+    if (ok()) check(cudaMemsetAsync(objects, 0, count * sizeof(T), stream_.get()));
   }
 
   struct grid {

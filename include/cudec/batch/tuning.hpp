@@ -142,6 +142,22 @@ constexpr std::size_t spread_warps(std::size_t storage_bytes) noexcept {
   return 16 * min<std::size_t>(32, (200 << 10) / storage_bytes + 1);
 }
 
+/// The blocks that encode pieces, by the size of their hash table. What they leave of shared memory
+/// caches their input.
+CUDEC_HOST_DEVICE constexpr std::uint32_t relay_blocks_per_sm(std::uint32_t table_bits) noexcept {
+  return table_bits <= 12 ? 4 : 3;
+}
+
+constexpr std::size_t relay_blocks(std::uint32_t table_bits) noexcept {
+  return std::size_t{144} * relay_blocks_per_sm(table_bits);
+}
+
+inline constexpr std::size_t most_relay_blocks = relay_blocks(0);
+
+/// A chain whose encoder takes this much storage for a mere warp gets a group of this size.
+inline constexpr std::size_t large_storage_bytes = std::size_t{32} << 10;
+inline constexpr std::uint32_t large_storage_threads = 128;
+
 /// A `stream_decoder` has this many waves in flight. A wave is full once this many bytes cross the
 /// bus, if it has enough chunks to occupy the GPU, and else at the larger size.
 inline constexpr std::size_t stream_lanes = 4;

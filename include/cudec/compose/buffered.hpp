@@ -27,6 +27,9 @@ struct buffered {
   template <class Group>
   using storage = pair_storage<First, Second, Group>;
 
+  template <class Group>
+  using encode_storage = encode_pair_storage<First, Second, Group>;
+
   First first;
   Second second;
 
@@ -92,7 +95,8 @@ struct buffered {
   template <thread_group Group>
     requires encoder<First> && encoder<Second>
   CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
-                                    storage<Group>& memory, byte_span scratch) const noexcept {
+                                    encode_storage<Group>& memory,
+                                    byte_span scratch) const noexcept {
     if (scratch.size() < encode_scratch_bytes(input.size())) {
       return failure(cause::scratch_too_small);
     }

@@ -128,6 +128,9 @@ struct composite_engine {
   template <class Group>
   using storage = pair_storage<First, Second, Group>;
 
+  template <class Group>
+  using encode_storage = encode_pair_storage<First, Second, Group>;
+
   First first;
   Second second;
 
@@ -185,7 +188,8 @@ struct composite_engine {
   template <thread_group Group>
     requires encoder<First> && encoder<Second>
   CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
-                                    storage<Group>& memory, byte_span scratch = {}) const noexcept {
+                                    encode_storage<Group>& memory,
+                                    byte_span scratch = {}) const noexcept {
     return composite_layout::write(
         group, input.size(), output,
         [&](std::size_t cut, byte_span room) {

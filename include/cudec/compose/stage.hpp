@@ -36,24 +36,45 @@ using stage_engine_t = decltype(stage_engine(cuda::std::declval<const Stage&>())
 template <class Engine>
 using tree_t = decltype(cuda::std::declval<const Engine&>().tree());
 
-template <class Codec, class Group>
-concept runs_alone =
-    (decoder<Codec> && !decoder<Codec, Group>) || (encoder<Codec> && !encoder<Codec, Group>);
-
-template <class Codec, class Group>
-struct stage_storage {
-  storage_t<Codec, Group> shared;
+template <class Storage>
+struct group_stage {
+  Storage shared;
 };
 
-template <class Codec, class Group>
-  requires runs_alone<Codec, Group>
-struct stage_storage<Codec, Group> {
-  union {
-    storage_t<Codec, std::conditional_t<has_trivial_storage<Codec, Group>, Group, thread>> shared;
-    storage_t<Codec, thread> alone;
-  };
+template <class Storage>
+struct lone_stage {
+  Storage alone;
   result outcome;
 };
+
+/// The storage of a stage, for each direction. It is empty for one that the stage lacks.
+template <class Codec, class Group>
+CUDEC_HOST_DEVICE auto storage_for_decoding() noexcept {
+  if constexpr (decoder<Codec, Group>) {
+    return group_stage<storage_t<Codec, Group>>{};
+  } else if constexpr (decoder<Codec>) {
+    return lone_stage<storage_t<Codec, thread>>{};
+  } else {
+    return std::false_type{};
+  }
+}
+
+template <class Codec, class Group>
+CUDEC_HOST_DEVICE auto storage_for_encoding() noexcept {
+  if constexpr (encoder<Codec, Group>) {
+    return group_stage<encode_storage_t<Codec, Group>>{};
+  } else if constexpr (encoder<Codec>) {
+    return lone_stage<encode_storage_t<Codec, thread>>{};
+  } else {
+    return std::false_type{};
+  }
+}
+
+template <class Codec, class Group>
+using stage_storage = decltype(storage_for_decoding<Codec, Group>());
+
+template <class Codec, class Group>
+using encode_stage_storage = decltype(storage_for_encoding<Codec, Group>());
 
 /// Makes `call(group, storage)` with the whole group if `Together`, or else with one thread.
 CUDEC_DETAIL_CALLS_USER_CODE
@@ -91,7 +112,8 @@ CUDEC_DETAIL_INLINE result size_stage(const Codec& codec, Group group, const_byt
 
 template <class Codec, class Group>
 CUDEC_DETAIL_INLINE result encode_stage(const Codec& codec, Group group, const_byte_span input,
-                                        byte_span output, stage_storage<Codec, Group>& memory,
+                                        byte_span output,
+                                        encode_stage_storage<Codec, Group>& memory,
                                         byte_span scratch) noexcept {
   return run_stage<encoder<Codec, Group>>(group, memory, [&](auto threads, auto& storage) {
     return cudec::encode(codec, threads, input, output, storage, scratch);
@@ -103,6 +125,12 @@ template <class First, class Second, class Group>
 union pair_storage {
   stage_storage<First, Group> first;
   stage_storage<Second, Group> second;
+};
+
+template <class First, class Second, class Group>
+union encode_pair_storage {
+  encode_stage_storage<First, Group> first;
+  encode_stage_storage<Second, Group> second;
 };
 
 } // namespace cudec::detail

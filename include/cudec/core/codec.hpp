@@ -47,9 +47,12 @@ using storage_t = typename detail::engine_t<Codec>::template storage<Group>;
 
 namespace detail {
 
+template <class Storage>
+concept trivial_storage =
+    std::is_trivially_default_constructible_v<Storage> && std::is_trivially_copyable_v<Storage>;
+
 template <class Codec, class Group>
-concept has_trivial_storage = std::is_trivially_default_constructible_v<storage_t<Codec, Group>> &&
-                              std::is_trivially_copyable_v<storage_t<Codec, Group>>;
+concept has_trivial_storage = trivial_storage<storage_t<Codec, Group>>;
 
 /// `decoded_size` takes constant time.
 template <class Codec>

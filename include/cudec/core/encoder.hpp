@@ -13,10 +13,36 @@
 namespace cudec {
 namespace detail {
 
+template <class Codec, class Group>
+struct encode_storage_of {};
+
+template <class Codec, class Group>
+concept has_encode_storage = requires { typename engine_t<Codec>::template encode_storage<Group>; };
+
+template <class Codec, class Group>
+  requires has_encode_storage<Codec, Group>
+struct encode_storage_of<Codec, Group> {
+  using type = typename engine_t<Codec>::template encode_storage<Group>;
+};
+
+template <class Codec, class Group>
+  requires(!has_encode_storage<Codec, Group>) && requires { typename storage_t<Codec, Group>; }
+struct encode_storage_of<Codec, Group> {
+  using type = storage_t<Codec, Group>;
+};
+
+} // namespace detail
+
+/// As `storage_t`, for encoding. It is the codec's `encode_storage`, or else its `storage`.
+template <class Codec, class Group>
+using encode_storage_t = typename detail::encode_storage_of<Codec, Group>::type;
+
+namespace detail {
+
 template <class Codec, class Group, class... Scratch>
 concept encodes_with =
     requires(const engine_t<Codec> engine, Group group, const_byte_span input, byte_span output,
-             storage_t<Codec, Group>& storage, Scratch... scratch) {
+             encode_storage_t<Codec, Group>& storage, Scratch... scratch) {
       { engine.encode(group, input, output, storage, scratch...) } -> std::same_as<result>;
     };
 
@@ -46,8 +72,8 @@ CUDEC_DETAIL_INLINE constexpr std::size_t encode_scratch(const Codec& codec,
 /// with empty input, for which it writes the format's empty stream.
 template <class Codec, class Group = thread>
 concept encoder = thread_group<Group> && std::is_trivially_copyable_v<Codec> &&
-                  detail::has_trivial_storage<Codec, Group> && detail::has_encode<Codec, Group> &&
-                  detail::has_bound<Codec>;
+                  detail::trivial_storage<encode_storage_t<Codec, Group>> &&
+                  detail::has_encode<Codec, Group> && detail::has_bound<Codec>;
 
 /// The scratch that `encode` needs for an input of `bytes` bytes.
 template <thread_group Group, encoder<Group> Codec>
@@ -65,7 +91,7 @@ template <thread_group Group, encoder<Group> Codec, detail::plain_data In, std::
 [[nodiscard]] CUDEC_DETAIL_INLINE result encode(const Codec& codec, Group group,
                                                 cuda::std::span<In, InExtent> input,
                                                 cuda::std::span<Out, OutExtent> output,
-                                                storage_t<Codec, Group>& storage,
+                                                encode_storage_t<Codec, Group>& storage,
                                                 [[maybe_unused]] byte_span scratch = {}) noexcept {
   const const_byte_span plain = detail::bytes_of(input);
   const byte_span stream = detail::writable_bytes_of(output);

@@ -73,6 +73,12 @@ struct huffman_code {
     });
   }
 
+  /// The code of `symbols[place]`, which has `length` bits.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t code_at(std::uint32_t place,
+                                                          std::uint32_t length) const noexcept {
+    return place - static_cast<std::uint32_t>(shifts[max_bits - length]);
+  }
+
   /// The symbol whose code, with `padding` more bits, is `padded`.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t symbol_of(std::uint32_t padded,
                                                             std::uint32_t padding) const noexcept {

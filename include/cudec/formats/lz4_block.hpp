@@ -13,7 +13,9 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/lz4_writer.hpp>
 #include <cudec/lz/engine.hpp>
 #include <cudec/lz/grammar.hpp>
 
@@ -105,7 +107,7 @@ class lz4_grammar {
 /// One bare LZ4 block, as `LZ4_compress_default` writes it and Parquet's `LZ4_RAW` stores it.
 struct lz4_block {
   /// The bytes that the encoder saw before the block, if any; only the last 65,535 matter. They
-  /// must be readable where the codec runs, and must not overlap the output.
+  /// must be readable where the codec runs, and must not overlap the output. Encoding ignores them.
   const_byte_span dictionary = {};
 
   template <class Group>
@@ -128,6 +130,19 @@ struct lz4_block {
   CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
                                           storage<Group>& memory) const noexcept {
     return detail::lz::decoded_size<detail::lz4_grammar>(group, input, dictionary, memory);
+  }
+
+  template <class Group>
+  using encode_storage = detail::matches::storage_with_table<detail::lz4_writer, Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::lz4_writer writer() noexcept {
+    return {};
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    encode_storage<Group>& memory) const noexcept {
+    return detail::matches::encode(writer(), group, input, output, memory);
   }
 };
 

@@ -33,6 +33,7 @@ class lz4_frame_grammar {
   static constexpr std::uint32_t standard_magic = 0x184d'2204;
   static constexpr std::uint32_t legacy_magic = 0x184c'2102;
   static constexpr std::uint32_t skippable_magic = 0x184d'2a50; ///< And the next 15.
+  static constexpr std::uint32_t stored_bit = 1U << 31;
 
   // A standard frame's mode is its header's first two bytes, less the flags of its own fields.
   static constexpr mode version_1 = 0x40;
@@ -135,7 +136,6 @@ class lz4_frame_grammar {
   }
 
  private:
-  static constexpr std::uint32_t stored_bit = 1U << 31;
   static constexpr std::uint32_t legacy_block_bytes = 8U << 20;
   static constexpr std::size_t max_legacy_input = lz4_block::max_encoded_bytes(legacy_block_bytes);
 
@@ -188,7 +188,73 @@ class lz4_frame_grammar {
   }
 };
 
-using lz4_frame_engine = containers::engine<lz4_frame_grammar>;
+/// One standard frame that states its size, with an independent block for each piece.
+struct lz4_frame_writer : matches::token_format {
+  static constexpr std::size_t max_bytes = std::size_t{1}
+                                           << 47; ///< Pieces are numbered in 32 bits.
+  static constexpr std::uint32_t last_literals = 0;
+
+  bool has_checksum;
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE void open(Group group, const_byte_span input,
+                                matches::stream& out) const noexcept {
+    using frame = lz4_frame_grammar;
+    static_assert(search.piece_bytes == 64 << 10);
+    const std::uint32_t flags = 4 << 12 | frame::version_1 | frame::independent | frame::has_size |
+                                (has_checksum ? frame::content_checksum : 0);
+    std::uint8_t descriptor[10];
+    store_number(store_number(descriptor, flags, 2), input.size(), 8);
+    out.put(group, std::uint64_t{flags} << 32 | frame::standard_magic, 6);
+    out.put(group, input.size(), 8);
+    out.put(group, frame::header_checksum(descriptor), 1);
+  }
+
+  /// A piece that does not shrink is stored.
+  template <class Group, class Bench>
+  CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
+                                        matches::stream& out, Bench bench) noexcept {
+    const const_byte_span plain{piece.data, piece.end};
+    if (plain.empty()) return;
+    std::uint8_t* const header = out.claim(4);
+    matches::stream block{{out.rest().first(min(out.rest().size(), plain.size() - 1))}};
+    lz4_writer::write(group, matches::piece_of<lz4_writer>(plain, 0), block, bench);
+    lz4_writer::close(group, plain, block);
+    if (block.overflowed()) {
+      group.sync();
+      out.copy(group, plain.data(), piece.end);
+      block.size = piece.end | lz4_frame_grammar::stored_bit;
+    } else {
+      out.size += block.size;
+    }
+    if (header != nullptr && group.rank() == 0) store_number(header, block.size, 4);
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE void close(Group group, const_byte_span input,
+                                 matches::stream& out) const noexcept {
+    out.put(group, 0, 4);
+    if (!has_checksum || out.overflowed()) return;
+    out.put(group, team_index(group) == 0 ? xxhash32::of(team_of(group), input) : 0, 4);
+  }
+};
+
+struct lz4_frame_engine : containers::engine<lz4_frame_grammar> {
+  bool write_checksum;
+
+  template <class Group>
+  using encode_storage = matches::storage_with_table<lz4_frame_writer, Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr lz4_frame_writer writer() const noexcept {
+    return {{}, write_checksum};
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    encode_storage<Group>& memory) const noexcept {
+    return matches::encode(writer(), group, input, output, memory);
+  }
+};
 
 } // namespace detail
 
@@ -196,14 +262,18 @@ using lz4_frame_engine = containers::engine<lz4_frame_grammar>;
 /// A batch spreads a large one's blocks over the whole GPU, even if they are linked.
 struct lz4_frame {
   /// The bytes that the encoder saw before each standard frame, if any; only the last 65,535
-  /// matter. They must be readable where the codec runs, and must not overlap the output.
+  /// matter. They must be readable where the codec runs, and must not overlap the output. Encoding
+  /// ignores them.
   const_byte_span dictionary = {};
 
   /// Whether blocks and frames that have a checksum are held to it. A header always is.
   bool verify_checksum = true;
 
+  /// Whether an encoded frame ends with the checksum of its content. One warp works that out.
+  bool write_checksum = false;
+
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::lz4_frame_engine engine() const noexcept {
-    return {{dictionary, verify_checksum}};
+    return {{{dictionary, verify_checksum}}, write_checksum};
   }
 };
 

@@ -14,7 +14,9 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/snappy_writer.hpp>
 #include <cudec/lz/engine.hpp>
 #include <cudec/lz/grammar.hpp>
 
@@ -147,6 +149,19 @@ struct snappy {
                                           storage<Group>& /*memory*/) const noexcept {
     byte_reader reader{input};
     return read_header(reader);
+  }
+
+  template <class Group>
+  using encode_storage = detail::matches::storage_with_table<detail::snappy_writer, Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::snappy_writer writer() noexcept {
+    return {};
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    encode_storage<Group>& memory) const noexcept {
+    return detail::matches::encode(writer(), group, input, output, memory);
   }
 
  private:

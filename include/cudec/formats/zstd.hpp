@@ -4,6 +4,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/formats/zstd/engine.hpp>
 
 namespace cudec {
@@ -11,14 +12,18 @@ namespace cudec {
 /// Any run of Zstandard frames and skippable frames, whose contents are joined.
 struct zstd {
   /// A trained dictionary, or the plain bytes that the encoder saw before each frame: at most
-  /// 1 GiB. It must be readable where the codec runs, and must not overlap the output.
+  /// 1 GiB. It must be readable where the codec runs, and must not overlap the output. Encoding
+  /// ignores it.
   const_byte_span dictionary = {};
 
   /// Whether a frame that has a checksum is held to it.
   bool verify_checksum = true;
 
+  /// Whether an encoded frame ends with a checksum. One warp works that out.
+  bool write_checksum = false;
+
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::zstd::engine engine() const noexcept {
-    return {dictionary, verify_checksum};
+    return {dictionary, verify_checksum, write_checksum};
   }
 };
 

@@ -56,12 +56,23 @@ CUDEC_DETAIL_INLINE U highest(Group group, U value) noexcept {
   return found;
 }
 
-/// The 64-bit `value` of lane `source % 32`.
-template <class Warp>
-CUDEC_DETAIL_INLINE std::uint64_t shuffle_wide(Warp lanes, std::uint64_t value,
+/// `warp::shuffle` for a thread or a warp.
+template <class Team>
+CUDEC_DETAIL_INLINE std::uint32_t shuffle_team(Team team, std::uint32_t value,
                                                std::uint32_t source) noexcept {
-  const std::uint64_t high = lanes.shuffle(static_cast<std::uint32_t>(value >> 32), source);
-  return high << 32 | lanes.shuffle(static_cast<std::uint32_t>(value), source);
+  if constexpr (Team::size == 1) {
+    return value;
+  } else {
+    return team.shuffle(value, source);
+  }
+}
+
+/// `shuffle_team` for 64 bits.
+template <class Team>
+CUDEC_DETAIL_INLINE std::uint64_t shuffle_wide(Team team, std::uint64_t value,
+                                               std::uint32_t source) noexcept {
+  const std::uint64_t high = shuffle_team(team, static_cast<std::uint32_t>(value >> 32), source);
+  return high << 32 | shuffle_team(team, static_cast<std::uint32_t>(value), source);
 }
 
 struct both_values {
@@ -142,6 +153,34 @@ CUDEC_DETAIL_INLINE sums<U> scan(Group group, U value, scan_storage<Group>& memo
   }
 }
 
+/// `scan` with the larger of two values in place of their sum.
+template <class Group>
+CUDEC_DETAIL_INLINE sums<std::uint32_t> scan_highest(Group group, std::uint32_t value,
+                                                     scan_storage<Group>& memory) noexcept {
+  if constexpr (Group::size == 1) {
+    return {0, value};
+  } else {
+    const auto lanes = group.this_warp();
+    const std::uint32_t rank = lanes.rank();
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t step = 1; step < warp::size; step *= 2) {
+      value = max(value, lanes.shuffle(value, max(rank, step) - step));
+    }
+    const std::uint32_t below = lanes.shuffle(value, rank - 1);
+    sums<std::uint32_t> all{rank == 0 ? 0 : below, lanes.shuffle(value, warp::size - 1)};
+    if constexpr (Group::size > warp::size) {
+      const std::uint32_t index = group.warp_index();
+      if (rank == 0) memory.totals[index] = all.total;
+      group.sync();
+      const auto total =
+          static_cast<std::uint32_t>(rank < team_count<Group> ? memory.totals[rank] : 0);
+      group.sync();
+      all = {max(all.before, lanes.highest(rank < index ? total : 0)), lanes.highest(total)};
+    }
+    return all;
+  }
+}
+
 /// `scan` for a thread or a warp, which need no storage.
 template <class U = std::uint32_t, class Team>
 CUDEC_DETAIL_INLINE sums<U> scan_team(Team team, std::type_identity_t<U> value) noexcept {
@@ -166,17 +205,6 @@ CUDEC_DETAIL_INLINE std::uint32_t sum_team(Team team, std::uint32_t value) noexc
     return value;
   } else {
     return team.sum(value);
-  }
-}
-
-/// `warp::shuffle` for a thread or a warp.
-template <class Team>
-CUDEC_DETAIL_INLINE std::uint32_t shuffle_team(Team team, std::uint32_t value,
-                                               std::uint32_t source) noexcept {
-  if constexpr (Team::size == 1) {
-    return value;
-  } else {
-    return team.shuffle(value, source);
   }
 }
 

@@ -47,6 +47,18 @@ CUDEC_DETAIL_INLINE std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t v
   return (word += value) - value;
 }
 
+/// Raises a word that other threads of the group may be raising, if it is below `value`.
+template <class Group>
+CUDEC_DETAIL_INLINE void raise_to(std::uint32_t& word, std::uint32_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  if constexpr (Group::size > 1) {
+    atomicMax(&word, value);
+    return;
+  }
+#endif
+  word = max(word, value);
+}
+
 /// Adds to a counter that any thread of the GPU may be adding to, and returns what it held.
 CUDEC_DETAIL_INLINE std::uint64_t add_to_counter(unsigned long long& counter,
                                                  std::uint64_t value) noexcept {

@@ -32,6 +32,9 @@ struct warp {
   /// The sum of `value` over all lanes.
   [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t sum(std::uint32_t value) noexcept;
 
+  /// The largest `value` of any lane.
+  [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t highest(std::uint32_t value) noexcept;
+
   /// The sum of `value` over this lane and those below it.
   [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t inclusive_sum(
       std::uint32_t value) noexcept;
@@ -71,6 +74,17 @@ __device__ __forceinline__ std::uint32_t warp::sum(std::uint32_t value) noexcept
   return __reduce_add_sync(detail::all_lanes, value);
 #else
   return shuffle(inclusive_sum(value), size - 1);
+#endif
+}
+
+__device__ __forceinline__ std::uint32_t warp::highest(std::uint32_t value) noexcept {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(detail::all_lanes, value);
+#else
+  for (std::uint32_t step = 1; step < size; step *= 2) {
+    value = umax(value, shuffle(value, rank() ^ step));
+  }
+  return value;
 #endif
 }
 

@@ -1,4 +1,5 @@
-// The members that make `cudec::zstd` a decoder, for one chunk or for a bundle of them.
+// The members that make `cudec::zstd` a decoder, for one chunk or for a bundle of them, and an
+// encoder.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +7,7 @@
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/zstd/encode/frame.hpp>
 #include <cudec/formats/zstd/headers.hpp>
 #include <cudec/formats/zstd/sequences.hpp>
 #include <cudec/formats/zstd/waves.hpp>
@@ -17,6 +19,7 @@ namespace cudec::detail::zstd {
 struct engine {
   const_byte_span history;
   bool verify_checksum;
+  bool write_checksum;
 
   /// Four slots keep it within 40 KiB for `block<256>`.
   template <class Group>
@@ -60,7 +63,38 @@ struct engine {
     return run<false>(group, input, {}, memory, {});
   }
 
+  template <class Group>
+  using encode_storage = frame_writer::storage<Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr frame_writer writer() const noexcept {
+    return {write_checksum};
+  }
+
+  /// The hash table is in the scratch too, which keeps the storage within 40 KiB.
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) noexcept {
+    const auto piece = static_cast<std::uint32_t>(min<std::size_t>(bytes, max_block_bytes));
+    return alignof(table) - 1 + sizeof(table) + frame_writer::scratch_bytes(piece);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    encode_storage<Group>& memory,
+                                    byte_span scratch) const noexcept {
+    if (scratch.size() < encode_scratch_bytes(input.size())) {
+      return failure(cause::scratch_too_small);
+    }
+    std::uint8_t* const aligned =
+        scratch.data() + (0 - misalignment(scratch.data(), alignof(table))) % alignof(table);
+    return matches::encode(
+        writer(), group, input, output,
+        matches::workbench<frame_writer, Group>{*reinterpret_cast<table*>(aligned), memory,
+                                                aligned + sizeof(table)});
+  }
+
  private:
+  using table = matches::hash_table<frame_writer::search>;
+
   template <bool Write, class Group>
   CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
                                  storage<Group>& memory, byte_span scratch) const noexcept {

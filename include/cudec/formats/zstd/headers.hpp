@@ -15,8 +15,10 @@
 
 namespace cudec::detail::zstd {
 
+inline constexpr std::uint32_t frame_magic = 0xfd2f'b528;
 inline constexpr std::uint32_t max_block_bytes = 128 << 10;
 inline constexpr std::uint32_t min_match = 3;
+inline constexpr std::uint32_t literal_streams = 4;
 
 /// A span that needs no initialising, so that it can be part of a group's storage.
 struct section {
@@ -78,16 +80,16 @@ CUDEC_DETAIL_INLINE cause read_frame_header(byte_reader& input, frame_header& fr
 
 /// Reads a magic number. Moves past a skippable frame, or sets `is_standard`.
 CUDEC_DETAIL_INLINE cause read_magic(byte_reader& input, bool& is_standard) noexcept {
-  constexpr std::uint32_t standard = 0xfd2f'b528;
   constexpr std::uint32_t first_skippable = 0x184d'2a50;
   constexpr std::uint32_t version_0_1 = 0x1eb5'2ffd;
   constexpr std::uint32_t version_0_2 = 0xfd2f'b522;
 
   std::uint32_t magic = 0;
   if (!input.read(magic)) return cause::truncated;
-  is_standard = magic == standard;
+  is_standard = magic == frame_magic;
   if (is_standard) return cause::none;
-  if (magic == version_0_1 || (magic >= version_0_2 && magic < standard)) return cause::old_version;
+  if (magic == version_0_1 || (magic >= version_0_2 && magic < frame_magic))
+    return cause::old_version;
   if (magic - first_skippable >= 16) return cause::unknown_magic;
   std::uint32_t size = 0;
   const_byte_span skipped;

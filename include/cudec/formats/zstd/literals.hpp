@@ -15,7 +15,6 @@
 
 namespace cudec::detail::zstd {
 
-inline constexpr std::uint32_t literal_streams = 4;
 inline constexpr std::uint32_t max_weight = entropy::byte_code::max_bits;
 
 /// The FSE table that a tree's weights are coded with.

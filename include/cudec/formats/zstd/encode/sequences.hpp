@@ -1,0 +1,229 @@
+// Writes a block's sequences.
+//
+// Each FSE state depends on all symbols before it, but soon forgets them. So each thread takes a
+// run of sequences from guessed states, and again from its neighbour's last ones until no thread's
+// change. That gives the serial result, at worst in the serial time.
+#pragma once
+
+#include <cstdint>
+#include <cuda/std/bit>
+#include <cudec/core/byte_writer.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/entropy/bit_writer.hpp>
+#include <cudec/entropy/fse_encoder.hpp>
+#include <cudec/formats/zstd/codes.hpp>
+#include <cudec/formats/zstd/encode/records.hpp>
+#include <cudec/formats/zstd/headers.hpp>
+#include <cudec/group/collectives.hpp>
+
+namespace cudec::detail::zstd {
+
+/// The table of one field, and how the block gives it.
+struct field_table {
+  entropy::fse_encoder<max_log(match_length), match_length_codes> encoder;
+  std::int16_t shares[match_length_codes];
+  std::uint8_t description[96]; // at most 12 bits a code
+  std::uint32_t description_bytes;
+  table_mode mode;
+
+  /// With a thread or a warp. `counts` are those of the field's codes, and sum to `total`.
+  template <class Team>
+  CUDEC_DETAIL_INLINE void choose(Team team, std::uint32_t field, const std::uint32_t* counts,
+                                  std::uint32_t total, const code_table& meanings) noexcept {
+    std::uint32_t used = 0; // codes, and above them the sum of their numbers
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t code = team.rank(); code < code_count(field); code += Team::size) {
+      used += counts[code] != 0 ? code << 8 | 1 : 0;
+      shares[code] = meanings.of(field, code).predefined_count();
+    }
+    used = sum_team(team, used);
+    team.sync();
+
+    // A description takes about as many bytes as it saves on this many sequences.
+    constexpr std::uint32_t fewest_described = 48;
+    entropy::distribution given{shares, code_count(field), predefined_log(field)};
+    table_mode chosen = table_mode::predefined;
+    if (total >= fewest_described || (used % 256 == 1 && total > 2)) {
+      chosen = used % 256 == 1 ? table_mode::rle : table_mode::described;
+      given.log = chosen == table_mode::rle ? 0 : log_for(field, total, used % 256);
+      entropy::normalize(team, counts, total, given);
+    }
+    if (team.rank() == 0) {
+      mode = chosen;
+      description[0] = static_cast<std::uint8_t>(used >> 8);
+      description_bytes = chosen == table_mode::rle ? 1 : 0;
+      if (chosen == table_mode::described) {
+        description_bytes = write_distribution(given, description);
+      }
+    }
+    team.sync();
+    encoder.build(team, given);
+  }
+
+ private:
+  CUDEC_DETAIL_INLINE static std::uint32_t log_for(std::uint32_t field, std::uint32_t total,
+                                                   std::uint32_t used) noexcept {
+    const std::uint32_t states = max(max(total / 8, 2 * used), 16U);
+    return min(static_cast<std::uint32_t>(cuda::std::bit_width(states)), max_log(field));
+  }
+};
+
+template <class Group>
+struct sequences_writer_storage {
+  length_codes codes;
+  std::uint32_t counts[all_codes];
+  field_table tables[field_count];
+  std::uint32_t exits[Group::size];
+  scan_storage<Group> scans;
+};
+
+/// All threads call `count`, a team `make_table` for each field, and after a barrier all call
+/// `measure` and `write`.
+template <class Group>
+class sequences_writer {
+ public:
+  CUDEC_DETAIL_INLINE sequences_writer(Group group, sequence_list list,
+                                       sequences_writer_storage<Group>& memory) noexcept
+      : group_{group}, list_{list}, memory_{memory} {}
+
+  CUDEC_DETAIL_INLINE void count() const noexcept {
+    if (list_.count == 0) return;
+    for (std::uint32_t i = group_.rank(); i < all_codes; i += Group::size) memory_.counts[i] = 0;
+    memory_.codes.fill(group_);
+    code_sequences(group_, list_, memory_.codes, memory_.counts);
+  }
+
+  template <class Team>
+  CUDEC_DETAIL_INLINE void make_table(Team team, std::uint32_t field) const noexcept {
+    if (list_.count == 0) return;
+    memory_.tables[field].choose(team, field, memory_.counts + first_code(field), list_.count,
+                                 memory_.codes.meanings);
+  }
+
+  /// The size of the section.
+  CUDEC_DETAIL_INLINE std::uint32_t measure() noexcept {
+    if (list_.count == 0) return 1;
+    settle();
+    const auto all = scan(group_, bits_, memory_.scans);
+    first_bit_ = all.before;
+    stream_bytes_ = (all.total + 7) / 8;
+    std::uint32_t size = count_bytes() + 1 + stream_bytes_;
+    for (const field_table& table : memory_.tables) size += table.description_bytes;
+    return size;
+  }
+
+  CUDEC_DETAIL_INLINE void write(std::uint8_t* to) const noexcept {
+    const std::uint32_t count = list_.count;
+    if (group_.rank() == 0) {
+      store_number(to, count < 128 ? count : count << 8 | count >> 8 | 128, count_bytes());
+    }
+    if (count == 0) return;
+    std::uint8_t* next = to + count_bytes() + 1;
+    std::uint32_t modes = 0;
+    CUDEC_DETAIL_NO_UNROLL
+    for (const field_table& table : memory_.tables) {
+      modes = (modes | static_cast<std::uint32_t>(table.mode)) << 2;
+      load_few<sizeof(table.description)>(group_, table.description, table.description_bytes)(next);
+      next += table.description_bytes;
+    }
+    if (group_.rank() == 0) to[count_bytes()] = static_cast<std::uint8_t>(modes);
+
+    entropy::bit_writer bits{{next, stream_bytes_}, first_bit_, bits_};
+    walk(
+        entry_, top_, [&](std::uint32_t /*left*/) { return bits.wants_more(); },
+        [&](entropy::bit_field field) { bits.write(field); });
+    bits.finish();
+  }
+
+ private:
+  static_assert(max_block_bytes / matches::min_length < 0x7f00, "or the count takes three bytes");
+
+  /// A guess is made this many sequences before a thread's own.
+  static constexpr std::uint32_t run_up = 16;
+  static constexpr std::uint32_t state_bits = 10;
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t count_bytes() const noexcept {
+    return list_.count < 128 ? 1 : 2;
+  }
+
+  /// Encodes the sequences below `left`, downwards, while `goes_on(left)`. Gives `emit` all their
+  /// bits, and after the first sequence those that end the stream. The three states are packed, and
+  /// are 0 at a start.
+  template <class GoesOn, class Emit>
+  CUDEC_DETAIL_INLINE std::uint32_t walk(std::uint32_t packed, std::uint32_t left, GoesOn goes_on,
+                                         Emit emit) const noexcept {
+    std::uint32_t states[field_count];
+    const auto for_each_field = [&](field first, field second, auto work) {
+      work(first, memory_.tables[first].encoder);
+      work(second, memory_.tables[second].encoder);
+      work(literal_length, memory_.tables[literal_length].encoder);
+    };
+    for_each_field(offset_code, match_length, [&](field of, const auto& /*table*/) {
+      states[of] = packed >> state_bits * of & low_bits(state_bits);
+    });
+
+    const code_table& meanings = memory_.codes.meanings;
+    const bool has_any = left != 0;
+    CUDEC_DETAIL_NO_UNROLL
+    for (bool starts = packed == 0; left != 0 && goes_on(left); starts = false) {
+      const words<2> record = list_[--left];
+      const coded_sequence next{record.at[0], record.at[1]};
+      entropy::bit_field shed{};
+      for_each_field(offset_code, match_length, [&](field of, const auto& table) {
+        if (starts) {
+          states[of] = table.start(next.code(of));
+        } else {
+          shed.append(table.step(states[of], next.code(of)));
+        }
+      });
+      emit(shed);
+      emit({next.length_bits, meanings.of(literal_length, next.code(literal_length)).extra_bits() +
+                                  meanings.of(match_length, next.code(match_length)).extra_bits()});
+      emit({next.offset_value() & low_bits(next.code(offset_code)), next.code(offset_code)});
+    }
+    if (has_any && left == 0) {
+      entropy::bit_field last{};
+      for_each_field(match_length, offset_code,
+                     [&](field of, const auto& table) { last.append(table.spell(states[of])); });
+      last.append({1, 1});
+      emit(last);
+    }
+    return states[0] | states[1] << state_bits | states[2] << 2 * state_bits;
+  }
+
+  /// Finds each thread's true states, and counts its bits.
+  CUDEC_DETAIL_INLINE void settle() noexcept {
+    const std::uint32_t rank = group_.rank();
+    const std::uint32_t each = (list_.count + Group::size - 1) / Group::size;
+    top_ = list_.count - min(rank * each, list_.count);
+    const auto down_to = [](std::uint32_t stop) {
+      return [stop](std::uint32_t left) { return left > stop; };
+    };
+    const bool follows = rank != 0 && top_ != 0;
+    if (follows) {
+      entry_ = walk(0, min(top_ + run_up, list_.count), down_to(top_), [](entropy::bit_field) {});
+    }
+    for (bool changed = true; any_of(group_, changed);) {
+      if (changed) {
+        bits_ = 0;
+        memory_.exits[rank] = walk(entry_, top_, down_to(top_ - min(top_, each)),
+                                   [&](entropy::bit_field field) { bits_ += field.count; });
+      }
+      group_.sync();
+      changed = follows && memory_.exits[rank - 1] != entry_;
+      if (changed) entry_ = memory_.exits[rank - 1];
+    }
+  }
+
+  Group group_;
+  sequence_list list_;
+  sequences_writer_storage<Group>& memory_;
+  std::uint32_t top_ = 0;   // the thread's run ends here
+  std::uint32_t entry_ = 0; // and is entered with these states
+  std::uint32_t bits_ = 0;
+  std::uint32_t first_bit_ = 0;
+  std::uint32_t stream_bytes_ = 0;
+};
+
+} // namespace cudec::detail::zstd

@@ -1,0 +1,72 @@
+// Writes a piece in a byte-aligned format, where each sequence is a head, its literals, and a tail.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <cudec/core/config.hpp>
+#include <cudec/group/collectives.hpp>
+#include <cudec/matches/finder.hpp>
+#include <cudec/matches/pieces.hpp>
+#include <cudec/matches/window.hpp>
+
+namespace cudec::detail::matches {
+
+/// How a format spells a sequence. `write_head` and `write_tail` return the end of what they wrote.
+template <class Format>
+concept spelling = requires(sequence next, std::uint8_t* to) {
+  { Format::head_bytes(next.literals) } -> std::same_as<std::uint32_t>;
+  { Format::tail_bytes(next) } -> std::same_as<std::uint32_t>;
+  { Format::write_head(to, next) } -> std::same_as<std::uint8_t*>;
+  { Format::write_tail(to, next) } -> std::same_as<std::uint8_t*>;
+};
+
+/// What the writers of such formats have in common.
+struct token_format {
+  static constexpr effort search = quick;
+  static constexpr std::size_t max_bytes = max_decoded_bytes;
+
+  /// A head costs more than a match saves only for long literals.
+  static constexpr std::uint32_t max_piece_bytes = search.piece_bytes + search.piece_bytes / 128;
+
+  template <class Group>
+  using storage = finder_storage<search, Group>;
+
+  CUDEC_DETAIL_INLINE static constexpr std::uint32_t scratch_bytes(
+      std::uint32_t /*piece_bytes*/) noexcept {
+    return 0;
+  }
+};
+
+/// Appends a piece's sequences, and leaves the literals after the last one pending.
+template <spelling Format, class Group, class Bench>
+CUDEC_DETAIL_INLINE void write_tokens(Group group, const window& piece, stream& out,
+                                      Bench bench) noexcept {
+  finder<Format::search, Group> matches{group, piece, out.pending, bench.table, bench.memory};
+  out.pending = matches.run([&](const share<Format::search>& own) {
+    std::uint32_t size = 0;
+    own.for_each([&](sequence next, const std::uint8_t* /*literals*/) {
+      size += Format::head_bytes(next.literals) + next.literals + Format::tail_bytes(next);
+    });
+    const auto sizes = scan(group, size, bench.memory.scans);
+    std::uint8_t* to = out.claim(sizes.total);
+    if (to == nullptr) return;
+    to += sizes.before;
+    own.write(team_of(group), [&](sequence next) {
+      std::uint8_t* const literals = Format::write_head(to, next);
+      to = Format::write_tail(literals + next.literals, next);
+      return literals;
+    });
+  });
+}
+
+/// Appends the head of `next`, and its literals, which end at `end`.
+template <spelling Format, class Group>
+CUDEC_DETAIL_INLINE void write_literals(Group group, sequence next, const std::uint8_t* end,
+                                        stream& out) noexcept {
+  std::uint8_t* const to = out.claim(Format::head_bytes(next.literals));
+  if (to != nullptr && group.rank() == 0) Format::write_head(to, next);
+  out.copy(group, end - next.literals, next.literals);
+  out.pending = 0;
+}
+
+} // namespace cudec::detail::matches
