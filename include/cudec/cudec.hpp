@@ -4,6 +4,7 @@
 #include <cudec/batch/batch_decoder.hpp>
 #include <cudec/batch/batch_encoder.hpp>
 #include <cudec/batch/options.hpp>
+#include <cudec/batch/pack.hpp>
 #include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/stream_decoder.hpp>
 #include <cudec/batch/stream_ref.hpp>

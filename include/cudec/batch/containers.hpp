@@ -92,8 +92,8 @@ struct pass_job {
 
   template <class Codec, class Group, class Storage>
   CUDEC_DETAIL_INLINE result run(const Codec& /*codec*/, Group group, std::size_t item,
-                                 Storage& storage, byte_span /*scratch*/) const noexcept {
-    return inputs.run(group, item, storage);
+                                 Storage& memory, byte_span /*scratch*/) const noexcept {
+    return inputs.run(group, item, memory);
   }
 };
 

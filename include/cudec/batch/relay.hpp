@@ -14,7 +14,6 @@
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/group/memory.hpp>
-#include <cudec/matches/finder.hpp>
 #include <cudec/matches/pieces.hpp>
 
 #ifdef __CUDACC__
@@ -74,7 +73,7 @@ constexpr std::size_t relay_bytes(const batch_shape& shape) noexcept {
 template <class Codecs, class Job>
 struct relay {
   using format = writer_t<codec_t<Codecs>>;
-  using group = block<matches::tile_segments>;
+  using group = block<tuning::relay_threads>;
   using counter = cuda::atomic_ref<std::uint32_t, cuda::thread_scope_device>;
   using progress = cuda::atomic_ref<unsigned long long, cuda::thread_scope_device>;
 
@@ -84,6 +83,8 @@ struct relay {
     baton seen;        ///< As the first thread found it; `taken` is the block's own piece.
     std::size_t index; ///< Of the chunk.
   };
+
+  static_assert(sizeof(storage) <= 64 << 10, "sm_75 has no more");
 
   Codecs codecs;
   Job job;
@@ -150,9 +151,8 @@ struct relay {
       const std::size_t index =
           owner + progress{board->moved[owner]}.load(cuda::memory_order_relaxed);
       if (index >= job.inputs.size()) continue;
-      if (counter{batons[index].taken}.load(cuda::memory_order_relaxed) >= piece_count(index)) {
-        continue;
-      }
+      const std::uint32_t taken = counter{batons[index].taken}.load(cuda::memory_order_relaxed);
+      if (max(taken, 1U) >= piece_count(index)) continue; // one piece is left for the owner
       if (open == 0 || (owner ^ blockIdx.x) / group::size % 2 == 0) found = index;
       open = 1;
     }

@@ -142,6 +142,8 @@ constexpr std::size_t spread_warps(std::size_t storage_bytes) noexcept {
   return 16 * min<std::size_t>(32, (200 << 10) / storage_bytes + 1);
 }
 
+inline constexpr std::uint32_t relay_threads = 256;
+
 /// The blocks that encode pieces, by the size of their hash table. What they leave of shared memory
 /// caches their input.
 CUDEC_HOST_DEVICE constexpr std::uint32_t relay_blocks_per_sm(std::uint32_t table_bits) noexcept {
@@ -153,6 +155,10 @@ constexpr std::size_t relay_blocks(std::uint32_t table_bits) noexcept {
 }
 
 inline constexpr std::size_t most_relay_blocks = relay_blocks(0);
+
+/// `pack` divides its bytes among this many warps, in multiples of this many.
+inline constexpr std::size_t pack_warps = 16384;
+inline constexpr std::size_t pack_unit = 4096;
 
 /// A chain whose encoder takes this much storage for a mere warp gets a group of this size.
 inline constexpr std::size_t large_storage_bytes = std::size_t{32} << 10;

@@ -115,7 +115,7 @@ template <thread_group Group, detail::fastlanes::packing_chain Codec, detail::pl
           std::size_t Extent>
 [[nodiscard]] CUDEC_DETAIL_INLINE Codec fit(Codec codec, Group group,
                                             cuda::std::span<In, Extent> input,
-                                            storage_t<Codec, Group>& storage) noexcept {
+                                            encode_storage_t<Codec, Group>& storage) noexcept {
   using value = typename detail::engine_t<Codec>::value_type;
   group.sync();
   detail::fastlanes::fit_stage(codec, group, detail::view_as<value>(detail::bytes_of(input)),

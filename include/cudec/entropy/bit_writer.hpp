@@ -16,9 +16,8 @@ struct bit_field {
   std::uint32_t value;
   std::uint32_t count;
 
-  CUDEC_DETAIL_INLINE void append(bit_field more) noexcept {
-    value |= more.value << count;
-    count += more.count;
+  [[nodiscard]] CUDEC_DETAIL_INLINE bit_field then(bit_field more) const noexcept {
+    return {value | more.value << count, count + more.count};
   }
 };
 

@@ -19,9 +19,6 @@
 
 namespace cudec::detail::matches {
 
-/// A larger group finds matches no sooner.
-inline constexpr std::uint32_t tile_segments = 256;
-
 /// Literals, and then a match. Within a piece, no match could be longer at its end, so two that
 /// touch have different offsets.
 struct sequence {
@@ -32,7 +29,7 @@ struct sequence {
 
 template <effort Effort, class Group>
 struct finder_storage {
-  segment_storage<Effort> segments[tile_segments];
+  segment_storage<Effort> segments[Effort.tile_segments];
   scan_storage<Group> scans;
 };
 
@@ -88,8 +85,11 @@ struct share {
                                              std::uint32_t count) noexcept {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t done = 0; done < count; done += 4, from += 4, to += 4) {
-      // A match follows, so all four are in the input.
-      const std::uint8_t bytes[4] = {from[0], from[1], from[2], from[3]};
+      std::uint8_t bytes[4] = {}; // all loads go out before the first store waits
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        if (done + i < count) bytes[i] = from[i];
+      }
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 4; ++i) {
         if (done + i < count) to[i] = bytes[i];
@@ -101,7 +101,7 @@ struct share {
 template <effort Effort, class Group>
 class finder {
   static constexpr std::uint32_t segment_bytes = Effort.segment_bytes;
-  static constexpr std::uint32_t tile_bytes = tile_segments * segment_bytes;
+  static constexpr std::uint32_t tile_bytes = Effort.tile_segments * segment_bytes;
 
  public:
   /// `pending` literals before the piece belong to its first sequence.
@@ -131,7 +131,7 @@ class finder {
       for (std::uint32_t first = 0; tile + first * segment_bytes < end; first += Group::size) {
         const std::uint32_t index = first + group_.rank();
         const std::uint32_t at = tile + index * segment_bytes;
-        segment<Effort> own{memory_.segments[index % tile_segments], at};
+        segment<Effort> own{memory_.segments[min(index, Effort.tile_segments - 1)], at};
         if (at < end) own.parse(input_, covered);
         if (first % warp::size == 0) row_reach_ = covered;
         close(team_of(group_), own);
@@ -147,9 +147,9 @@ class finder {
     group_.sync();
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t step = tile; step < end; step += step_bytes) {
-      table_.add_step(group_, input_, step, [&](std::uint32_t at, words<2> offsets) {
+      table_.add_step(group_, input_, step, [&](std::uint32_t at, words<2> gaps) {
         auto& row = memory_.segments[(at - tile) / segment_bytes];
-        store_words(row.offsets + at % segment_bytes, offsets);
+        store_words(row.gaps + at % segment_bytes, gaps);
       });
     }
     group_.sync();

@@ -6,6 +6,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/group/memory.hpp>
+#include <cudec/matches/table.hpp>
 #include <cudec/matches/window.hpp>
 #include <type_traits>
 
@@ -17,11 +18,11 @@ struct match {
   std::uint32_t offset;
 };
 
-/// The offsets of a segment's positions, which its matches then overwrite from the front. The
+/// The gaps of a segment's positions, which its matches then overwrite from the front. The
 /// padding puts each lane's in other banks than its neighbours'.
 template <effort Effort>
 union alignas(8) segment_storage {
-  std::uint16_t offsets[Effort.segment_bytes + 4];
+  std::uint16_t gaps[Effort.segment_bytes + 4];
   std::uint32_t matches[Effort.segment_bytes / 2];
 };
 
@@ -52,7 +53,7 @@ class segment {
     while (left != 0) {
       if (!is_open) {
         probe = static_cast<std::uint32_t>(cuda::std::countr_zero(left));
-        next.offset = memory_.offsets[probe];
+        next.offset = memory_.gaps[probe] + 1U;
         probe += first_;
         next.end = probe - 8;
       }
@@ -87,10 +88,11 @@ class segment {
     position_set all = 0;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t first = 0; first < Effort.segment_bytes; first += 16) {
+      static_assert(no_gap == 0xffff);
       std::uint32_t halves = 0; // even positions in the low half, and odd ones in the high
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 16; i += 2) {
-        const std::uint32_t pair = load_words<2>(memory_.offsets + first + i / 4 * 4).at[i / 2 % 2];
+        const std::uint32_t pair = ~load_words<2>(memory_.gaps + first + i / 4 * 4).at[i / 2 % 2];
         halves |= ((((pair & 0x7fff'7fff) + 0x7fff'7fff) | pair) & 0x8000'8000) >> (15 - i);
       }
       all |= position_set{(halves | halves >> 15) & 0xffff} << first;
@@ -109,7 +111,7 @@ class segment {
     last = {max(next.begin, floor_), next.end, next.offset};
   }
 
-  /// Matches are longer than the two offsets that each overwrites, so those are never needed again.
+  /// Matches are longer than the two gaps that each overwrites, so those are never needed again.
   CUDEC_DETAIL_INLINE void keep_last() noexcept {
     if (last.end - last.begin < min_length) return;
     const std::uint32_t packed =

@@ -15,6 +15,7 @@
 namespace cudec::detail::matches {
 
 inline constexpr std::uint32_t step_bytes = 1024;
+inline constexpr std::uint32_t no_gap = max_offset;
 
 template <effort Effort>
 class hash_table {
@@ -34,9 +35,9 @@ class hash_table {
     }
   }
 
-  /// Adds the step that begins at `first`. Calls `propose(position, offsets)` for every fourth
-  /// position, with the 16-bit offsets of it and the next three; 0 stands for none. They point into
-  /// the window, and nearly always at a match.
+  /// Adds the step that begins at `first`. Calls `propose(position, gaps)` for every fourth
+  /// position, with the 16-bit gaps of it and the next three. A gap is an offset less 1, or
+  /// `no_gap`. It points into the window, and nearly always at a match.
   template <class Group, class Propose>
   CUDEC_DETAIL_INLINE void add_step(Group group, const window& input, std::uint32_t first,
                                     Propose propose) noexcept {
@@ -52,15 +53,21 @@ class hash_table {
 
     for_each_quad([&](quad& own, std::uint32_t at) {
       own = quad_at(input, at);
-      look_up(own);
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        own.offer(i, own.keys[i] - (keys_[own.slots[i]] ^ reversed));
+      }
     });
     group.sync();
     for_each_quad([&](const quad& own, std::uint32_t /*at*/) { insert<Group>(own); });
     group.sync();
     for_each_quad([&](quad& own, std::uint32_t at) {
-      look_up(own);
-      const auto offset = [&](std::uint32_t i) { return own.is_near[i] ? near : own.offsets[i]; };
-      propose(at, words<2>{offset(0) + (offset(1) << 16), offset(2) + (offset(3) << 16)});
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        // An earlier step's key gives a distance far below 0, which wraps and loses.
+        own.offer(i, keys_[own.slots[i]] - (own.keys[i] ^ reversed));
+      }
+      propose(at, words<2>{own.gaps[0] + (own.gaps[1] << 16), own.gaps[2] + (own.gaps[3] << 16)});
     });
   }
 
@@ -83,14 +90,22 @@ class hash_table {
   struct quad {
     std::uint32_t slots[4];
     std::uint32_t keys[4];
-    std::uint32_t offsets[4];
-    bool is_near[4];
+    std::uint32_t gaps[4];
+    bool is_run; ///< All four match at `near`.
+
+    /// Keeps the nearest. The rotation makes a gap too large if the keys' tags differ.
+    CUDEC_DETAIL_INLINE void offer(std::uint32_t i, std::uint32_t distance) noexcept {
+      distance -= 1U << tag_bits;
+      gaps[i] = min(gaps[i], funnel_shift(distance, distance, tag_bits));
+    }
   };
 
   CUDEC_DETAIL_INLINE static quad quad_at(const window& input, std::uint32_t at) noexcept {
     const words<4> bytes = input.load(at - near);
-    const std::uint32_t changes[2] = {bytes.at[0] ^ bytes.at[2], bytes.at[1] ^ bytes.at[3]};
+    const std::uint32_t changes[2] = {at < near ? 0xffff'ffff : bytes.at[0] ^ bytes.at[2],
+                                      bytes.at[1] ^ bytes.at[3]};
     quad own{};
+    own.is_run = (changes[0] | changes[1]) == 0;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < 4; ++i) {
       // Bytes 3 and 4 go in again as low bits, which a product carries furthest.
@@ -99,27 +114,18 @@ class hash_table {
           pick_bytes(bytes.at[2], bytes.at[3], 0x3434 + 0x1111 * i) * 0x85eb'ca77;
       own.slots[i] = hash >> (32 - Effort.table_bits);
       own.keys[i] = (first_position + at + i) << tag_bits | (hash >> 5) % (1U << tag_bits);
-      own.is_near[i] =
-          at >= near && (changes[0] >> 8 * i | (changes[1] & 0xffff'ffffU >> 8 * (3 - i))) == 0;
+      const bool is_near = (changes[0] >> 8 * i | (changes[1] & 0xffff'ffffU >> 8 * (3 - i))) == 0;
+      own.gaps[i] = is_near ? near - 1 : no_gap;
     }
     return own;
   }
 
   template <class Group>
   CUDEC_DETAIL_INLINE void insert(const quad& own) noexcept {
+    if (own.is_run) return;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < 4; ++i) {
-      if (!own.is_near[i]) raise_to<Group>(keys_[own.slots[i]], own.keys[i] ^ reversed);
-    }
-  }
-
-  CUDEC_DETAIL_INLINE void look_up(quad& own) const noexcept {
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < 4; ++i) {
-      // The rotation makes the offset too large if the tags differ.
-      const std::uint32_t difference = own.keys[i] - (keys_[own.slots[i]] ^ reversed);
-      const std::uint32_t offset = funnel_shift(difference, difference, tag_bits);
-      if (offset - 1 < max_offset) own.offsets[i] = offset;
+      raise_to<Group>(keys_[own.slots[i]], own.keys[i] ^ reversed);
     }
   }
 

@@ -20,6 +20,7 @@ struct effort {
   std::uint32_t history_bytes; ///< How far before its piece a match may reach: 0 or 64 KiB.
   std::uint32_t table_bits;
   std::uint32_t segment_bytes; ///< What one thread parses: 32 or 64.
+  std::uint32_t tile_segments; ///< A multiple of 32. A larger group finds matches no sooner.
   std::uint32_t overlap;       ///< How far inside a match the search for the next begins: 0 to 4.
 };
 
@@ -27,12 +28,14 @@ inline constexpr effort quick{.piece_bytes = 64 << 10,
                               .history_bytes = 0,
                               .table_bits = 12,
                               .segment_bytes = 32,
+                              .tile_segments = 256,
                               .overlap = 0};
 
 inline constexpr effort thorough{.piece_bytes = 128 << 10,
                                  .history_bytes = 64 << 10,
                                  .table_bits = 13,
                                  .segment_bytes = 64,
+                                 .tile_segments = 224,
                                  .overlap = min_length - 1};
 
 /// A piece and its history. Positions count from `data`.

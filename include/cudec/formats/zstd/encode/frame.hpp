@@ -45,7 +45,8 @@ struct frame_writer {
   /// Literals fill it from the front, and sequences from the back.
   CUDEC_DETAIL_INLINE static constexpr std::uint32_t scratch_bytes(
       std::uint32_t piece_bytes) noexcept {
-    return (piece_bytes * sizeof(words<2>) / matches::min_length / vector_bytes + 1) * vector_bytes;
+    constexpr std::uint32_t sequence_bytes = sizeof(words<2>);
+    return (piece_bytes * sequence_bytes / matches::min_length / vector_bytes + 2) * vector_bytes;
   }
 
   /// A frame of several blocks asks for a window of one.
@@ -128,8 +129,10 @@ struct frame_writer {
       literals += sizes.total % one_sequence;
     });
     copy_bytes(group, bench.scratch + literals, piece.data + (piece.end - last), last);
+    literals += last;
+    fill_bytes(group, bench.scratch + literals, 0, (0 - literals) % vector_bytes);
     group.sync();
-    return literals + last;
+    return literals;
   }
 };
 

@@ -34,7 +34,7 @@ struct literals_writer_storage {
 template <class Group>
 class literals_writer {
  public:
-  /// The literals are aligned to 4 bytes, and the rest of their last word may be read.
+  /// The literals are aligned to 16 bytes, and padded to a multiple of that.
   CUDEC_DETAIL_INLINE literals_writer(Group group, const std::uint8_t* literals,
                                       std::uint32_t count,
                                       literals_writer_storage<Group>& memory) noexcept
@@ -49,10 +49,13 @@ class literals_writer {
     group_.sync();
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t stream = 0; stream < literal_streams; ++stream) {
-      CUDEC_DETAIL_UNROLL_4
-      for (std::uint32_t i = begin_of(stream) + group_.rank(); i < begin_of(stream + 1);
-           i += Group::size) {
-        fetch_add<Group>(memory_.counts[stream][literals_[i]], 1);
+      const stretch all{begin_of(stream), begin_of(stream + 1)};
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t vector = all.begin / vector_bytes + group_.rank();
+           vector * vector_bytes < all.end; vector += Group::size) {
+        for_each_in(vector, all, [&](std::uint32_t literal, bool is_inside) {
+          if (is_inside) fetch_add<Group>(memory_.counts[stream][literal], 1);
+        });
       }
     }
     group_.sync();
@@ -127,6 +130,11 @@ class literals_writer {
   static constexpr std::uint32_t fewest_coded = 64;
   static constexpr std::uint32_t jump_bytes = 2 * (literal_streams - 1);
 
+  struct stretch {
+    std::uint32_t begin;
+    std::uint32_t end;
+  };
+
   /// A stream ends with a set bit.
   CUDEC_DETAIL_INLINE static std::uint32_t bytes_for(std::uint32_t bits) noexcept {
     return bits / 8 + 1;
@@ -154,15 +162,18 @@ class literals_writer {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t own = group_.rank(); own < shares * literal_streams; own += Group::size) {
       const std::uint32_t stream = own / shares;
-      const std::uint32_t first = begin_of(stream);
-      const std::uint32_t size = begin_of(stream + 1) - first;
-      const std::uint32_t end = first + size - own % shares * size / shares;
-      const std::uint32_t begin = first + size - (own % shares + 1) * size / shares;
+      const stretch all{begin_of(stream), begin_of(stream + 1)};
+      const std::uint32_t first = all.begin / vector_bytes;
+      const std::uint32_t vectors = (all.end + vector_bytes - 1) / vector_bytes - first;
+      const std::uint32_t top = first + vectors - own % shares * vectors / shares;
+      const std::uint32_t bottom = first + vectors - (own % shares + 1) * vectors / shares;
       std::uint32_t bits = 0;
-      for_each_code(first, end, [&](std::uint32_t at, std::uint32_t code) {
-        bits += at >= begin ? code >> 16 : 0;
-        return at > begin;
-      });
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t vector = bottom; vector < top; ++vector) {
+        for_each_in(vector, all, [&](std::uint32_t literal, bool is_inside) {
+          bits += is_inside ? memory_.lengths[literal] : 0U;
+        });
+      }
 
       std::uint8_t* to = jumps + jump_bytes;
       std::uint32_t before = scan(group_, bits, memory_.scans).before;
@@ -176,20 +187,38 @@ class literals_writer {
       if (is_last && 2 * stream < jump_bytes) store_number(jumps + 2 * stream, bytes, 2);
 
       entropy::bit_writer writer{{to, bytes}, before, bits + (is_last ? 1 : 0)};
-      for_each_code(first, end, [&](std::uint32_t /*at*/, std::uint32_t code) {
-        writer.write({code & 0xffff, code >> 16});
-        return writer.wants_more();
-      });
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t vector = top; vector > first && writer.wants_more(); --vector) {
+        write_vector(writer, vector - 1, all);
+      }
       writer.finish_marked();
     }
   }
 
-  /// Calls `visit(position, code)` from `end - 1` down to `first`, while it returns true.
+  CUDEC_DETAIL_INLINE void write_vector(entropy::bit_writer& writer, std::uint32_t vector,
+                                        stretch within) const noexcept {
+    entropy::bit_field pair{};
+    bool is_second = false;
+    for_each_in(vector, within, [&](std::uint32_t literal, bool is_inside) {
+      const std::uint32_t code = is_inside ? memory_.codes[literal] : 0;
+      pair = (is_second ? pair : entropy::bit_field{}).then({code & 0xffff, code >> 16});
+      if (is_second) writer.write(pair);
+      is_second = !is_second;
+    });
+  }
+
+  /// Calls `visit(literal, whether it is within)` for each of 16, from the last to the first.
   template <class Visit>
-  CUDEC_DETAIL_INLINE void for_each_code(std::uint32_t first, std::uint32_t end,
-                                         Visit visit) const noexcept {
-    CUDEC_DETAIL_NO_UNROLL
-    while (end > first && visit(end - 1, memory_.codes[literals_[end - 1]])) --end;
+  CUDEC_DETAIL_INLINE void for_each_in(std::uint32_t vector, stretch within,
+                                       Visit visit) const noexcept {
+    const std::uint32_t first = vector * vector_bytes;
+    const words<4> bytes = load_words<4>(literals_ + first);
+    const std::uint32_t inside = low_bits(min(within.end - first, vector_bytes)) &
+                                 ~low_bits(max(within.begin, first) - first);
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = vector_bytes; i-- > 0;) {
+      visit(byte_of(bytes.at[i / 4], i % 4), (inside >> i & 1) != 0);
+    }
   }
 
   Group group_;

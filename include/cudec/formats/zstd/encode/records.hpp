@@ -162,7 +162,7 @@ CUDEC_DETAIL_INLINE void code_sequences(Group group, sequence_list list, const l
     const std::uint32_t offset_value = recent.take(team, next);
     if (i >= end) continue;
     const coded_sequence coded = codes.code(next, offset_value);
-    list[i] = {coded.codes, coded.length_bits};
+    list[i] = bit_cast<words<2>>(coded);
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t field = 0; field < field_count; ++field) {
       fetch_add<Group>(counts[first_code(field) + coded.code(field)], 1);

@@ -21,7 +21,7 @@ namespace cudec::detail::zstd {
 
 /// The table of one field, and how the block gives it.
 struct field_table {
-  entropy::fse_encoder<max_log(match_length), match_length_codes> encoder;
+  entropy::fse_encoder<max_log(match_length) - 1, match_length_codes> encoder;
   std::int16_t shares[match_length_codes];
   std::uint8_t description[96]; // at most 12 bits a code
   std::uint32_t description_bytes;
@@ -62,11 +62,52 @@ struct field_table {
   }
 
  private:
+  /// Half the largest table forgets twice as fast, and costs about a byte in a thousand.
   CUDEC_DETAIL_INLINE static std::uint32_t log_for(std::uint32_t field, std::uint32_t total,
                                                    std::uint32_t used) noexcept {
     const std::uint32_t states = max(max(total / 8, 2 * used), 16U);
-    return min(static_cast<std::uint32_t>(cuda::std::bit_width(states)), max_log(field));
+    return min(static_cast<std::uint32_t>(cuda::std::bit_width(states)), max_log(field) - 1);
   }
+};
+
+/// The three states of a stream that is being encoded.
+class field_states {
+ public:
+  /// At the stream's last sequence.
+  CUDEC_DETAIL_INLINE field_states(const field_table* tables, coded_sequence last) noexcept
+      : tables_{tables} {
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t field = 0; field < field_count; ++field) {
+      states_[field] = tables[field].encoder.start(last.code(field));
+    }
+  }
+
+  CUDEC_DETAIL_INLINE field_states(const field_table* tables, std::uint32_t packed) noexcept
+      : tables_{tables}, states_{packed % 1024, packed / 1024 % 1024, packed / 1024 / 1024} {}
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t packed() const noexcept {
+    return states_[0] + 1024 * (states_[1] + 1024 * states_[2]);
+  }
+
+  /// Moves to the sequence before, and returns the bits that lead back.
+  CUDEC_DETAIL_INLINE entropy::bit_field step(coded_sequence next) noexcept {
+    const auto of = [&](std::uint32_t field) {
+      return tables_[field].encoder.step(states_[field], next.code(field));
+    };
+    return of(offset_code).then(of(match_length)).then(of(literal_length));
+  }
+
+  /// The bits that end the stream.
+  [[nodiscard]] CUDEC_DETAIL_INLINE entropy::bit_field spell() const noexcept {
+    const auto of = [&](std::uint32_t field) {
+      return tables_[field].encoder.spell(states_[field]);
+    };
+    return of(match_length).then(of(offset_code)).then(of(literal_length)).then({1, 1});
+  }
+
+ private:
+  const field_table* tables_;
+  std::uint32_t states_[field_count]; // each below 1,024
 };
 
 template <class Group>
@@ -129,67 +170,24 @@ class sequences_writer {
     }
     if (group_.rank() == 0) to[count_bytes()] = static_cast<std::uint8_t>(modes);
 
-    entropy::bit_writer bits{{next, stream_bytes_}, first_bit_, bits_};
-    walk(
-        entry_, top_, [&](std::uint32_t /*left*/) { return bits.wants_more(); },
-        [&](entropy::bit_field field) { bits.write(field); });
-    bits.finish();
+    write_stream({next, stream_bytes_});
   }
 
  private:
   static_assert(max_block_bytes / matches::min_length < 0x7f00, "or the count takes three bytes");
 
-  /// A guess is made this many sequences before a thread's own.
-  static constexpr std::uint32_t run_up = 16;
-  static constexpr std::uint32_t state_bits = 10;
-
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t count_bytes() const noexcept {
     return list_.count < 128 ? 1 : 2;
   }
 
-  /// Encodes the sequences below `left`, downwards, while `goes_on(left)`. Gives `emit` all their
-  /// bits, and after the first sequence those that end the stream. The three states are packed, and
-  /// are 0 at a start.
-  template <class GoesOn, class Emit>
-  CUDEC_DETAIL_INLINE std::uint32_t walk(std::uint32_t packed, std::uint32_t left, GoesOn goes_on,
-                                         Emit emit) const noexcept {
-    std::uint32_t states[field_count];
-    const auto for_each_field = [&](field first, field second, auto work) {
-      work(first, memory_.tables[first].encoder);
-      work(second, memory_.tables[second].encoder);
-      work(literal_length, memory_.tables[literal_length].encoder);
-    };
-    for_each_field(offset_code, match_length, [&](field of, const auto& /*table*/) {
-      states[of] = packed >> state_bits * of & low_bits(state_bits);
-    });
+  [[nodiscard]] CUDEC_DETAIL_INLINE coded_sequence at(std::uint32_t index) const noexcept {
+    return bit_cast<coded_sequence>(list_[index]);
+  }
 
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t length_bits(coded_sequence next) const noexcept {
     const code_table& meanings = memory_.codes.meanings;
-    const bool has_any = left != 0;
-    CUDEC_DETAIL_NO_UNROLL
-    for (bool starts = packed == 0; left != 0 && goes_on(left); starts = false) {
-      const words<2> record = list_[--left];
-      const coded_sequence next{record.at[0], record.at[1]};
-      entropy::bit_field shed{};
-      for_each_field(offset_code, match_length, [&](field of, const auto& table) {
-        if (starts) {
-          states[of] = table.start(next.code(of));
-        } else {
-          shed.append(table.step(states[of], next.code(of)));
-        }
-      });
-      emit(shed);
-      emit({next.length_bits, meanings.of(literal_length, next.code(literal_length)).extra_bits() +
-                                  meanings.of(match_length, next.code(match_length)).extra_bits()});
-      emit({next.offset_value() & low_bits(next.code(offset_code)), next.code(offset_code)});
-    }
-    if (has_any && left == 0) {
-      entropy::bit_field last{};
-      for_each_field(match_length, offset_code,
-                     [&](field of, const auto& table) { last.append(table.spell(states[of])); });
-      last.append({1, 1});
-      emit(last);
-    }
-    return states[0] | states[1] << state_bits | states[2] << 2 * state_bits;
+    return meanings.of(literal_length, next.code(literal_length)).extra_bits() +
+           meanings.of(match_length, next.code(match_length)).extra_bits();
   }
 
   /// Finds each thread's true states, and counts its bits.
@@ -197,23 +195,46 @@ class sequences_writer {
     const std::uint32_t rank = group_.rank();
     const std::uint32_t each = (list_.count + Group::size - 1) / Group::size;
     top_ = list_.count - min(rank * each, list_.count);
-    const auto down_to = [](std::uint32_t stop) {
-      return [stop](std::uint32_t left) { return left > stop; };
-    };
-    const bool follows = rank != 0 && top_ != 0;
-    if (follows) {
-      entry_ = walk(0, min(top_ + run_up, list_.count), down_to(top_), [](entropy::bit_field) {});
-    }
+    const std::uint32_t bottom = top_ - min(top_, each);
+    // The last sequence sets the first states, and so sheds no bits.
+    const std::uint32_t stepped = min(top_, list_.count - 1);
+    entry_ = field_states{memory_.tables, at(stepped)}.packed();
     for (bool changed = true; any_of(group_, changed);) {
       if (changed) {
+        field_states states{memory_.tables, entry_};
         bits_ = 0;
-        memory_.exits[rank] = walk(entry_, top_, down_to(top_ - min(top_, each)),
-                                   [&](entropy::bit_field field) { bits_ += field.count; });
+        CUDEC_DETAIL_UNROLL_4
+        for (std::uint32_t left = stepped; left > bottom; --left) {
+          bits_ += states.step(at(left - 1)).count;
+        }
+        memory_.exits[rank] = states.packed();
+        if (top_ != 0 && bottom == 0) bits_ += states.spell().count;
       }
       group_.sync();
-      changed = follows && memory_.exits[rank - 1] != entry_;
+      changed = rank != 0 && top_ != 0 && memory_.exits[rank - 1] != entry_;
       if (changed) entry_ = memory_.exits[rank - 1];
     }
+    CUDEC_DETAIL_UNROLL_4
+    for (std::uint32_t i = bottom; i < top_; ++i) {
+      bits_ += length_bits(at(i)) + at(i).code(offset_code);
+    }
+  }
+
+  CUDEC_DETAIL_INLINE void write_stream(byte_span stream) const noexcept {
+    entropy::bit_writer bits{stream, first_bit_, bits_};
+    field_states states{memory_.tables, entry_};
+    std::uint32_t left = top_;
+    coded_sequence ahead = at(max(left, 1U) - 1);
+    CUDEC_DETAIL_NO_UNROLL
+    for (; left != 0 && bits.wants_more(); --left) {
+      const coded_sequence next = ahead;
+      ahead = at(max(left, 2U) - 2);
+      if (left != list_.count) bits.write(states.step(next));
+      bits.write({next.length_bits, length_bits(next)});
+      bits.write({next.offset_value() & low_bits(next.code(offset_code)), next.code(offset_code)});
+    }
+    bits.write(states.spell());
+    bits.finish();
   }
 
   Group group_;
