@@ -4,7 +4,8 @@ set(position_independent_and_hidden POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_
                                     CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(cudec_byte_formats STATIC EXCLUDE_FROM_ALL ${sources}/deflate_kernels.cu
-            ${sources}/lz4_kernels.cu ${sources}/snappy_kernels.cu ${sources}/zstd_kernels.cu)
+            ${sources}/encoding_kernels.cu ${sources}/lz4_kernels.cu ${sources}/snappy_kernels.cu
+            ${sources}/zstd_kernels.cu)
 target_link_libraries(cudec_byte_formats PUBLIC cudec::cudec)
 set_target_properties(cudec_byte_formats PROPERTIES ${position_independent_and_hidden})
 

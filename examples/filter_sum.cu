@@ -49,7 +49,7 @@ int main() try {
 
   // On the host, `fit` finds the reference and the width. The same value then decodes.
   const cuda::std::span values{prices.data(), prices.size()};
-  cudec::storage_t<codec, cudec::thread> storage;
+  cudec::encode_storage_t<codec, cudec::thread> storage;
   const codec column = fastlanes::fit(codec{}, cudec::thread{}, values, storage);
   std::vector<std::uint8_t> bytes(column.stage<1>().packed_bytes());
   const cudec::result encoded = cudec::encode(column, cudec::thread{}, values,

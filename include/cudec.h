@@ -70,12 +70,14 @@ typedef struct cudec_result {
 #define CUDEC_EXACT 1U
 /* Decoded data is not held to its checksums. */
 #define CUDEC_SKIP_CHECKSUMS 2U
+/* An encoded LZ4 or Zstd frame ends with a checksum. It is the only flag for encoding. */
+#define CUDEC_WRITE_CHECKSUM 4U
 
 /* All zeros, like a null pointer to it, asks for the defaults. */
 typedef struct cudec_options {
-  const void* dictionary; /* On the device. For LZ4 blocks and frames, Deflate, zlib and Zstd. */
+  const void* dictionary; /* On the device. To decode LZ4, Deflate, zlib and Zstd. */
   size_t dictionary_size;
-  void* workspace; /* On the device, of cudec_workspace_size. With it, a call allocates nothing. */
+  void* workspace; /* On the device, of the size that a query gives. Then nothing is allocated. */
   size_t workspace_size;
   size_t max_chunk_size; /* The largest decoded chunk, or 0 for 16 MiB. It only sizes scratch. */
   uint64_t flags;
@@ -98,6 +100,27 @@ cudec_status cudec_decoded_sizes(cudec_format format, const void* const* src_ptr
  * GPU. */
 cudec_status cudec_workspace_size(cudec_format format, size_t count, size_t max_chunk_size,
                                   size_t total_size, size_t* workspace_size);
+
+/* Encodes, in the form of cudec_decode_batch. The formats are LZ4_BLOCK, LZ4_FRAME, SNAPPY and ZSTD;
+ * for the rest, this and the next two calls say CUDEC_ERR_UNSUPPORTED. Any capacity is safe. */
+cudec_status cudec_encode_batch(cudec_format format, const void* const* src_ptrs,
+                                const size_t* src_sizes, void* const* dst_ptrs,
+                                const size_t* dst_capacities, size_t count, cudec_result* results,
+                                const cudec_options* options, cudec_stream_t stream);
+
+/* A capacity that is enough for any input of that size. It needs no GPU. */
+cudec_status cudec_max_encoded_size(cudec_format format, size_t size, size_t* capacity);
+
+/* As cudec_workspace_size, for encoding. */
+cudec_status cudec_encode_workspace_size(cudec_format format, size_t count, size_t max_chunk_size,
+                                         size_t total_size, size_t* workspace_size);
+
+/* Gathers the results[i].bytes bytes that a batch wrote to each of ptrs into packed, and writes the
+ * count + 1 offsets. Bytes past the capacity are left out, and offsets[count] is then above it. It
+ * is asynchronous, and all arrays are on the device. */
+cudec_status cudec_pack(const void* const* ptrs, const size_t* capacities, size_t count,
+                        const cudec_result* results, void* packed, size_t packed_capacity,
+                        size_t* offsets, cudec_stream_t stream);
 
 /* LZ4 alone, as the library iderex/cudec has it */
 

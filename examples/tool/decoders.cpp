@@ -1,24 +1,11 @@
 #include "decoders.hpp"
 
-#include <cuda_runtime_api.h>
-
 #include <cudec/c_api/byte_formats.hpp>
-#include <string>
 
-#include "error.hpp"
+#include "gpu.hpp"
 
 namespace tool {
 namespace {
-
-void check_gpu(cudaError_t error) {
-  if (error != cudaSuccess) throw gpu_failure{cudaGetErrorString(error)};
-}
-
-void check_gpu(cudec::status ran) {
-  if (ran == cudec::status::ok) return;
-  check_gpu(cudaGetLastError());
-  throw gpu_failure{cudec::to_string(ran)};
-}
 
 template <class Codec>
 Codec with_dictionary([[maybe_unused]] cudec::const_byte_span dictionary) {
@@ -43,23 +30,18 @@ class on_host final : public decoder {
 
   std::vector<cudec::result> sizes(inputs from) override {
     std::vector<cudec::result> results(from.size());
-    check_memory(batch_.decoded_sizes(view_of(from), results.data(), cudec::on_host));
+    check_host(batch_.decoded_sizes(view_of(from), results.data(), cudec::on_host));
     return results;
   }
 
   std::vector<cudec::result> decode(inputs from, outputs to) override {
     std::vector<cudec::result> results(from.size());
-    check_memory(
+    check_host(
         batch_.decode(view_of(from), view_of(to), results.data(), {.exact = true}, cudec::on_host));
     return results;
   }
 
  private:
-  /// With valid arguments, nothing else can fail.
-  static void check_memory(cudec::status ran) {
-    if (ran != cudec::status::ok) throw std::bad_alloc{};
-  }
-
   cudec::batch_decoder<Codec> batch_;
 };
 
@@ -72,12 +54,11 @@ class on_gpu final : public decoder {
   /// One of the same size takes the last one's place, so the decoder keeps its buffers.
   void use_dictionary(cudec::const_byte_span dictionary) override {
     if (dictionary.size() != dictionary_size_) {
-      void* memory = nullptr;
-      check_gpu(cudaMalloc(&memory, dictionary.size()));
-      dictionary_.reset(memory);
+      dictionary_ = allocate_on_gpu(dictionary.size());
       dictionary_size_ = dictionary.size();
       stream_ = cudec::stream_decoder{
-          with_dictionary<Codec>({static_cast<std::uint8_t*>(memory), dictionary_size_}), options_};
+          with_dictionary<Codec>({static_cast<std::uint8_t*>(dictionary_.get()), dictionary_size_}),
+          options_};
     }
     if (dictionary.empty()) return;
     check_gpu(
@@ -100,7 +81,7 @@ class on_gpu final : public decoder {
  private:
   cudec::stream_options options_;
   cudec::stream_decoder<Codec> stream_;
-  std::unique_ptr<void, cudaError_t (*)(void*)> dictionary_{nullptr, cudaFree};
+  device_buffer dictionary_{nullptr, cudaFree};
   std::size_t dictionary_size_ = 0;
 };
 
@@ -127,17 +108,6 @@ std::unique_ptr<decoder> host_decoder(cudec_format format) { return make<on_host
 
 std::unique_ptr<decoder> gpu_decoder(cudec_format format, std::size_t memory) {
   return make<on_gpu>(format, memory);
-}
-
-std::size_t free_gpu_memory() {
-  int devices = 0;
-  if (const cudaError_t error = cudaGetDeviceCount(&devices); error != cudaSuccess) {
-    throw gpu_failure{std::string{"no GPU was found ("} + cudaGetErrorString(error) + ")"};
-  }
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check_gpu(cudaMemGetInfo(&free, &total));
-  return free - free / 8;
 }
 
 } // namespace tool

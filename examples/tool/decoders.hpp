@@ -35,7 +35,4 @@ std::unique_ptr<decoder> host_decoder(cudec_format format);
 /// Takes at most `memory` bytes of the GPU's. Its members may throw `gpu_failure`.
 std::unique_ptr<decoder> gpu_decoder(cudec_format format, std::size_t memory);
 
-/// Of the GPU's memory, with a margin. Throws `gpu_failure` if there is none.
-std::size_t free_gpu_memory();
-
 } // namespace tool

@@ -37,7 +37,8 @@ inline const char* advice_for(cudec::cause broken) {
     case offset_before_start:
       return "it is damaged, or it needs the --dictionary that it was compressed with";
     case size_limit:
-      return "one block, stream or frame must decode to under 2 GiB, so use the format's own tool";
+      return "one block, stream or frame must hold under 2 GiB, so use several, or the format's "
+             "own tool";
     case old_version: return "use the format's own tool";
     case over_budget: return "a block or frame does not fit, so raise --memory or use --host";
     default: return "it is damaged or of another format, so copy it again or check --format";

@@ -73,6 +73,14 @@ cudec::const_byte_span source::peek(std::size_t wanted) {
   return window_;
 }
 
+std::optional<cudec::const_byte_span> source::peek_all(std::size_t most) {
+  if (size_ > consumed_ + most) return std::nullopt;
+  for (std::size_t wanted = size_.value_or(1 << 16) + 1; !has_ended(); wanted *= 2) {
+    if (peek(std::min(wanted, most + 1)).size() > most) return std::nullopt;
+  }
+  return window_;
+}
+
 void source::consume(std::size_t bytes) {
   window_ = window_.subspan(bytes);
   consumed_ += bytes;

@@ -33,6 +33,9 @@ class source {
   /// views become invalid.
   cudec::const_byte_span peek(std::size_t wanted);
 
+  /// All that has not been consumed, unless that is over `most` bytes.
+  std::optional<cudec::const_byte_span> peek_all(std::size_t most);
+
   void consume(std::size_t bytes);
 
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -1,9 +1,6 @@
 #include "job.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdio>
 #include <vector>
 
 #include "error.hpp"
@@ -14,8 +11,6 @@ namespace {
 /// No unit of any format is longer: a skippable frame comes closest.
 constexpr std::size_t most_input_at_once = (std::size_t{4} << 30) + 64;
 
-constexpr const char* clear_line = "\r\x1b[K";
-
 } // namespace
 
 job::job(source& from, decoder& with, cudec::const_byte_span history, sink* output,
@@ -25,13 +20,8 @@ job::job(source& from, decoder& with, cudec::const_byte_span history, sink* outp
       dictionary{history},
       step_bytes{step},
       output_{output},
-      shows_progress_{isatty(STDERR_FILENO) != 0 && (output == nullptr || !output->is_terminal())} {
+      progress_{"decoded", from, output} {
   codec.use_dictionary(dictionary);
-  show_progress();
-}
-
-job::~job() {
-  if (shows_progress_) std::fputs(clear_line, stderr);
 }
 
 cudec::const_byte_span job::peek() {
@@ -69,18 +59,9 @@ void job::emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
     if (observe) observe(all);
     if (output_ != nullptr) output_->write(all);
     decoded_bytes_ += total;
-    show_progress();
+    progress_.show(decoded_bytes_);
     pieces = pieces.subspan(count);
     sizes = sizes.subspan(count);
-  }
-}
-
-void job::show_progress() const {
-  if (!shows_progress_) return;
-  std::fprintf(stderr, "%s%.1f MB decoded", clear_line, static_cast<double>(decoded_bytes_) / 1e6);
-  if (const std::uint64_t size = input.size().value_or(0); size != 0) {
-    std::fprintf(stderr, ", %.0f%% of the input",
-                 100 * static_cast<double>(input.consumed()) / static_cast<double>(size));
   }
 }
 

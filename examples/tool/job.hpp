@@ -10,6 +10,7 @@
 
 #include "decoders.hpp"
 #include "files.hpp"
+#include "progress.hpp"
 
 namespace tool {
 
@@ -20,9 +21,6 @@ class job {
   /// With no `output`, the bytes are dropped. `step` is about how many are held at once, before and
   /// after decoding.
   job(source& from, decoder& with, cudec::const_byte_span history, sink* output, std::size_t step);
-  job(const job&) = delete;
-  job& operator=(const job&) = delete;
-  ~job();
 
   /// At least half a step of the input, unless it has ended.
   cudec::const_byte_span peek();
@@ -45,12 +43,10 @@ class job {
   const std::size_t step_bytes;
 
  private:
-  void show_progress() const;
-
   sink* output_;
   buffer decoded_;
   std::uint64_t decoded_bytes_ = 0;
-  bool shows_progress_;
+  progress progress_;
 };
 
 } // namespace tool

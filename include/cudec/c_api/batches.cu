@@ -11,38 +11,66 @@ __global__ void translate_results(std::size_t count, result* results, dialect ca
   if (this_item() < count) translate(results[this_item()], calls);
 }
 
-/// Runs `launch(decoder, results, options)`, and then translates the results.
+/// Runs `launch(chosen, results, options)`, and then translates the results.
 template <class Launch>
-cudec_status run_batch(cudec_format format, std::size_t count, void* results,
-                       const cudec_options* given, cudec_stream_t stream, dialect calls,
+cudec_status run_batch(std::size_t count, void* results, const cudec_options* given,
+                       std::uint64_t known_flags, cudec_stream_t stream, dialect calls,
                        Launch launch) {
   const cudec_options chosen = given != nullptr ? *given : cudec_options{};
-  if (misalignment(results, alignof(result)) != 0 ||
-      (chosen.flags & ~std::uint64_t{CUDEC_EXACT | CUDEC_SKIP_CHECKSUMS}) != 0 ||
+  if (misalignment(results, alignof(result)) != 0 || (chosen.flags & ~known_flags) != 0 ||
       !chunk<const void>{chosen.dictionary, chosen.dictionary_size}.valid()) {
     return CUDEC_ERR_INVALID_ARGUMENT;
   }
-  const format_settings settings{
-      {static_cast<const std::uint8_t*>(chosen.dictionary), chosen.dictionary_size},
-      (chosen.flags & CUDEC_SKIP_CHECKSUMS) == 0};
   batch_options options{.workspace = {chosen.workspace, chosen.workspace_size},
                         .exact = (chosen.flags & CUDEC_EXACT) != 0};
   if (chosen.max_chunk_size != 0) options.max_chunk_bytes = chosen.max_chunk_size;
 
   auto* const array = static_cast<result*>(results);
   call context{{}, stream};
-  context.report(with_format(
-      format, settings, [&](auto codec) { return launch(batch_decoder{codec}, array, options); }));
+  context.report(launch(chosen, array, options));
   if (context.ok() && count != 0) context.launch_per_item(translate_results, count, array, calls);
   return translate(context.outcome(), calls);
 }
 
+/// The same, with `launch(decoder, results, options)`.
+template <class Launch>
+cudec_status run_decoder(cudec_format format, std::size_t count, void* results,
+                         const cudec_options* given, cudec_stream_t stream, dialect calls,
+                         Launch launch) {
+  return run_batch(
+      count, results, given, CUDEC_EXACT | CUDEC_SKIP_CHECKSUMS, stream, calls,
+      [&](const cudec_options& chosen, result* array, const batch_options& options) {
+        const format_settings settings{
+            {static_cast<const std::uint8_t*>(chosen.dictionary), chosen.dictionary_size},
+            (chosen.flags & CUDEC_SKIP_CHECKSUMS) == 0};
+        return with_format(format, settings, [&](auto codec) {
+          return launch(batch_decoder{codec}, array, options);
+        });
+      });
+}
+
+/// Sets `*size` to `of(encoder)`.
+template <class SizeOf>
+cudec_status ask_encoder(cudec_format format, std::size_t* size, SizeOf of) {
+  if (size == nullptr) return CUDEC_ERR_INVALID_ARGUMENT;
+  const status found = with_encoder(format, true, [&](auto codec) {
+    *size = of(batch_encoder{codec});
+    return status::ok;
+  });
+  return translate(found, dialect::any_format);
+}
+
+batch_shape shape_of(std::size_t count, std::size_t max_chunk_size, std::size_t total_size) {
+  return {count, max_chunk_size != 0 ? max_chunk_size : batch_options{}.max_chunk_bytes,
+          total_size};
+}
+
 cudec_status decode(cudec_format format, any_inputs inputs, any_outputs outputs, void* results,
                     const cudec_options* given, cudec_stream_t stream, dialect calls) {
-  return run_batch(format, inputs.size(), results, given, stream, calls,
-                   [&](const auto& decoder, result* array, const batch_options& options) {
-                     return decoder.decode(inputs, outputs, array, options, stream);
-                   });
+  return run_decoder(format, inputs.size(), results, given, stream, calls,
+                     [&](const auto& decoder, result* array, const batch_options& options) {
+                       return decoder.decode(inputs, outputs, array, options, stream);
+                     });
 }
 
 } // namespace
@@ -75,23 +103,59 @@ cudec_status cudec_decode_batch(cudec_format format, const void* const* src_ptrs
 cudec_status cudec_decoded_sizes(cudec_format format, const void* const* src_ptrs,
                                  const size_t* src_sizes, size_t count, cudec_result* results,
                                  const cudec_options* options, cudec_stream_t stream) {
-  return run_batch(format, count, results, options, stream, dialect::any_format,
-                   [&](const auto& decoder, result* array, const batch_options& rest) {
-                     return decoder.decoded_sizes(chunks(src_ptrs, src_sizes, count), array, rest,
-                                                  stream);
-                   });
+  return run_decoder(format, count, results, options, stream, dialect::any_format,
+                     [&](const auto& decoder, result* array, const batch_options& rest) {
+                       return decoder.decoded_sizes(chunks(src_ptrs, src_sizes, count), array, rest,
+                                                    stream);
+                     });
 }
 
 cudec_status cudec_workspace_size(cudec_format format, size_t count, size_t max_chunk_size,
                                   size_t total_size, size_t* workspace_size) {
   if (workspace_size == nullptr) return CUDEC_ERR_INVALID_ARGUMENT;
-  const batch_shape shape{
-      count, max_chunk_size != 0 ? max_chunk_size : batch_options{}.max_chunk_bytes, total_size};
   const status found = detail::with_format(format, {}, [&](auto codec) {
-    *workspace_size = batch_decoder{codec}.workspace_bytes(shape);
+    *workspace_size =
+        batch_decoder{codec}.workspace_bytes(shape_of(count, max_chunk_size, total_size));
     return status::ok;
   });
   return translate(found, dialect::any_format);
+}
+
+cudec_status cudec_encode_batch(cudec_format format, const void* const* src_ptrs,
+                                const size_t* src_sizes, void* const* dst_ptrs,
+                                const size_t* dst_capacities, size_t count, cudec_result* results,
+                                const cudec_options* options, cudec_stream_t stream) {
+  const auto launch = [&](const cudec_options& chosen, result* array, const batch_options& rest) {
+    if (chosen.dictionary_size != 0) return status::invalid_argument;
+    return detail::with_encoder(format, chosen.flags == CUDEC_WRITE_CHECKSUM, [&](auto codec) {
+      return batch_encoder{codec}.encode(chunks(src_ptrs, src_sizes, count),
+                                         chunks(dst_ptrs, dst_capacities, count), array, rest,
+                                         stream);
+    });
+  };
+  return run_batch(count, results, options, CUDEC_WRITE_CHECKSUM, stream, dialect::any_format,
+                   launch);
+}
+
+cudec_status cudec_max_encoded_size(cudec_format format, size_t size, size_t* capacity) {
+  return ask_encoder(format, capacity,
+                     [&](auto encoder) { return encoder.max_encoded_bytes(size); });
+}
+
+cudec_status cudec_encode_workspace_size(cudec_format format, size_t count, size_t max_chunk_size,
+                                         size_t total_size, size_t* workspace_size) {
+  return ask_encoder(format, workspace_size, [&](auto encoder) {
+    return encoder.workspace_bytes(shape_of(count, max_chunk_size, total_size));
+  });
+}
+
+cudec_status cudec_pack(const void* const* ptrs, const size_t* capacities, size_t count,
+                        const cudec_result* results, void* packed, size_t packed_capacity,
+                        size_t* offsets, cudec_stream_t stream) {
+  if (detail::misalignment(results, alignof(result)) != 0) return CUDEC_ERR_INVALID_ARGUMENT;
+  return translate(pack(chunks(ptrs, capacities, count), reinterpret_cast<const result*>(results),
+                        {packed, packed_capacity}, offsets, stream),
+                   dialect::any_format);
 }
 
 cudec_status cudec_lz4_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,

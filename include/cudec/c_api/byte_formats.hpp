@@ -36,6 +36,11 @@ extern template class cudec::stream_decoder<cudec::gdeflate_tiles>;
 extern template class cudec::batch_decoder<cudec::zstd>;
 extern template class cudec::stream_decoder<cudec::zstd>;
 
+extern template class cudec::batch_encoder<cudec::lz4_block>;
+extern template class cudec::batch_encoder<cudec::lz4_frame>;
+extern template class cudec::batch_encoder<cudec::snappy>;
+extern template class cudec::batch_encoder<cudec::zstd>;
+
 namespace cudec::detail {
 
 struct format_settings {
@@ -74,6 +79,20 @@ status with_format(cudec_format format, const format_settings& settings, Visit v
     case CUDEC_FORMAT_ZSTD: return with(cudec::zstd{});
     default: return status::invalid_argument;
   }
+}
+
+/// The same, where a format that has no encoder is `unsupported`. One that has no checksum ignores
+/// `write_checksum`.
+template <class Visit>
+status with_encoder(cudec_format format, bool write_checksum, Visit visit) {
+  return with_format(format, {}, [&]<class Codec>([[maybe_unused]] Codec codec) {
+    if constexpr (requires { codec.write_checksum; }) codec.write_checksum = write_checksum;
+    if constexpr (encoder<Codec>) {
+      return visit(codec);
+    } else {
+      return status::unsupported;
+    }
+  });
 }
 
 } // namespace cudec::detail

@@ -104,6 +104,22 @@ static void test_arguments(void) {
   free(results);
 }
 
+static void test_encoding_arguments(void) {
+  const cudec_format zstd = CUDEC_FORMAT_ZSTD;
+  const cudec_options exact = {.flags = CUDEC_EXACT};
+  const cudec_options primed = {.dictionary = block, .dictionary_size = 3};
+  size_t size = 0;
+  CHECK(cudec_max_encoded_size(CUDEC_FORMAT_LZ4_BLOCK, 255, &size) == CUDEC_OK && size == 272);
+  CHECK(cudec_max_encoded_size(zstd, 1, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(cudec_max_encoded_size(CUDEC_FORMAT_GZIP, 1, &size) == CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_encode_workspace_size(zstd, 1, 1, 1, &size) == CUDEC_OK && size > 0);
+  CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL) == CUDEC_OK);
+  CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &exact, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &primed, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(cudec_encode_batch(CUDEC_FORMAT_ZLIB, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL) == CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_pack(NULL, NULL, 0, NULL, NULL, 0, NULL, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
+}
+
 static void test_without_gpu(void) {
   char text[room];
   void* const output = text;
@@ -233,11 +249,56 @@ static void test_formats_on_device(void) {
         CUDEC_ERR_UNSUPPORTED);
 }
 
+/* Encodes a text into enough room and into too little, packs both, and returns the packed size. */
+static size_t round_trip(cudec_format format, uint64_t flags) {
+  enum { ample = 100 };
+  static const char text[] = "hohohohohohohohohohohohohohoho";
+  const char zeros[2 * ample] = {0};
+  const void* const input = upload(text, sizeof(text));
+  char* const output = upload(zeros, sizeof(zeros));
+  const void* const inputs[] = {input, input};
+  void* const outputs[] = {output, output + ample};
+  const size_t lengths[] = {sizeof(text) - 1, sizeof(text) - 1};
+  const size_t rooms[] = {ample, 5};
+  void* const* const output_array = upload(outputs, sizeof(outputs));
+  const size_t* const room_array = upload(rooms, sizeof(rooms));
+  cudec_result* const results = upload(zeros, 2 * sizeof(cudec_result));
+  size_t* const offsets = upload(zeros, 3 * sizeof(size_t));
+  void* const packed = upload(zeros, ample);
+  const cudec_options usual = {0};
+  cudec_options options = {.flags = flags};
+  cudec_result outcomes[2];
+  size_t ends[3];
+  char stream[ample];
+
+  CHECK(cudec_encode_workspace_size(format, 2, room, 2 * room, &options.workspace_size) == CUDEC_OK);
+  CHECK(cudaMalloc(&options.workspace, options.workspace_size) == cudaSuccess);
+  CHECK(cudec_encode_batch(format, upload(inputs, sizeof(inputs)), upload(lengths, sizeof(lengths)),
+                           output_array, room_array, 2, results, &options, NULL) == CUDEC_OK);
+  CHECK(cudec_pack((const void* const*)output_array, room_array, 2, results, packed, ample, offsets, NULL) == CUDEC_OK);
+  download(outcomes, results, sizeof(outcomes));
+  download(ends, offsets, sizeof(ends));
+  download(stream, packed, ample);
+  CHECK(outcomes[0].status == CUDEC_OK && outcomes[1].status == CUDEC_ERR_OUTPUT_TOO_SMALL);
+  CHECK(ends[0] == 0 && ends[1] == outcomes[0].bytes && ends[2] == ends[1]);
+  CHECK(decode(format, stream, ends[1], usual, text).status == CUDEC_OK);
+  return ends[2];
+}
+
+static void test_encoding_on_device(void) {
+  const uint64_t summed = CUDEC_WRITE_CHECKSUM;
+  CHECK(round_trip(CUDEC_FORMAT_LZ4_BLOCK, summed) == round_trip(CUDEC_FORMAT_LZ4_BLOCK, 0));
+  CHECK(round_trip(CUDEC_FORMAT_SNAPPY, summed) == round_trip(CUDEC_FORMAT_SNAPPY, 0));
+  CHECK(round_trip(CUDEC_FORMAT_LZ4_FRAME, summed) == round_trip(CUDEC_FORMAT_LZ4_FRAME, 0) + 4);
+  CHECK(round_trip(CUDEC_FORMAT_ZSTD, summed) == round_trip(CUDEC_FORMAT_ZSTD, 0) + 4);
+}
+
 int main(int argc, char** argv) {
   int devices = 0;
   (void)argv;
   test_names();
   test_arguments();
+  test_encoding_arguments();
   if (argc > 1) {
     test_without_gpu();
     return 0;
@@ -246,5 +307,6 @@ int main(int argc, char** argv) {
   test_host_memory();
   test_blocks_on_device();
   test_formats_on_device();
+  test_encoding_on_device();
   return 0;
 }
