@@ -24,6 +24,9 @@ struct cost {
 /// Times one call over a workload, and checks all that it wrote.
 using trial = cost (*)(workload& batch, const settings& how);
 
+/// Times the encoding of a workload's input.
+using encode_trial = cost (*)(const workload& batch, const settings& how, streams& out);
+
 struct codec {
   std::string name;
   encoder encode;

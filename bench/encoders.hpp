@@ -1,4 +1,4 @@
-// The CPU encoders that make the benchmark's input.
+// The CPU encoders that make the benchmark's input, and the decoders that check cudec's encoders.
 #pragma once
 
 #include <libdeflate.h>
@@ -50,6 +50,28 @@ bytes encode_zstd(std::span<const std::uint8_t> plain) {
   frame.resize(
       ZSTD_compress2(context.get(), frame.data(), frame.size(), plain.data(), plain.size()));
   return frame;
+}
+
+// Each of these tells whether the stream fills `plain` exactly.
+
+inline bool decode_lz4(const bytes& stream, bytes& plain) {
+  const auto size = static_cast<int>(plain.size());
+  return LZ4_decompress_safe(reinterpret_cast<const char*>(stream.data()),
+                             reinterpret_cast<char*>(plain.data()), static_cast<int>(stream.size()),
+                             size) == size;
+}
+
+inline bool decode_snappy(const bytes& stream, bytes& plain) {
+  std::string text;
+  const bool is_valid =
+      snappy::Uncompress(reinterpret_cast<const char*>(stream.data()), stream.size(), &text);
+  if (!is_valid || text.size() != plain.size()) return false;
+  plain.assign(text.begin(), text.end());
+  return true;
+}
+
+inline bool decode_zstd(const bytes& stream, bytes& plain) {
+  return ZSTD_decompress(plain.data(), plain.size(), stream.data(), stream.size()) == plain.size();
 }
 
 inline bytes encode_copy(std::span<const std::uint8_t> plain) {

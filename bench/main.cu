@@ -1,10 +1,11 @@
-// Times batch decoding beside nvCOMP. docs/benchmarks.md gives the method.
+// Times batch decoding and encoding beside nvCOMP. docs/benchmarks.md gives the method.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <exception>
 #include <iostream>
 
 #include "codecs.cuh"
+#include "encoding.cuh"
 #include "files.cuh"
 #include "gpu.cuh"
 #include "report.hpp"
@@ -80,7 +81,12 @@ void report_batches(const std::vector<sample>& corpus, const options& flags, rep
   for (const codec& format : chosen(all_codecs(), flags.codecs)) {
     for (const shape& batch : chosen(all_shapes(), flags.shapes)) {
       if (std::ranges::max(batch.parts, {}, &part::bytes).bytes > format.max_chunk_bytes) continue;
-      report(measure(format, batch, corpus, flags));
+      if (flags.suite == "batches") {
+        report(measure(format, batch, corpus, flags));
+      } else if (has_encoder(format)) {
+        report(measure_encoding(format, batch, corpus, {flags.runs, flags.workspace, 0},
+                                !flags.no_peer));
+      }
     }
   }
 }
@@ -107,12 +113,13 @@ int main(int argc, char** argv) try {
   flags.codecs = bench::names_of(bench::all_codecs());
   flags.shapes = bench::names_of(bench::all_shapes());
 
-  CLI::App app{"Times cudec's batch decoders beside nvCOMP's, and verifies every byte."};
+  CLI::App app{"Times cudec's batch calls beside nvCOMP's, and verifies every byte."};
   app.add_option("corpus", flags.corpus, "A folder of uncompressed files, 4 MiB or more each")
       ->required()
       ->check(CLI::ExistingDirectory);
-  app.add_option("--suite", flags.suite, "Batches on the GPU, one large file, or from the host")
-      ->check(CLI::IsMember({"batches", "files", "streaming"}))
+  app.add_option("--suite", flags.suite,
+                 "Batches on the GPU, their encoding, one large file, or from the host")
+      ->check(CLI::IsMember({"batches", "encoders", "files", "streaming"}))
       ->capture_default_str();
   app.add_option("--lz4", flags.lz4_tool, "The program that files are compared with")
       ->capture_default_str();

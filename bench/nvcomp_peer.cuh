@@ -92,4 +92,39 @@ inline trial nvcomp_decoder(const std::string& name) {
   return name == "gdeflate" ? nvcomp_gdeflate : nullptr;
 }
 
+template <const auto& Options, auto Bound, auto ScratchQuery, auto Compress>
+cost time_nvcomp_encoder(const workload& batch, const settings& how, streams& out) {
+  std::size_t capacity = 0;
+  std::size_t scratch_bytes = 0;
+  check(Bound(batch.max_chunk_bytes, Options, &capacity));
+  check(ScratchQuery(batch.count, batch.max_chunk_bytes, Options, &scratch_bytes,
+                     batch.decoded_bytes));
+  out.allocate(batch.count, capacity);
+  thrust::device_vector<char> scratch(scratch_bytes);
+  thrust::device_vector<nvcompStatus_t> statuses(batch.count);
+  const double seconds = median_seconds(how.runs, [&] {
+    check(Compress(raw(batch.inputs), raw(batch.input_sizes), batch.max_chunk_bytes, batch.count,
+                   raw(scratch), scratch_bytes, raw(out.pointers), raw(out.sizes), Options,
+                   raw(statuses), nullptr));
+  });
+  return {seconds, scratch_bytes};
+}
+
+/// The peer of one of the three codecs that the benchmark encodes.
+inline encode_trial nvcomp_encoder(const std::string& name) {
+  if (name == "lz4") {
+    return time_nvcomp_encoder<
+        nvcompBatchedLZ4CompressDefaultOpts, nvcompBatchedLZ4CompressGetMaxOutputChunkSize,
+        nvcompBatchedLZ4CompressGetTempSizeAsync, nvcompBatchedLZ4CompressAsync>;
+  }
+  if (name == "snappy") {
+    return time_nvcomp_encoder<
+        nvcompBatchedSnappyCompressDefaultOpts, nvcompBatchedSnappyCompressGetMaxOutputChunkSize,
+        nvcompBatchedSnappyCompressGetTempSizeAsync, nvcompBatchedSnappyCompressAsync>;
+  }
+  return time_nvcomp_encoder<
+      nvcompBatchedZstdCompressDefaultOpts, nvcompBatchedZstdCompressGetMaxOutputChunkSize,
+      nvcompBatchedZstdCompressGetTempSizeAsync, nvcompBatchedZstdCompressAsync>;
+}
+
 } // namespace bench

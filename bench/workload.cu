@@ -94,7 +94,7 @@ workload::workload(const shape& batch, const sample& source, encoder encode) : p
   });
   input_sizes = column([](const piece& chunk) { return chunk.encoded_size; });
   output_sizes = column([](const piece& chunk) { return chunk.plain_size; });
-  expected_ =
+  expected =
       column([&](const piece& chunk) -> const void* { return raw(plain_) + chunk.plain_at; });
   const thrust::device_vector<const void*> originals =
       column([&](const piece& chunk) -> const void* { return raw(distinct) + chunk.encoded_at; });
@@ -105,15 +105,27 @@ workload::workload(const shape& batch, const sample& source, encoder encode) : p
 }
 
 void workload::poison() {
-  replicate<<<static_cast<unsigned>(count), threads>>>(raw(expected_), raw(outputs),
+  replicate<<<static_cast<unsigned>(count), threads>>>(raw(expected), raw(outputs),
                                                        raw(output_sizes), 0xff);
   check(cudaGetLastError());
 }
 
-void workload::verify() const {
-  const auto chunks = static_cast<unsigned>(count);
+void workload::verify() const { require_equal(expected, outputs, output_sizes); }
+
+void streams::allocate(std::size_t count, std::size_t capacity) {
+  memory.assign(count * padded(capacity), 0);
+  std::vector<void*> places(count);
+  for (std::size_t i = 0; i < count; ++i) places[i] = raw(memory) + i * padded(capacity);
+  pointers = places;
+  sizes.assign(count, capacity);
+}
+
+void require_equal(const thrust::device_vector<const void*>& expected,
+                   const thrust::device_vector<void*>& actual,
+                   const thrust::device_vector<std::size_t>& sizes) {
+  const auto chunks = static_cast<unsigned>(sizes.size());
   thrust::device_vector<unsigned> first_wrong(1, chunks);
-  compare<<<chunks, threads>>>(raw(expected_), raw(outputs), raw(output_sizes), raw(first_wrong));
+  compare<<<chunks, threads>>>(raw(expected), raw(actual), raw(sizes), raw(first_wrong));
   check(cudaGetLastError());
   if (const unsigned wrong = first_wrong[0]; wrong != chunks) {
     throw std::runtime_error{"wrong bytes in chunk " + std::to_string(wrong)};

@@ -30,12 +30,26 @@ class workload {
   thrust::device_vector<std::size_t> input_sizes;
   thrust::device_vector<void*> outputs;
   thrust::device_vector<std::size_t> output_sizes;
+  thrust::device_vector<const void*> expected; ///< Copies of one chunk share its bytes.
 
  private:
   thrust::device_vector<std::uint8_t> plain_;
   thrust::device_vector<std::uint8_t> input_;
   thrust::device_vector<std::uint8_t> output_;
-  thrust::device_vector<const void*> expected_;
 };
+
+/// What an encoder writes. The sizes begin as capacities.
+struct streams {
+  void allocate(std::size_t count, std::size_t capacity);
+
+  thrust::device_vector<std::uint8_t> memory;
+  thrust::device_vector<void*> pointers;
+  thrust::device_vector<std::size_t> sizes;
+};
+
+/// Throws unless each chunk has the same bytes in both.
+void require_equal(const thrust::device_vector<const void*>& expected,
+                   const thrust::device_vector<void*>& actual,
+                   const thrust::device_vector<std::size_t>& sizes);
 
 } // namespace bench

@@ -18,8 +18,8 @@ set(properties SKIP_RETURN_CODE ${catch_skipped} TIMEOUT 900 ENVIRONMENT CUDEC_V
 # The suites run on the subjects that each program defines.
 add_library(cudec_conformance OBJECT
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
-  conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp conformance/suite.cpp
-  conformance/vectors.cpp conformance/zstd.cpp)
+  conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp
+  conformance/matches.cpp conformance/suite.cpp conformance/vectors.cpp conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 set(common_headers <catch2/catch_test_macros.hpp> <cudec/cudec.hpp> <random>)
@@ -30,16 +30,16 @@ add_executable(cudec_host_tests
   emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp
   emulated/wide_copies.cpp emulated/work.cpp emulated/zstd.cpp
   unit/chains.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
-  unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/tickets.cpp unit/waves.cpp
-  unit/zstd.cpp)
+  unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/tickets.cpp
+  unit/waves.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 
 add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
-  gpu/device_tasks.cu gpu/in_kernel.cu gpu/instances.cu gpu/large_arrays.cu gpu/scale.cu
-  gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
+  gpu/device_tasks.cu gpu/encoders.cu gpu/in_kernel.cu gpu/instances.cu gpu/large_arrays.cu
+  gpu/scale.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_byte_formats)
 if(nvcomp_FOUND)
   target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "conformance/contract.hpp"
+#include "conformance/encoded.hpp"
 #include "conformance/subject.hpp"
 
 namespace test {
@@ -59,6 +60,17 @@ inline void require_decoded(const subject& tested, const std::vector<task>& task
     CAPTURE(tested.name, i, outcomes[i].decoded);
     REQUIRE(outcomes[i].decoded.status == cudec::status::ok);
   }
+}
+
+/// Requires each task to give the expected stream if that fits, and otherwise `output_full`.
+inline std::vector<outcome> require_encoded(const subject& tested, const std::vector<task>& tasks) {
+  std::vector<outcome> outcomes = tested.encode(tasks, {});
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const auto broken = encoding_breach(tested, tasks[i], outcomes[i]);
+    CAPTURE(tested.name, i, tasks[i].input.size(), tasks[i].capacity, outcomes[i].decoded, broken);
+    REQUIRE(broken.empty());
+  }
+  return outcomes;
 }
 
 } // namespace test

@@ -9,29 +9,14 @@ namespace {
 using cudec::cause;
 
 bytes stream_of(const subject& tested, const bytes& plain) {
-  return tested.reference.encode(plain, {}, encoders::usual).front();
+  return expected_stream(tested, plain).value_or(bytes{});
 }
 
-/// Requires each task to give the reference's stream if that fits, and otherwise `output_full`.
-void require_encoded(const subject& tested, const std::vector<task>& tasks) {
-  const std::vector<outcome> outcomes = tested.encode(tasks, {});
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    const bytes stream = stream_of(tested, tasks[i].input);
-    const bool fits = stream.size() <= tasks[i].capacity;
-    CAPTURE(tested.name, i, tasks[i].input.size(), tasks[i].capacity);
-    REQUIRE(stream.size() <= tested.max_encoded_bytes(tasks[i].input.size()));
-    REQUIRE(outcomes[i].stayed_inside);
-    REQUIRE(outcomes[i].decoded ==
-            (fits ? cudec::success(stream.size()) : cudec::failure(cause::output_full)));
-    REQUIRE(outcomes[i].output == (fits ? stream : bytes{}));
-  }
-}
-
-TEST_CASE("an encoder writes the reference's bytes at every short length") {
+TEST_CASE("an encoder writes the expected bytes at every short length") {
   const subject tested = each_subject(encodes);
   random_source random{1};
   std::vector<task> tasks;
-  for (std::size_t count = 0; count <= 270; ++count) {
+  for (std::size_t count = 0; count <= 300; ++count) {
     const bytes plain = sample(all_textures[count % all_textures.size()],
                                count * tested.reference.element_bytes, random);
     tasks.push_back(skewed(plain, tested.max_encoded_bytes(plain.size()), random));
@@ -39,7 +24,7 @@ TEST_CASE("an encoder writes the reference's bytes at every short length") {
   require_encoded(tested, tasks);
 }
 
-TEST_CASE("an encoder writes the reference's bytes for every kind of data", "[reduced]") {
+TEST_CASE("an encoder writes the expected bytes for every kind of data", "[reduced]") {
   const subject tested = each_subject(encodes);
   random_source random{2};
   std::vector<task> tasks;

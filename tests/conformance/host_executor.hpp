@@ -51,8 +51,10 @@ subject make_subject() {
   const oracle reference = Format::reference();
   subject made{reference.name + " on " + Executor::name(), reference,
                Executor::template run<Format>, host_batch::run<Format>};
-  if constexpr (cudec::encoder<decltype(Format::codec({}))>) {
+  if constexpr (cudec::encoder<decltype(Format::codec({}))> &&
+                !requires { Executor::only_decodes; }) {
     made.encode = Executor::template run<Format, operation::encode>;
+    made.encode_on_host = host_batch::run<Format, operation::encode>;
     made.max_encoded_bytes = [](std::size_t size) {
       return cudec::batch_encoder{Format::codec({})}.max_encoded_bytes(size);
     };

@@ -34,6 +34,12 @@ CUDEC_HOST_DEVICE std::size_t scratch_for(const Codec& codec, std::size_t plain_
   }
 }
 
+template <operation Op, class Codec, class Group>
+using storage_for =
+    typename cudec::detail::storage_for<Op == operation::decode ? cudec::detail::direction::decode
+                                                                : cudec::detail::direction::encode,
+                                        Codec, Group>::type;
+
 /// Of a task's operation and of its size query.
 struct result_pair {
   cudec::result done;
@@ -46,7 +52,7 @@ struct result_pair {
 template <operation Op, class Codec, class Group>
 CUDEC_HOST_DEVICE result_pair run_in_group(const Codec& codec, Group group,
                                            cudec::const_byte_span input, cudec::byte_span output,
-                                           cudec::storage_t<Codec, Group>& storage,
+                                           storage_for<Op, Codec, Group>& storage,
                                            cudec::byte_span scratch) {
   if constexpr (Op == operation::decode) {
     const cudec::byte_span own = scratch.last(scratch_for<Op>(codec, output.size()));

@@ -67,6 +67,7 @@ struct oracle {
 
   bool has_dictionary = false;
   bool is_lz = false;
+  bool finds_matches = false;    ///< In it or in a stage, so that encoders differ.
   std::size_t element_bytes = 1; ///< Decoded data is a whole number of these.
 
   /// Only for a container: a stream whose blocks hold `size` bytes, at most 64 KiB.
@@ -79,8 +80,9 @@ struct subject {
   executor run;
   executor run_on_host;
 
-  // Null if the codec has no encoder.
+  // Null if the codec has no encoder, or the executor only decodes.
   executor encode = nullptr;
+  executor encode_on_host = nullptr;
   std::size_t (*max_encoded_bytes)(std::size_t) = nullptr;
 };
 

@@ -16,6 +16,8 @@ template <class Group, thread_order Order>
 struct emulated_bundles {
   static std::string name() { return "bundles on " + fibers<Group, Order>::name(); }
 
+  static constexpr bool only_decodes = true;
+
   template <class Format>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     using engine = decltype(Format::codec({}).engine());

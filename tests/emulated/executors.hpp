@@ -18,9 +18,9 @@
 namespace test {
 
 /// Storage that holds junk, because it must need no initialising.
-template <class Codec, class Group>
+template <class Codec, class Group, operation Op = operation::decode>
 auto junk_storage() {
-  auto storage = std::make_unique<cudec::storage_t<Codec, Group>>();
+  auto storage = std::make_unique<storage_for<Op, Codec, Group>>();
   std::memset(storage.get(), 0xdb, sizeof(*storage));
   return storage;
 }
@@ -53,7 +53,7 @@ struct fenced_executor {
       const fenced_buffer input{each.input, each.input_skew};
       const fenced_buffer output{bytes(each.capacity, untouched), each.output_skew};
       const auto codec = Format::codec(history.span());
-      const auto storage = junk_storage<decltype(Format::codec({})), group>();
+      const auto storage = junk_storage<decltype(Format::codec({})), group, Op>();
       const result_pair results = Threads::launch([&](group threads) {
         return run_in_group<Op>(codec, threads, input.span(), output.span(), *storage,
                                 scratch.span());

@@ -81,7 +81,7 @@ struct filler {
 TEST_CASE("GENIE's encoders refuse a count that their first word cannot hold") {
   const huge_buffer buffer{(std::size_t{3} << 32) + 4};
   const auto encode = []<class Codec>(Codec codec, auto input, cudec::byte_span output) {
-    cudec::storage_t<Codec, cudec::thread> storage;
+    cudec::encode_storage_t<Codec, cudec::thread> storage;
     return cudec::encode(codec, cudec::thread{}, input, output, storage);
   };
   const cudec::result too_large = cudec::failure(cudec::cause::size_limit);

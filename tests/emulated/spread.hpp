@@ -119,6 +119,8 @@ class spreader {
 struct emulated_spread {
   static std::string name() { return "emulated parts"; }
 
+  static constexpr bool only_decodes = true;
+
   template <class Format>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     using rules = decltype(Format::codec({}).engine().format);

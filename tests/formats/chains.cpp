@@ -78,6 +78,7 @@ oracle serial_oracle(const oracle& first, const oracle& second) {
             return cases;
           },
       .may_accept_wrongly = second.may_accept_wrongly,
+      .finds_matches = second.finds_matches,
       .element_bytes = first.element_bytes};
 }
 

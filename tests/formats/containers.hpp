@@ -16,7 +16,7 @@ namespace test {
 
 struct lz4_frame_format {
   CUDEC_HOST_DEVICE static cudec::lz4_frame codec(cudec::const_byte_span dictionary) {
-    return {.dictionary = dictionary};
+    return {.dictionary = dictionary, .write_checksum = true};
   }
   static oracle reference();
 };

@@ -186,7 +186,8 @@ oracle lz4_format::reference() {
           .rule_cases = rule_cases,
           .may_accept_wrongly = may_accept_wrongly,
           .has_dictionary = true,
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 } // namespace test

@@ -245,6 +245,7 @@ oracle lz4_frame_format::reference() {
           .may_accept_wrongly = may_accept_wrongly,
           .has_dictionary = true,
           .is_lz = true,
+          .finds_matches = true,
           .in_blocks = [](const bytes& plain, std::size_t size) {
             return lz4_frame_of(plain, {.flush_bytes = size});
           }};

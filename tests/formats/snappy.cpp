@@ -179,7 +179,8 @@ oracle snappy_format::reference() {
           .invent = invent,
           .rule_cases = rule_cases,
           .may_accept_wrongly = may_accept_wrongly,
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 } // namespace test

@@ -140,7 +140,8 @@ oracle zstd_format::reference() {
           .rule_cases = zstd::rule_cases,
           .may_accept_wrongly = zstd::may_accept_wrongly,
           .has_dictionary = true,
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 } // namespace test

@@ -11,7 +11,7 @@ namespace test {
 
 struct zstd_format {
   CUDEC_HOST_DEVICE static cudec::zstd codec(cudec::const_byte_span dictionary) {
-    return {.dictionary = dictionary};
+    return {.dictionary = dictionary, .write_checksum = true};
   }
   static oracle reference();
 };

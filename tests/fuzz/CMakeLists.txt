@@ -10,12 +10,21 @@ endfunction()
 add_fuzzer(cudec_fuzz_fastlanes arrays.cpp)
 target_precompile_headers(cudec_fuzz_fastlanes PRIVATE <iostream> ${tests}/formats/all.hpp)
 
-function(add_stream_fuzzer name format group)
-  add_fuzzer(cudec_fuzz_${name} streams.cpp)
+function(add_format_fuzzer name source format group)
+  add_fuzzer(cudec_fuzz_${name} ${source})
   target_compile_definitions(cudec_fuzz_${name}
                              PRIVATE CUDEC_FUZZ_FORMAT=${format} CUDEC_FUZZ_GROUP=${group})
   target_precompile_headers(cudec_fuzz_${name} REUSE_FROM cudec_fuzz_fastlanes)
 endfunction()
+
+function(add_stream_fuzzer name format group)
+  add_format_fuzzer(${name} streams.cpp ${format} ${group})
+endfunction()
+
+add_format_fuzzer(encode_lz4 round_trips.cpp lz4_format emulated_warp)
+add_format_fuzzer(encode_lz4_frame round_trips.cpp lz4_frame_format emulated_warp)
+add_format_fuzzer(encode_snappy round_trips.cpp snappy_format emulated_block<96>)
+add_format_fuzzer(encode_zstd round_trips.cpp zstd_format emulated_block<96>)
 
 foreach(format lz4 snappy zstd deflate)
   add_stream_fuzzer(${format}_warp ${format}_format emulated_warp)

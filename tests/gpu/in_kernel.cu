@@ -27,13 +27,13 @@ __device__ cuda::std::span<Byte> place(Group group, cuda::std::span<Byte> data, 
 }
 
 /// Returns `call(storage)`, with the storage where a user would put it.
-template <class Codec, class Group, class Call>
+template <class Storage, class Group, class Call>
 __device__ result_pair with_storage(Call call) {
   if constexpr (Group::size == 1) {
-    cudec::storage_t<Codec, Group> local;
+    Storage local;
     return call(local);
   } else {
-    __shared__ cudec::storage_t<Codec, Group> shared;
+    __shared__ Storage shared;
     return call(shared);
   }
 }
@@ -52,9 +52,10 @@ __global__ void __launch_bounds__(Group::size)
   const auto output = place(group, outputs[i], (i & 2) != 0, buffers[1]);
   const codec_type codec = Format::codec(place(group, dictionary, (i & 4) != 0, buffers[2]));
 
-  const result_pair results = with_storage<codec_type, Group>([&](auto& storage) {
-    return run_in_group<Op>(codec, group, input, output, storage, scratch[i]);
-  });
+  const result_pair results =
+      with_storage<storage_for<Op, codec_type, Group>, Group>([&](auto& storage) {
+        return run_in_group<Op>(codec, group, input, output, storage, scratch[i]);
+      });
   if (output.data() != outputs[i].data()) copy(group, output, outputs[i].data());
   if (group.rank() == i % Group::size) {
     decoded[i] = results.done;

@@ -27,7 +27,7 @@ static_assert(scratch_of<serial<serial<scaled, gaps>, serial<gaps, cudec::bp32>>
 static_assert(scratch_of<serial<gaps, cudec::lz4_block>> == 0);
 static_assert(scratch_of<codecs::through_scratch> == 4096);
 static_assert(cudec::decoder<codecs::with_lone_stage, cudec::block<96>>);
-static_assert(cudec::encoder<codecs::fused> && !cudec::encoder<codecs::through_scratch>);
+static_assert(cudec::encoder<codecs::fused> && !cudec::encoder<serial<gaps, cudec::gzip>>);
 static_assert(sizeof(cudec::storage_t<codecs::wide, cudec::block<256>>) <= std::size_t{40} << 10);
 static_assert(sizeof(cudec::storage_t<codecs::through_scratch, cudec::block<256>>) <=
               std::size_t{40} << 10);
@@ -112,7 +112,7 @@ TEST_CASE("an encoder with too little scratch says so") {
   const auto encode_with = [&](std::size_t scratch_bytes) {
     bytes output(2);
     const fenced_buffer scratch{bytes(scratch_bytes), 0};
-    cudec::storage_t<decltype(chain), cudec::thread> storage;
+    cudec::encode_storage_t<decltype(chain), cudec::thread> storage;
     return cudec::encode(chain, cudec::thread{}, view(plain), cudec::byte_span{output.data(), 2},
                          storage, scratch.span());
   };
@@ -191,7 +191,7 @@ TEST_CASE("a composite holds codecs of bytes to whole words") {
   const cudec::composite<serial_run_length, cudec::byte_shuffle<3>> pair;
   bytes output(100);
   const auto encode = [&](const bytes& plain) {
-    cudec::storage_t<decltype(pair), cudec::thread> storage;
+    cudec::encode_storage_t<decltype(pair), cudec::thread> storage;
     return cudec::encode(pair, cudec::thread{}, view(plain), cudec::byte_span{output.data(), 100},
                          storage);
   };
