@@ -1,5 +1,7 @@
 #include "formats/zstd.hpp"
 
+#include <catch2/catch_test_macros.hpp>
+
 #include "emulated/bundles.hpp"
 #include "emulated/executors.hpp"
 #include "emulated/subjects.hpp"
@@ -14,6 +16,14 @@ void add_emulated_zstd(std::vector<subject>& list) {
                emulated<emulated_warp, descending>, emulated<three_warps, ascending>,
                emulated<three_warps, descending>, emulated_bundles<six_warps, ascending>,
                emulated_bundles<six_warps, descending>>(list);
+}
+
+TEST_CASE("a large group has Zstandard's hash table in its storage, and writes the same") {
+  random_source random{1};
+  const std::vector<task> tasks{{sample(texture::patchwork, 30'000, random), 30'000}};
+  using large = emulated<emulated_block<512>, thread_order::descending>;
+  CHECK(large::run<zstd_format, operation::encode>(tasks, {}) ==
+        host_batch::run<zstd_format, operation::encode>(tasks, {}));
 }
 
 } // namespace test

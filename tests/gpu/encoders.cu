@@ -94,6 +94,13 @@ TEMPLATE_TEST_CASE("a batch gives the host's streams with any number of blocks",
         cudec::status::invalid_argument);
 }
 
+TEST_CASE("Zstandard encodes as a stage of a chain on the GPU", "[reduced]") {
+  skip_without_gpu();
+  plain_batch<cudec::serial<cudec::delta<std::uint8_t>, cudec::zstd>> batch{50, 1};
+  check(batch.encode_and_pack({.max_chunk_bytes = 600'000}, nullptr));
+  CHECK(batch.take_verdict());
+}
+
 TEMPLATE_TEST_CASE("a captured encoding of many chunks replays", "", lz4_block, cudec::zstd) {
   skip_without_gpu();
   plain_batch<TestType> batch{20'000, 2};

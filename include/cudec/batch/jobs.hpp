@@ -12,6 +12,7 @@
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/group/block.hpp>
 #include <cudec/group/memory.hpp>
 #include <cudec/group/warp.hpp>
 
@@ -66,9 +67,10 @@ struct storage_for<direction::decode, Codec, Group> {
 /// A chain that finds matches takes the same large storage in any group, so only one size suits it.
 template <class Codec, class Group>
 constexpr bool suits_encoder() noexcept {
-  if constexpr (encoder<Codec, Group> && encoder<Codec, warp>) {
+  using large = block<tuning::large_storage_threads>;
+  if constexpr (encoder<Codec, Group> && encoder<Codec, warp> && encoder<Codec, large>) {
     return sizeof(encode_storage_t<Codec, warp>) < tuning::large_storage_bytes ||
-           Group::size == tuning::large_storage_threads;
+           Group::size == large::size;
   } else {
     return encoder<Codec, Group>;
   }

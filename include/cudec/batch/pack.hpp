@@ -98,8 +98,8 @@ template <input_chunks Outputs>
                           std::size_t* offsets, stream_ref stream) noexcept;
 
 template <input_chunks Outputs>
-// NOLINTNEXTLINE(readability-non-const-parameter): the job writes them
 [[nodiscard]] status pack(const Outputs& outputs, const result* results, chunk<void> packed,
+                          // NOLINTNEXTLINE(readability-non-const-parameter): the job writes them
                           std::size_t* offsets, on_host_t /*where*/) noexcept {
   const detail::packing<Outputs> job{outputs, results, packed, offsets};
   if (!job.valid()) return status::invalid_argument;

@@ -8,6 +8,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cuda/std/utility>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/tuning.hpp>
 #include <cudec/core/bytes.hpp>
@@ -152,7 +153,8 @@ struct relay {
           owner + progress{board->moved[owner]}.load(cuda::memory_order_relaxed);
       if (index >= job.inputs.size()) continue;
       const std::uint32_t taken = counter{batons[index].taken}.load(cuda::memory_order_relaxed);
-      if (max(taken, 1U) >= piece_count(index)) continue; // one piece is left for the owner
+      if (max(taken, 1U) >= piece_count(index)) continue; // a lone piece is its owner's
+      // Where a thread sees several, blocks differ in which they keep.
       if (open == 0 || (owner ^ blockIdx.x) / group::size % 2 == 0) found = index;
       open = 1;
     }
@@ -245,13 +247,13 @@ void launch_relay(call& context, const Codecs& codecs, const Job& job, result* r
   auto* const batons = context.allocate<baton>(count);
   context.clear(batons, count);
 
-  const std::size_t wanted = min<std::size_t>(
+  const auto wanted = min<std::size_t>(
       context.attribute(cudaDevAttrMultiProcessorCount) * relay_blocks_per_sm<batch>,
       tuning::relay_blocks(batch::format::search.table_bits));
   const byte_span pool = context.allocate_rest(wanted * slot::bytes);
   const std::size_t blocks = min(wanted, pool.size() / slot::bytes);
+  if (context.ok() && blocks == 0) context.report(status::invalid_argument);
   if (!context.ok()) return;
-  if (blocks == 0) return context.report(status::invalid_argument);
   context.launch(encode_pieces<batch>,
                  {blocks, batch::group::size, sizeof(typename batch::storage)},
                  batch{codecs, job, results, reinterpret_cast<relay_board*>(batons), batons + head,

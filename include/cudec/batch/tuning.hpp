@@ -161,8 +161,8 @@ inline constexpr std::size_t pack_warps = 16384;
 inline constexpr std::size_t pack_unit = 4096;
 
 /// A chain whose encoder takes this much storage for a mere warp gets a group of this size.
-inline constexpr std::size_t large_storage_bytes = std::size_t{32} << 10;
-inline constexpr std::uint32_t large_storage_threads = 128;
+inline constexpr std::size_t large_storage_bytes = std::size_t{24} << 10;
+inline constexpr std::uint32_t large_storage_threads = 512;
 
 /// A `stream_decoder` has this many waves in flight. A wave is full once this many bytes cross the
 /// bus, if it has enough chunks to occupy the GPU, and else at the larger size.

@@ -7,20 +7,10 @@
 
 #include <cstdint>
 #include <cudec/core/config.hpp>
+#include <cudec/core/search.hpp>
 #include <cudec/group/memory.hpp>
 
 namespace cudec::detail::entropy {
-
-/// The length of the front of [0, `size`) that `holds` is true for.
-template <class Holds>
-CUDEC_DETAIL_INLINE std::uint32_t front_where(std::uint32_t size, Holds holds) noexcept {
-  std::uint32_t found = 0;
-  CUDEC_DETAIL_UNROLL
-  for (std::uint32_t span = 256; span != 0; span /= 2) {
-    if (found + span <= size && holds(found + span - 1)) found += span;
-  }
-  return found;
-}
 
 template <std::uint32_t MaxBits>
 class length_finder {

@@ -5,6 +5,7 @@
 #include <cudec/core/byte_writer.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/group/copy.hpp>
 #include <cudec/matches/pieces.hpp>
 #include <cudec/matches/tokens.hpp>
 
@@ -58,9 +59,8 @@ class lz4_writer : public matches::token_format {
       std::uint32_t literals = *token >> 4U;
       CUDEC_DETAIL_NO_UNROLL
       for (bool more = literals == long_nibble; more; more = *next++ == 255) literals += *next;
-      matches::write_literals<lz4_writer>(
-          group, {out.pending + literals, (*token & long_nibble) + min_match, 0},
-          piece.data + piece.begin + literals, out);
+      write_literals(group, out.pending + literals, piece.data + piece.begin + literals,
+                     *token & long_nibble, out);
       next += literals;
       out.copy(group, next, static_cast<std::uint32_t>(token + draft.size - next));
     }
@@ -70,11 +70,27 @@ class lz4_writer : public matches::token_format {
   template <class Group>
   CUDEC_DETAIL_INLINE static void close(Group group, const_byte_span input,
                                         matches::stream& out) noexcept {
-    matches::write_literals<lz4_writer>(group, {out.pending, min_match, 0},
-                                        input.data() + input.size(), out);
+    write_literals(group, out.pending, input.data() + input.size(), 0, out);
   }
 
  private:
+  /// Appends a token and its literals, which end at `end`. They may be so many that even their
+  /// length needs the whole group.
+  template <class Group>
+  CUDEC_DETAIL_INLINE static void write_literals(Group group, std::uint32_t count,
+                                                 const std::uint8_t* end,
+                                                 std::uint32_t match_nibble,
+                                                 matches::stream& out) noexcept {
+    out.put(group, min(count, long_nibble) << 4 | match_nibble, 1);
+    if (count >= long_nibble) {
+      const std::uint32_t full = (count - long_nibble) / 255;
+      if (std::uint8_t* const to = out.claim(full); to != nullptr) fill_bytes(group, to, 255, full);
+      out.put(group, (count - long_nibble) % 255, 1);
+    }
+    out.copy(group, end - count, count);
+    out.pending = 0;
+  }
+
   /// The bytes of a length that follow its nibble.
   CUDEC_DETAIL_INLINE static std::uint32_t more_bytes(std::uint32_t length) noexcept {
     return (length + 255 - long_nibble) / 255;

@@ -62,7 +62,10 @@ class snappy_writer : public matches::token_format {
   CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
                                         matches::stream& out, Bench bench) noexcept {
     matches::write_tokens<snappy_writer>(group, piece, out, bench);
-    matches::write_literals<snappy_writer>(group, {out.pending, 0, 0}, piece.data + piece.end, out);
+    std::uint8_t* const head = out.claim(head_bytes(out.pending));
+    if (head != nullptr && group.rank() == 0) write_head(head, {out.pending, 0, 0});
+    out.copy(group, piece.data + (piece.end - out.pending), out.pending);
+    out.pending = 0;
   }
 
   template <class Group>

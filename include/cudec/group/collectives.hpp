@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <cuda/std/bit>
+#include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/group/warp.hpp>
 #include <type_traits>

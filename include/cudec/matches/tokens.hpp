@@ -59,14 +59,4 @@ CUDEC_DETAIL_INLINE void write_tokens(Group group, const window& piece, stream& 
   });
 }
 
-/// Appends the head of `next`, and its literals, which end at `end`.
-template <spelling Format, class Group>
-CUDEC_DETAIL_INLINE void write_literals(Group group, sequence next, const std::uint8_t* end,
-                                        stream& out) noexcept {
-  std::uint8_t* const to = out.claim(Format::head_bytes(next.literals));
-  if (to != nullptr && group.rank() == 0) Format::write_head(to, next);
-  out.copy(group, end - next.literals, next.literals);
-  out.pending = 0;
-}
-
 } // namespace cudec::detail::matches

@@ -13,6 +13,7 @@
 #include <cudec/formats/zstd/waves.hpp>
 #include <cudec/group/collectives.hpp>
 #include <cudec/group/memory.hpp>
+#include <type_traits>
 
 namespace cudec::detail::zstd {
 
@@ -63,14 +64,19 @@ struct engine {
     return run<false>(group, input, {}, memory, {});
   }
 
+  /// Up to `block<256>` the hash table is in the scratch, which keeps the storage within 40 KiB.
   template <class Group>
-  using encode_storage = frame_writer::storage<Group>;
+  static constexpr bool holds_table = Group::size > 256;
+
+  template <class Group>
+  using encode_storage =
+      std::conditional_t<holds_table<Group>, matches::storage_with_table<frame_writer, Group>,
+                         frame_writer::storage<Group>>;
 
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr frame_writer writer() const noexcept {
     return {write_checksum};
   }
 
-  /// The hash table is in the scratch too, which keeps the storage within 40 KiB.
   [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
       std::size_t bytes) noexcept {
     const auto piece = static_cast<std::uint32_t>(min<std::size_t>(bytes, max_block_bytes));
@@ -86,10 +92,15 @@ struct engine {
     }
     std::uint8_t* const aligned =
         scratch.data() + (0 - misalignment(scratch.data(), alignof(table))) % alignof(table);
-    return matches::encode(
-        writer(), group, input, output,
-        matches::workbench<frame_writer, Group>{*reinterpret_cast<table*>(aligned), memory,
-                                                aligned + sizeof(table)});
+    using workbench = matches::workbench<frame_writer, Group>;
+    if constexpr (holds_table<Group>) {
+      return matches::encode(writer(), group, input, output,
+                             workbench{memory.table, memory.rest, aligned});
+    } else {
+      return matches::encode(
+          writer(), group, input, output,
+          workbench{*reinterpret_cast<table*>(aligned), memory, aligned + sizeof(table)});
+    }
   }
 
  private:

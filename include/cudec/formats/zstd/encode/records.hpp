@@ -6,7 +6,7 @@
 #include <cudec/core/bit_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
-#include <cudec/entropy/huffman_lengths.hpp>
+#include <cudec/core/search.hpp>
 #include <cudec/formats/zstd/codes.hpp>
 #include <cudec/formats/zstd/headers.hpp>
 #include <cudec/group/collectives.hpp>
@@ -64,7 +64,7 @@ struct length_codes {
     for (std::uint32_t i = group.rank(); i < 256; i += Group::size) {
       const std::uint32_t field = i / 128 * match_length;
       const std::uint32_t length = least(field) + i % 128;
-      const std::uint32_t reached = entropy::front_where(code_count(field), [&](std::uint32_t j) {
+      const std::uint32_t reached = front_where(code_count(field), [&](std::uint32_t j) {
         return meanings.of(field, j).baseline() <= length;
       });
       of_small[i / 128][i % 128] = static_cast<std::uint8_t>(reached - 1);
