@@ -114,9 +114,12 @@ static void test_encoding_arguments(void) {
   CHECK(cudec_max_encoded_size(CUDEC_FORMAT_GZIP, 1, &size) == CUDEC_ERR_UNSUPPORTED);
   CHECK(cudec_encode_workspace_size(zstd, 1, 1, 1, &size) == CUDEC_OK && size > 0);
   CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL) == CUDEC_OK);
-  CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &exact, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
-  CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &primed, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
-  CHECK(cudec_encode_batch(CUDEC_FORMAT_ZLIB, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL) == CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &exact, NULL) ==
+        CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &primed, NULL) ==
+        CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(cudec_encode_batch(CUDEC_FORMAT_ZLIB, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL) ==
+        CUDEC_ERR_UNSUPPORTED);
   CHECK(cudec_pack(NULL, NULL, 0, NULL, NULL, 0, NULL, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
 }
 
@@ -271,11 +274,13 @@ static size_t round_trip(cudec_format format, uint64_t flags) {
   size_t ends[3];
   char stream[ample];
 
-  CHECK(cudec_encode_workspace_size(format, 2, room, 2 * room, &options.workspace_size) == CUDEC_OK);
+  CHECK(cudec_encode_workspace_size(format, 2, room, 2 * room, &options.workspace_size) ==
+        CUDEC_OK);
   CHECK(cudaMalloc(&options.workspace, options.workspace_size) == cudaSuccess);
   CHECK(cudec_encode_batch(format, upload(inputs, sizeof(inputs)), upload(lengths, sizeof(lengths)),
                            output_array, room_array, 2, results, &options, NULL) == CUDEC_OK);
-  CHECK(cudec_pack((const void* const*)output_array, room_array, 2, results, packed, ample, offsets, NULL) == CUDEC_OK);
+  CHECK(cudec_pack((const void* const*)output_array, room_array, 2, results, packed, ample, offsets,
+                   NULL) == CUDEC_OK);
   download(outcomes, results, sizeof(outcomes));
   download(ends, offsets, sizeof(ends));
   download(stream, packed, ample);
