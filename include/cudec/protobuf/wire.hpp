@@ -7,7 +7,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/integers/leb128.hpp>
+#include <cudec/core/varint.hpp>
 
 namespace cudec::protobuf {
 
