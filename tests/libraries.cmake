@@ -10,7 +10,7 @@ add_library(cudec_oracles STATIC
   ${tests}/formats/gdeflate.cpp ${tests}/formats/gdeflate_reference.cpp
   ${tests}/formats/integers.cpp ${tests}/formats/lz4.cpp ${tests}/formats/snappy.cpp
   ${tests}/formats/zstd.cpp ${tests}/formats/zstd_invent.cpp ${tests}/formats/zstd_rules.cpp
-  ${tests}/formats/zstd_writer.cpp)
+  ${tests}/formats/zstd_writer.cpp ${tests}/formats/toy.cpp)
 target_include_directories(cudec_oracles PUBLIC ${tests})
 target_precompile_headers(cudec_oracles PRIVATE <cuda/std/span> <functional> <random>)
 target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy

@@ -18,6 +18,7 @@
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/core/varint.hpp>
 #include <cudec/formats/deflate.hpp>
 #include <cudec/formats/gdeflate.hpp>
 #include <cudec/formats/gdeflate_tiles.hpp>
@@ -25,6 +26,7 @@
 #include <cudec/formats/hadoop.hpp>
 #include <cudec/formats/lz4_block.hpp>
 #include <cudec/formats/lz4_frame.hpp>
+#include <cudec/formats/lz_codec.hpp>
 #include <cudec/formats/snappy.hpp>
 #include <cudec/formats/snappy_framed.hpp>
 #include <cudec/formats/snappy_xerial.hpp>

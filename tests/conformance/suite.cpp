@@ -196,6 +196,26 @@ TEST_CASE("damaged streams get the reference's verdict, and their neighbours dec
   }
 }
 
+TEST_CASE("a fault anywhere in a long stream gets the reference's verdict", "[reduced][long]") {
+  const subject tested = each_subject([](const subject& each) {
+    const std::string& name = each.reference.name;
+    return name == "lz4-block" || name == "snappy-raw" || name == "toy";
+  });
+  random_source random{13};
+  const bytes plain = sample(texture::words, 25'000, random) + random.noise(9000) + bytes(40'000) +
+                      sample(texture::patchwork, 20'000, random);
+  const bytes stream = encoded(tested, plain);
+  std::vector<task> tasks{skewed(stream, plain.size(), random)};
+  for (int i = 0; i < 3; ++i) {
+    bytes zeroed = stream;
+    std::fill_n(&zeroed[random.below(stream.size() - 40)], 40, 0);
+    tasks.push_back(skewed(zeroed, plain.size(), random));
+    tasks.push_back(skewed(mutated(stream, random), plain.size(), random));
+    tasks.push_back(skewed(stream, random.below(plain.size()), random));
+  }
+  CHECK(run_checked(tested, tasks).front().decoded == cudec::success(plain.size()));
+}
+
 TEST_CASE("foreign bytes get the reference's verdict", "[reduced]") {
   const subject tested = each_subject();
   random_source random{11};

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <numeric>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -69,15 +70,15 @@ class scheduler {
  public:
   using values = std::array<std::uint32_t, lanes>;
 
-  meetings run(std::uint32_t count, thread_order order,
-               const std::function<void(std::uint32_t)>& body) {
-    while (created_ < count) create(created_++);
+  meetings run(grid shape, thread_order order, const std::function<void(std::uint32_t)>& body) {
+    while (created_ < shape.blocks * shape.threads) create(created_++);
     body_ = &body;
     order_ = order;
     const std::size_t first_step = step_;
-    const std::size_t rounds = run_block(count / lanes);
+    rounds_ = 0;
+    run_blocks(shape);
     if (!divergence_.empty()) throw std::logic_error{"threads diverged: " + divergence_};
-    return {step_ - first_step - rounds * (count / lanes), rounds - 1};
+    return {step_ - first_step - rounds_ * (shape.threads / lanes), rounds_ - shape.blocks};
   }
 
   /// Posts a lane's value, waits for the rest of its warp, and returns all of theirs.
@@ -146,15 +147,32 @@ class scheduler {
     return true;
   }
 
-  /// Returns how often each warp ran.
-  std::size_t run_block(std::uint32_t warps) {
+  /// Runs a block up to its next barrier, and keeps the `vote` of that. Returns false once it has
+  /// ended or diverged.
+  bool run_round(std::uint32_t first, std::uint32_t warps, bool& vote) {
+    ++rounds_;
+    any_vote_ = vote;
+    votes_ = false;
+    for (std::uint32_t turn = 0; turn < warps; ++turn) {
+      if (!run_warp(first + in_order(turn, warps) * lanes)) return false;
+    }
+    vote = votes_;
+    return agree(first, first + warps * lanes, lanes) && stops_[first].kind != stop::at_end;
+  }
+
+  /// Blocks take turns of very different lengths, so that any of them may get far ahead.
+  void run_blocks(grid shape) {
     const on_fiber_stacks announced{stacks_.get(), max_threads * stack_bytes};
-    for (std::size_t rounds = 1;; ++rounds) {
-      any_vote_ = std::exchange(votes_, false);
-      for (std::uint32_t turn = 0; turn < warps; ++turn) {
-        if (!run_warp(in_order(turn, warps) * lanes)) return rounds;
+    std::minstd_rand random{shape.seed};
+    std::vector<std::pair<std::uint32_t, bool>> running; // a first thread, and the last vote
+    for (std::uint32_t i = 0; i < shape.blocks; ++i) running.emplace_back(i * shape.threads, false);
+    while (!running.empty() && divergence_.empty()) {
+      const auto block = running.begin() + static_cast<std::ptrdiff_t>(random() % running.size());
+      bool goes_on = true;
+      for (std::uint32_t left = 1U << random() % 6; goes_on && left != 0; --left) {
+        goes_on = run_round(block->first, shape.threads / lanes, block->second);
       }
-      if (!agree(0, warps * lanes, lanes) || stops_[0].kind == stop::at_end) return rounds;
+      if (!goes_on) running.erase(block);
     }
   }
 
@@ -169,6 +187,7 @@ class scheduler {
   thread_order order_ = thread_order::ascending;
   std::array<values, 2> posted_{};
   std::size_t step_ = 0;
+  std::size_t rounds_ = 0;
   bool votes_ = false;    // for the barrier that threads are reaching
   bool any_vote_ = false; // of the barrier that they are leaving
 };
@@ -186,10 +205,10 @@ const scheduler::values& meet_warp(std::uint32_t thread, std::uint32_t value,
 
 } // namespace
 
-meetings run_threads(std::uint32_t threads, thread_order order,
+meetings run_threads(grid shape, thread_order order,
                      const std::function<void(std::uint32_t)>& body) {
   try {
-    return schedulers().back()->run(threads, order, body);
+    return schedulers().back()->run(shape, order, body);
   } catch (const std::logic_error&) {
     schedulers().push_back(new scheduler);
     throw;

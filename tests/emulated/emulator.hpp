@@ -19,9 +19,16 @@ struct meetings {
   std::size_t of_block;
 };
 
-/// Runs `body(rank)` on `threads` fibers, in whole warps. Throws `std::logic_error` if threads meet
-/// from different places, or some leave while others wait.
-meetings run_threads(std::uint32_t threads, thread_order order,
+/// Blocks of whole warps, with 1,024 threads in all at most.
+struct grid {
+  std::uint32_t threads; ///< Of each block.
+  std::uint32_t blocks = 1;
+  std::uint32_t seed = 1; ///< Decides which block runs next, and for how many barriers.
+};
+
+/// Runs `body(thread)` on a fiber for each thread, numbered across the blocks. Throws
+/// `std::logic_error` if threads meet from different places, or some leave while others wait.
+meetings run_threads(grid shape, thread_order order,
                      const std::function<void(std::uint32_t)>& body);
 
 /// The counterpart of `cudec::warp`.
@@ -46,7 +53,7 @@ struct emulated_warp {
                                             site where = site::current()) const noexcept;
 };
 
-/// The barrier of all running threads. Tells whether any voted true.
+/// The barrier of the thread's block. Tells whether any voted true.
 bool meet_block(std::uint32_t thread, bool vote, std::source_location where) noexcept;
 
 /// The counterpart of `cudec::block`.
@@ -57,21 +64,21 @@ struct emulated_block {
 
   std::uint32_t thread;
 
-  [[nodiscard]] std::uint32_t rank() const noexcept { return thread; }
+  [[nodiscard]] std::uint32_t rank() const noexcept { return thread % size; }
   void sync(site where = site::current()) const noexcept { meet_block(thread, false, where); }
   [[nodiscard]] bool sync_any(bool vote, site where = site::current()) const noexcept {
     return meet_block(thread, vote, where);
   }
   [[nodiscard]] emulated_warp this_warp() const noexcept { return {thread}; }
   [[nodiscard]] std::uint32_t warp_index(site where = site::current()) const noexcept {
-    return this_warp().shuffle(thread / emulated_warp::size, 0, where);
+    return this_warp().shuffle(rank() / emulated_warp::size, 0, where);
   }
 };
 
 /// Runs `body(group)` on every thread of an emulated group.
 template <class Group, class Body>
 meetings emulate(thread_order order, Body body) {
-  return run_threads(Group::size, order, [&](std::uint32_t thread) { body(Group{thread}); });
+  return run_threads({Group::size}, order, [&](std::uint32_t thread) { body(Group{thread}); });
 }
 
 } // namespace test

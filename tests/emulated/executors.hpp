@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <cudec/cudec.hpp>
 #include <memory>
@@ -25,18 +26,25 @@ auto junk_storage() {
   return storage;
 }
 
-/// What `call(group)` returns on every thread of an emulated group.
-template <class Group, class Call>
-auto agreed(thread_order order, Call call) {
-  std::vector<decltype(call(Group{}))> results(Group::size);
-  emulate<Group>(order, [&](Group threads) { results[threads.rank()] = call(threads); });
-  if (std::ranges::count(results, results[0]) != Group::size) {
+/// What `call(thread)` returns on every thread of an emulated grid.
+template <class Call>
+auto agreed(grid shape, thread_order order, Call call) {
+  std::vector<decltype(call(0U))> results(shape.blocks * shape.threads);
+  run_threads(shape, order, [&](std::uint32_t thread) { results[thread] = call(thread); });
+  if (std::ranges::count(results, results[0]) != std::ssize(results)) {
     throw std::logic_error{"threads got different results"};
   }
   return results[0];
 }
 
-/// Runs each task alone. `Threads::launch(call)` has every thread of a group make the call.
+/// What `call(group)` returns on every thread of an emulated group.
+template <class Group, class Call>
+auto agreed(thread_order order, Call call) {
+  return agreed({Group::size}, order, [&](std::uint32_t thread) { return call(Group{thread}); });
+}
+
+/// Runs each task alone. `Threads::launch(call, make_storage)` has every thread of a group make the
+/// call, with the group and its storage.
 template <class Threads>
 struct fenced_executor {
   static std::string name() { return Threads::name(); }
@@ -53,11 +61,12 @@ struct fenced_executor {
       const fenced_buffer input{each.input, each.input_skew};
       const fenced_buffer output{bytes(each.capacity, untouched), each.output_skew};
       const auto codec = Format::codec(history.span());
-      const auto storage = junk_storage<decltype(Format::codec({})), group, Op>();
-      const result_pair results = Threads::launch([&](group threads) {
-        return run_in_group<Op>(codec, threads, input.span(), output.span(), *storage,
-                                scratch.span());
-      });
+      const result_pair results = Threads::launch(
+          [&](group threads, auto& storage) {
+            return run_in_group<Op>(codec, threads, input.span(), output.span(), storage,
+                                    scratch.span());
+          },
+          junk_storage<decltype(Format::codec({})), group, Op>);
       outcomes.push_back(make_outcome(results.done, results.sized, output.span()));
     }
     return outcomes;
@@ -68,7 +77,7 @@ struct calling_thread {
   using group = cudec::thread;
 
   static std::string name() { return "host thread"; }
-  static auto launch(auto call) { return call(group{}); }
+  static auto launch(auto call, auto make_storage) { return call(group{}, *make_storage()); }
 };
 
 template <class Group, thread_order Order>
@@ -80,7 +89,31 @@ struct fibers {
            (Order == thread_order::ascending ? "ascending" : "descending");
   }
 
-  static auto launch(auto call) { return agreed<Group>(Order, call); }
+  static auto launch(auto call, auto make_storage) {
+    const auto storage = make_storage();
+    return agreed<Group>(Order, [&](Group threads) { return call(threads, *storage); });
+  }
+};
+
+using crew_group = cudec::detail::crew<emulated_block<96>>;
+
+/// Blocks that share each chunk, in turns that differ from one to the next.
+template <thread_order Order>
+struct fibers<crew_group, Order> {
+  using group = crew_group;
+
+  static std::string name() {
+    return "a crew, each of " + fibers<emulated_block<96>, Order>::name();
+  }
+
+  static auto launch(auto call, auto make_storage) {
+    static std::uint32_t launches = 0;
+    const std::array storage{make_storage(), make_storage(), make_storage()};
+    cudec::detail::crew_board board{};
+    return agreed({group::size, storage.size(), ++launches}, Order, [&](std::uint32_t thread) {
+      return call(group{{thread}, &board}, *storage[thread / group::size]);
+    });
+  }
 };
 
 using host_thread = fenced_executor<calling_thread>;

@@ -57,8 +57,8 @@ TEST_CASE("the fast path stops at the limit too") {
     lz::storage<emulated_warp> storage;
     cudec::result outcome{};
     emulate<emulated_warp>(thread_order::ascending, [&](emulated_warp warp) {
-      outcome = lz::walk<cudec::detail::lz4_grammar, false>(warp, view(tokens),
-                                                            {nullptr, limit, {}, before}, storage);
+      outcome = lz::walk_all<cudec::detail::lz4_grammar, false>(
+          warp, view(tokens), {nullptr, limit, {}, before}, storage);
     });
     return outcome;
   };

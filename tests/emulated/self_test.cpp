@@ -53,5 +53,22 @@ TEST_CASE("a missing barrier shows in one of the two orders") {
   CHECK(last_thread_sees(ascending) != last_thread_sees(descending));
 }
 
+TEST_CASE("the blocks of a grid take turns, so that one can wait for another") {
+  for (const std::uint32_t waiter : {0U, 1U}) {
+    bool is_ready = false;
+    std::uint32_t waits = 0;
+    run_threads({.threads = 32, .blocks = 2}, ascending, [&](std::uint32_t thread) {
+      const emulated_block<32> block{thread};
+      if (thread / 32 == waiter) {
+        while (!block.sync_any(is_ready)) ++waits;
+      } else {
+        for (int i = 0; i < 1000; ++i) block.sync();
+        is_ready = true;
+      }
+    });
+    CHECK(waits > 0);
+  }
+}
+
 } // namespace
 } // namespace test

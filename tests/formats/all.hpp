@@ -11,6 +11,7 @@
 #include "formats/gdeflate.hpp"
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
+#include "formats/toy.hpp"
 #include "formats/zstd.hpp"
 
 namespace test {
@@ -31,6 +32,7 @@ template <class... Executors>
 void add_lz_formats(std::vector<subject>& list) {
   add_subjects<lz4_format, Executors...>(list);
   add_subjects<snappy_format, Executors...>(list);
+  add_subjects<toy_format, Executors...>(list);
 }
 
 template <class... Executors>

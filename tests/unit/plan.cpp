@@ -35,7 +35,7 @@ shares plan_for(const std::vector<part>& parts, const detail::hardware& gpu = h1
   for (std::uint32_t i = 0; i < group_count; ++i) {
     REQUIRE(chosen.bounds[i] <= chosen.bounds[i + 1]);
     const std::size_t count = chosen.bounds[i + 1] - chosen.bounds[i];
-    if (count != 0) by_threads[group_at(i).threads] = count;
+    if (count != 0) by_threads[group_at(gpu.limit, i).threads] = count;
   }
   return by_threads;
 }
@@ -44,6 +44,14 @@ TEST_CASE("many chunks get warps, and a few large ones get blocks, also in one b
   CHECK(plan_for({{16'384, 64 * kib}}) == shares{{32, 16'384}});
   CHECK(plan_for({{32, 4096 * kib}}) == shares{{1024, 32}});
   CHECK(plan_for({{16'384, 64 * kib}, {32, 4096 * kib}}) == shares{{32, 16'384}, {1024, 32}});
+}
+
+TEST_CASE("LZ streams get crews, pairs or warps, by how many there are") {
+  detail::hardware gpu = h100;
+  gpu.limit = detail::tuning::bottleneck::tokens;
+  CHECK(plan_for({{16'384, 64 * kib}, {32, 4096 * kib}}, gpu) == shares{{32, 16'384}, {1024, 32}});
+  CHECK(plan_for({{1024, 1024 * kib}}, gpu) == shares{{64, 1024}});
+  CHECK(plan_for({{3000, 100 * kib}}, gpu) == shares{{32, 3000}});
 }
 
 TEST_CASE("stored chunks get groups that grow with their size") {
@@ -74,7 +82,7 @@ TEST_CASE("a plan gives every chunk to a usable group") {
     }
     shares chosen = plan_for(parts, gpu);
     for (std::uint32_t i = 0; i < group_count; ++i) {
-      if (gpu.has(i)) total -= chosen[group_at(i).threads];
+      if (gpu.has(i)) total -= chosen[group_at(gpu.limit, i).threads];
     }
     REQUIRE(total == 0);
   }

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cudec/batch/crews.hpp>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/plan.hpp>
@@ -23,29 +24,43 @@
 
 namespace cudec::detail {
 
-/// One row of the tuning table, as constants.
-template <std::uint32_t Index>
+template <class Codec, class Job>
+inline constexpr tuning::bottleneck limit_of = is_lz_stream<Codec> && requires {
+  requires Job::decoding;
+} ? tuning::bottleneck::tokens : tuning::bottleneck_of<Codec>;
+
+/// One row of the tuning table, as `Job` runs `Codec` on it.
+template <class Codec, class Job, std::uint32_t Index>
 struct tuned {
-  static constexpr std::uint32_t threads = tuning::group_at(Index).threads;
-  static constexpr std::uint32_t groups_per_block = tuning::group_at(Index).groups_per_block;
-  using group = std::conditional_t<threads == warp::size, warp, block<threads>>;
+  static constexpr std::uint32_t index = Index;
+  static constexpr tuning::group row = tuning::group_at(limit_of<Codec, Job>, Index);
+  static constexpr std::uint32_t groups_per_block = row.groups_per_block;
+  static constexpr std::uint32_t block_threads = row.threads * groups_per_block;
+  static constexpr bool is_crew = Index == 0 && limit_of<Codec, Job> == tuning::bottleneck::tokens;
+  using group = std::conditional_t<row.threads == warp::size, warp, block<row.threads>>;
+
+  /// A group's shared memory.
+  struct memory {
+    typename Job::template storage<Codec, group> storage;
+    unsigned long long next_turn;
+  };
+
+  static constexpr std::uint32_t shared_bytes() noexcept {
+    return sizeof(std::conditional_t<is_crew, crew_memory<Codec>, memory>) * groups_per_block;
+  }
 };
 
-/// A group's shared memory.
-template <class Codec, class Job, class Group>
-struct group_memory {
-  typename Job::template storage<Codec, Group> storage;
-  unsigned long long next_turn;
-};
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+inline constexpr std::uint32_t threads_per_sm = 1024;
+#else
+inline constexpr std::uint32_t threads_per_sm = 1536; // or more
+#endif
 
-template <class Codec, class Job, std::uint32_t Index>
-inline constexpr std::uint32_t block_shared_bytes =
-    sizeof(group_memory<Codec, Job, typename tuned<Index>::group>) * tuned<Index>::groups_per_block;
-
-/// Where shared memory allows fewer blocks, each may have more registers.
-template <class Codec, class Job, std::uint32_t Index>
-inline constexpr std::uint32_t blocks_per_sm = tuning::resident_blocks(
-    Index, block_shared_bytes<Codec, Job, Index>, tuning::most_shared_per_sm);
+/// Where the GPU holds fewer blocks, each may have more registers.
+template <class Tuned>
+inline constexpr std::uint32_t blocks_per_sm =
+    min(tuning::resident_blocks(Tuned::row, Tuned::shared_bytes(), tuning::most_shared_per_sm),
+        threads_per_sm / Tuned::block_threads);
 
 /// A job, with all that its chunks need.
 template <class Codecs, class Job>
@@ -75,22 +90,20 @@ struct equipped {
 };
 
 /// Each group starts on the chunk of its own number, then pulls the next that nobody has.
-template <std::uint32_t Index, class Batch>
-__global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_per_block,
-                                  blocks_per_sm<typename Batch::codec, decltype(Batch::job), Index>)
+template <class Tuned, class Batch>
+__global__ void __launch_bounds__(Tuned::block_threads, blocks_per_sm<Tuned>)
     group_per_chunk(const __grid_constant__ Batch batch, result* results, schedule sorted) {
-  using group = typename tuned<Index>::group;
-  constexpr std::uint32_t per_block = tuned<Index>::groups_per_block;
+  using group = typename Tuned::group;
+  constexpr std::uint32_t per_block = Tuned::groups_per_block;
   assume_flat_block();
   const std::uint32_t in_block = per_block == 1 ? 0 : warp::shuffle(threadIdx.x / group::size, 0);
-  auto& memory =
-      dynamic_shared<group_memory<typename Batch::codec, decltype(Batch::job), group>>()[in_block];
+  auto& memory = dynamic_shared<typename Tuned::memory>()[in_block];
 
   const std::uint32_t number = blockIdx.x * per_block + in_block;
   std::size_t groups = gridDim.x * per_block;
   std::size_t slot = 0;
   if constexpr (Batch::needs_scratch) {
-    const std::size_t needed = sorted.state->shares.scratch[Index];
+    const std::size_t needed = sorted.state->shares.scratch[Tuned::index];
     groups = min(groups, slot_count(batch.pool.bytes, needed));
     if (number >= groups) return;
     slot = number * slot_bytes(needed);
@@ -99,8 +112,8 @@ __global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_pe
   for (std::size_t turn = number;; turn = memory.next_turn) {
     std::size_t index = turn;
     if (sorted.state != nullptr) {
-      const std::size_t place = sorted.state->shares.bounds[Index] + turn;
-      if (place >= sorted.state->shares.bounds[Index + 1]) return;
+      const std::size_t place = sorted.state->shares.bounds[Tuned::index] + turn;
+      if (place >= sorted.state->shares.bounds[Tuned::index + 1]) return;
       index = sorted.order[place];
     }
     if (index >= batch.job.inputs.size()) return;
@@ -114,31 +127,35 @@ __global__ void __launch_bounds__(tuned<Index>::threads* tuned<Index>::groups_pe
       const std::uint32_t counters = groups >= tuning::many_groups ? tuning::pull_counters : 1;
       const std::uint32_t own = number & (counters - 1);
       memory.next_turn =
-          groups + own + counters * atomicAdd(&sorted.state->pulled[Index][own].chunks, 1);
+          groups + own + counters * atomicAdd(&sorted.state->pulled[Tuned::index][own].chunks, 1);
     }
     group::sync();
   }
 }
 
-/// Calls `visit(index, shared_bytes)` for each tuned group that `Job` can run `Codec` on, largest
-/// first. The index is an `integral_constant`, and the bytes are a block's.
+/// Calls `visit` with each `tuned` group that `Job` can run `Codec` on, largest first.
 template <class Codec, class Job, std::uint32_t Index = 0, class Visit>
 void for_each_group(Visit visit) noexcept {
   if constexpr (Index < tuning::group_count) {
-    if constexpr (Job::template runs_on<Codec, typename tuned<Index>::group>) {
-      visit(std::integral_constant<std::uint32_t, Index>{}, block_shared_bytes<Codec, Job, Index>);
-    }
+    using row = tuned<Codec, Job, Index>;
+    if constexpr (Job::template runs_on<Codec, typename row::group>) visit(row{});
     for_each_group<Codec, Job, Index + 1>(visit);
   }
 }
 
+/// Whether every GPU has room for the smallest group, so that no other way need be compiled.
+template <class Codec, class Job>
+concept always_has_group =
+    Job::template runs_on<Codec, warp> &&
+    tuned<Codec, Job, tuning::group_count - 1>::shared_bytes() <= tuning::least_shared_per_block;
+
 /// The groups that `Job` can run `Codec` with on this GPU, which may be none.
 template <class Codec, class Job>
 hardware find_groups(call& context, std::uint32_t group_size) noexcept {
-  hardware gpu{context.attribute(cudaDevAttrMultiProcessorCount), 0, tuning::bottleneck_of<Codec>};
+  hardware gpu{context.attribute(cudaDevAttrMultiProcessorCount), 0, limit_of<Codec, Job>};
   const std::uint32_t shared_limit = context.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  for_each_group<Codec, Job>([&](std::uint32_t index, std::uint32_t shared_bytes) {
-    if (shared_bytes <= shared_limit) gpu.usable_groups |= 1U << index;
+  for_each_group<Codec, Job>([&]<class Tuned>(Tuned /*group*/) {
+    if (Tuned::shared_bytes() <= shared_limit) gpu.usable_groups |= 1U << Tuned::index;
   });
   return gpu.usable_groups != 0 && group_size != 0 ? force_group(gpu, group_size) : gpu;
 }
@@ -150,18 +167,20 @@ void launch_schedule(call& context, const hardware& gpu, const equipped<Codecs, 
   const std::size_t count = batch.job.inputs.size();
   const std::size_t shared_per_sm = context.attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
   // The host cannot know which groups the plan uses, so it launches them all.
-  for_each_group<codec, Job>([&]<class Constant>(Constant /*index*/, std::uint32_t shared_bytes) {
-    constexpr std::uint32_t index = Constant::value;
-    if (!gpu.has(index)) return;
-    constexpr std::uint32_t per_block = tuned<index>::groups_per_block;
-    std::size_t blocks = parts_of(count, per_block);
-    if (sorted.state != nullptr) { // a block that starts late would end long after the rest
-      blocks = min(blocks, std::size_t{gpu.multiprocessors} *
-                               tuning::resident_blocks(index, shared_bytes, shared_per_sm));
+  for_each_group<codec, Job>([&]<class Tuned>(Tuned /*group*/) {
+    if (!gpu.has(Tuned::index)) return;
+    if constexpr (Tuned::is_crew) {
+      launch_crews(context, gpu.multiprocessors, batch, results, sorted);
+    } else {
+      std::size_t blocks = parts_of(count, Tuned::groups_per_block);
+      if (sorted.state != nullptr) { // a block that starts late would end long after the rest
+        blocks = min(blocks,
+                     std::size_t{gpu.multiprocessors} *
+                         tuning::resident_blocks(Tuned::row, Tuned::shared_bytes(), shared_per_sm));
+      }
+      context.launch(group_per_chunk<Tuned, equipped<Codecs, Job>>,
+                     {blocks, Tuned::block_threads, Tuned::shared_bytes()}, batch, results, sorted);
     }
-    context.launch(group_per_chunk<index, equipped<Codecs, Job>>,
-                   {blocks, tuned<index>::threads * per_block, shared_bytes}, batch, results,
-                   sorted);
   });
 }
 

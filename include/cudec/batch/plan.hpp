@@ -31,7 +31,7 @@ CUDEC_HOST_DEVICE constexpr float typical_work(std::uint32_t bucket) noexcept {
 /// The GPU and how a codec runs on it, as far as the plan cares.
 struct hardware {
   std::uint32_t multiprocessors;
-  std::uint32_t usable_groups; ///< Bit i stands for `tuning::group_at(i)`. Not 0.
+  std::uint32_t usable_groups; ///< Bit i stands for `tuning::group_at(limit, i)`. Not 0.
   tuning::bottleneck limit = tuning::bottleneck::instructions;
   std::size_t pool_bytes = 0; ///< Of scratch, which the groups at work share.
 
@@ -42,7 +42,7 @@ struct hardware {
   /// How many of a group run at once.
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::uint32_t resident(
       std::uint32_t group) const noexcept {
-    const tuning::group tuned = tuning::group_at(group);
+    const tuning::group tuned = tuning::group_at(limit, group);
     return multiprocessors * tuned.blocks_per_sm * tuned.groups_per_block;
   }
 };
@@ -92,6 +92,7 @@ CUDEC_HOST_DEVICE inline plan make_plan(const bucket_total* buckets, const hardw
   work_before[0] = 0;
   chunks_before[0] = 0;
   std::uint32_t used = 0;
+  CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t bucket = 0; bucket < bucket_count; ++bucket) {
     const unsigned long long count = buckets[bucket].chunks;
     if (count == 0) continue;
@@ -103,6 +104,7 @@ CUDEC_HOST_DEVICE inline plan make_plan(const bucket_total* buckets, const hardw
   }
   float slots_from[bucket_count];
   scratch_from[used] = 0;
+  CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t cut = used; cut-- > 0;) {
     scratch_from[cut] = detail::max(scratch_from[cut], scratch_from[cut + 1]);
     slots_from[cut] = static_cast<float>(slot_count(gpu.pool_bytes, scratch_from[cut]));
@@ -112,11 +114,15 @@ CUDEC_HOST_DEVICE inline plan make_plan(const bucket_total* buckets, const hardw
   // `begins[group][end]` is where that group's share of them begins.
   float best[bucket_count + 1];
   std::uint8_t begins[tuning::group_count][bucket_count + 1];
+  CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t end = 0; end <= used; ++end) best[end] = end == 0 ? 0 : HUGE_VALF;
+  CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
     const tuning::speed speed = tuning::speed_at(gpu.limit, group);
+    CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t end = used + 1; end-- > 0;) {
       begins[group][end] = static_cast<std::uint8_t>(end);
+      CUDEC_DETAIL_NO_UNROLL
       for (std::uint32_t begin = 0; begin < end && gpu.has(group); ++begin) {
         const auto chunks = static_cast<float>(chunks_before[end] - chunks_before[begin]);
         const float time =
@@ -144,7 +150,7 @@ constexpr hardware force_group(hardware gpu, std::uint32_t threads) noexcept {
   for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
     if (!gpu.has(group)) continue;
     chosen = group;
-    if (tuning::group_at(group).threads <= threads) break;
+    if (tuning::group_at(gpu.limit, group).threads <= threads) break;
   }
   gpu.usable_groups = 1U << chosen;
   return gpu;
@@ -158,7 +164,8 @@ constexpr std::uint32_t obvious_group(const hardware& gpu, std::size_t count) no
   bool largest = true;
   for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
     if (!gpu.has(group)) continue;
-    const bool ample = largest || tuning::group_at(group).threads >= tuning::ample_threads;
+    const bool ample =
+        largest || tuning::group_at(gpu.limit, group).threads >= tuning::ample_threads;
     if (ample && count <= gpu.resident(group)) return group;
     largest = false;
   }

@@ -15,39 +15,10 @@ struct zlib;
 
 namespace cudec::detail::tuning {
 
-struct group {
-  std::uint32_t threads;
-  std::uint32_t groups_per_block;
-  std::uint32_t blocks_per_sm;
-};
-
-inline constexpr std::uint32_t group_count = 4;
-
-/// The groups that a batch chooses from, largest first.
-CUDEC_HOST_DEVICE constexpr group group_at(std::uint32_t index) noexcept {
-  constexpr group table[group_count] = {
-      {.threads = 1024, .groups_per_block = 1, .blocks_per_sm = 1},
-      {.threads = 512, .groups_per_block = 1, .blocks_per_sm = 2},
-      {.threads = 128, .groups_per_block = 1, .blocks_per_sm = 8},
-      {.threads = 32, .groups_per_block = 2, .blocks_per_sm = 16},
-  };
-  return table[index];
-}
-
-inline constexpr std::size_t most_shared_per_sm = std::size_t{228} << 10;
-
-/// How many blocks of `group_at(index)`, with `shared_bytes` each, a multiprocessor runs at once.
-CUDEC_HOST_DEVICE constexpr std::uint32_t resident_blocks(std::uint32_t index,
-                                                          std::size_t shared_bytes,
-                                                          std::size_t shared_per_sm) noexcept {
-  constexpr std::size_t reserved = 1024; // for each block, by the driver
-  const auto fit = static_cast<std::uint32_t>(shared_per_sm / (shared_bytes + reserved));
-  return detail::min(group_at(index).blocks_per_sm, detail::max(fit, 1U));
-}
-
 /// What limits a codec's speed. Small groups spend the fewest instructions, and large ones make
 /// the best use of memory. On table lookups, a large group wastes less than on other instructions.
-enum class bottleneck : std::uint8_t { instructions, memory, lookups };
+/// `tokens` is for decoding a bare LZ stream, which has groups of its own.
+enum class bottleneck : std::uint8_t { instructions, memory, lookups, tokens };
 
 template <class Codec>
 inline constexpr bottleneck bottleneck_of = bottleneck::instructions;
@@ -60,13 +31,59 @@ inline constexpr bottleneck bottleneck_of<cudec::gzip> = bottleneck::lookups;
 template <>
 inline constexpr bottleneck bottleneck_of<cudec::zlib> = bottleneck::lookups;
 
+struct group {
+  std::uint32_t threads;
+  std::uint32_t groups_per_block;
+  std::uint32_t blocks_per_sm;
+};
+
+inline constexpr std::uint32_t group_count = 4;
+
+/// The groups that a batch chooses from, largest first.
+CUDEC_HOST_DEVICE constexpr group group_at(bottleneck limit, std::uint32_t index) noexcept {
+  constexpr group table[group_count] = {
+      {.threads = 1024, .groups_per_block = 1, .blocks_per_sm = 1},
+      {.threads = 512, .groups_per_block = 1, .blocks_per_sm = 2},
+      {.threads = 128, .groups_per_block = 1, .blocks_per_sm = 8},
+      {.threads = 32, .groups_per_block = 2, .blocks_per_sm = 16},
+  };
+  constexpr group of_tokens[group_count] = {
+      table[0],
+      table[1],
+      {.threads = 64, .groups_per_block = 1, .blocks_per_sm = 16},
+      {.threads = 32, .groups_per_block = 4, .blocks_per_sm = 9},
+  };
+  return limit == bottleneck::tokens ? of_tokens[index] : table[index];
+}
+
+/// For `tokens`, the first group is a crew: a block for each so many bytes of input, up to so many.
+inline constexpr std::uint32_t crew_threads = group_at(bottleneck::tokens, 0).threads;
+inline constexpr std::size_t crew_member_bytes = 8 * crew_threads;
+inline constexpr std::uint32_t most_crew_blocks = 8;
+
+/// Half of a kernel's crew blocks run at once. Unless two of those go to each chunk, a block does
+/// better alone.
+inline constexpr std::uint32_t least_crew_share = 4;
+
+inline constexpr std::size_t least_shared_per_block = std::size_t{64} << 10;
+inline constexpr std::size_t most_shared_per_sm = std::size_t{228} << 10;
+
+/// How many blocks of a group, with `shared_bytes` each, a multiprocessor runs at once.
+CUDEC_HOST_DEVICE constexpr std::uint32_t resident_blocks(const group& tuned,
+                                                          std::size_t shared_bytes,
+                                                          std::size_t shared_per_sm) noexcept {
+  constexpr std::size_t reserved = 1024; // for each block, by the driver
+  const auto fit = static_cast<std::uint32_t>(shared_per_sm / (shared_bytes + reserved));
+  return detail::min(tuned.blocks_per_sm, detail::max(fit, 1U));
+}
+
 struct speed {
   float alone;          ///< Of one group, with its multiprocessor to itself.
   float per_sm;         ///< Of a multiprocessor that is full of them.
   float start_work = 0; ///< What each chunk costs beyond its `work`, where that changes a choice.
 };
 
-/// The speed of `group_at(index)` on an H100, in GB/s. Only the ratios matter.
+/// The speed of `group_at(limit, index)` on an H100 or H200, in GB/s. Only the ratios matter.
 CUDEC_HOST_DEVICE constexpr speed speed_at(bottleneck limit, std::uint32_t index) noexcept {
   constexpr speed of_lz4[group_count] = {
       {.alone = 1.22F, .per_sm = 1.14F},
@@ -86,6 +103,13 @@ CUDEC_HOST_DEVICE constexpr speed speed_at(bottleneck limit, std::uint32_t index
       {.alone = 0.5F, .per_sm = 1.66F, .start_work = 1000},
       {.alone = 0.17F, .per_sm = 2.06F},
   };
+  constexpr speed of_tokens[group_count] = {
+      {.alone = 3.5F, .per_sm = 0.9F},
+      of_lz4[1],
+      {.alone = 0.46F, .per_sm = 2.8F},
+      {.alone = 0.28F, .per_sm = 3.4F},
+  };
+  if (limit == bottleneck::tokens) return of_tokens[index];
   if (limit == bottleneck::lookups) return of_deflate[index];
   return limit == bottleneck::memory ? of_copy[index] : of_lz4[index];
 }

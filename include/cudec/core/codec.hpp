@@ -77,6 +77,11 @@ concept reads_empty_input = requires { requires engine_t<Codec>::reads_empty_inp
 template <class Codec>
 struct stored_form : std::false_type {};
 
+/// True for a codec whose `decode` is one run of the LZ engine, which then suits a `crew` as its
+/// group.
+template <class Codec>
+inline constexpr bool is_lz_stream = false;
+
 template <class Codec>
 concept has_bound = requires(const engine_t<Codec> engine, std::size_t bytes) {
   { engine.max_encoded_bytes(bytes) } -> std::same_as<std::size_t>;

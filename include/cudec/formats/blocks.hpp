@@ -44,7 +44,7 @@ struct blocks_of<lz4_block> {
           lz::output::into({room.data() - before.kept, before.kept + room.size()}, out.dictionary);
     }
     out.size = before.kept;
-    const result done = lz::walk<lz4_grammar, Write>(group, data, out, memory);
+    const result done = lz::walk_all<lz4_grammar, Write>(group, data, out, memory);
     return done.status == status::ok ? success(done.bytes - before.kept) : done;
   }
 };

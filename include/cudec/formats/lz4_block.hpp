@@ -146,4 +146,7 @@ struct lz4_block {
   }
 };
 
+template <>
+inline constexpr bool detail::is_lz_stream<lz4_block> = true;
+
 } // namespace cudec

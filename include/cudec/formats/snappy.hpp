@@ -16,6 +16,7 @@
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/core/varint.hpp>
 #include <cudec/formats/snappy_writer.hpp>
 #include <cudec/lz/engine.hpp>
 #include <cudec/lz/grammar.hpp>
@@ -30,6 +31,7 @@ class snappy_grammar {
  public:
   /// The format has no rules for its end.
   static constexpr std::uint32_t tail_bytes = 0;
+  static constexpr bool has_one_part = true;
 
   CUDEC_DETAIL_INLINE static cause read(byte_reader& input, std::uint32_t max_length,
                                         lz::sequence& next) noexcept {
@@ -166,15 +168,15 @@ struct snappy {
 
  private:
   CUDEC_DETAIL_INLINE static result read_header(byte_reader& input) noexcept {
-    std::uint32_t size = 0;
-    for (std::uint32_t shift = 0;; shift += 7) {
-      std::uint8_t byte = 0;
-      if (!input.read(byte)) return failure(cause::truncated);
-      if (shift == 28 && byte >= 16) return failure(cause::invalid_varint);
-      size |= (byte & 127U) << shift;
-      if (byte < 128) return size > max_decoded_bytes ? failure(cause::size_limit) : success(size);
-    }
+    std::uint64_t size = 0;
+    const cause broken = read_leb128(input, size, 5);
+    if (broken != cause::none) return failure(broken);
+    if (size > UINT32_MAX) return failure(cause::invalid_varint);
+    return size > max_decoded_bytes ? failure(cause::size_limit) : success(size);
   }
 };
+
+template <>
+inline constexpr bool detail::is_lz_stream<snappy> = true;
 
 } // namespace cudec

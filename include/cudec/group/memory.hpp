@@ -102,6 +102,28 @@ CUDEC_DETAIL_INLINE T* as_global(T* pointer) noexcept {
 #endif
 }
 
+/// `value`, of which the compiler then knows nothing, so it cannot fold it into its uses.
+CUDEC_DETAIL_INLINE std::uint32_t opaque(std::uint32_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(value));
+#endif
+  return value;
+}
+
+CUDEC_DETAIL_INLINE std::uintptr_t opaque(std::uintptr_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(value));
+#endif
+  return value;
+}
+
+/// `address + offset`, in one instruction.
+CUDEC_DETAIL_INLINE std::uintptr_t add_signed(std::uintptr_t address,
+                                              std::int32_t offset) noexcept {
+  const auto one = static_cast<std::int32_t>(opaque(1U));
+  return address + static_cast<std::uintptr_t>(std::int64_t{offset} * one);
+}
+
 /// The byte at `address`. If `Global`, it must pass `is_global`, and is cheaper to reach.
 template <bool Global>
 CUDEC_DETAIL_INLINE std::uint8_t* byte_at(std::uintptr_t address) noexcept {

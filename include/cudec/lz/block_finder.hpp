@@ -2,8 +2,9 @@
 //
 // 1. Each warp works out where its window is left, for every position that it might be entered at.
 //    Hops halt at a token that leaves the window or whose size is in doubt.
-// 2. One warp chains those maps. It reads doubtful tokens carefully, and only real ones.
-// 3. Each warp measures its tokens, learns from the others where they go, and places them.
+// 2. One warp chains those maps, and reads the doubtful tokens on the way carefully.
+// 3. Each warp lists and measures its tokens, learns from the others where they go, and places
+// them.
 //
 // Every step is bounded by the stretch's size, whatever its bytes.
 #pragma once
@@ -19,6 +20,7 @@
 #include <cudec/lz/hops.hpp>
 #include <cudec/lz/output.hpp>
 #include <cudec/lz/round.hpp>
+#include <cudec/lz/sources.hpp>
 
 namespace cudec::detail::lz {
 
@@ -27,13 +29,18 @@ struct block_finder_storage {
   struct window {
     hop_tables hops;
     window_table halts; ///< Where hops from each position halt.
-    window_table exits; ///< Where they then enter the next window, unless the halt is in doubt.
+    union {
+      window_table exits;  ///< Where they then enter the next window, unless the halt is in doubt.
+      window_table tokens; ///< Once the entry is known: where each real token is, in order.
+    };
   };
 
   alignas(lane_bytes) std::uint8_t input[Warps * window_bytes + short_token_reach];
   window windows[Warps];
   std::uint32_t entries[Warps];
-  extent sizes[Warps];
+  std::uint32_t exit; ///< From the last window.
+  std::uint32_t bytes[Warps];
+  std::uint32_t segments[Warps];
   progress ends[Warps];
 };
 
@@ -52,21 +59,48 @@ class block_finder {
                                         const output& out, Queue& queue, storage& memory,
                                         progress& end) noexcept {
     block_finder finder{group, input, memory};
-    finder.map_window(word);
+    finder.map(word);
     group.sync();
-    if (finder.index_ == 0) finder.chain_windows();
-    group.sync();
-    finder.measure_window();
-    group.sync();
-    finder.place_window(out, queue);
-    group.sync();
+    finder.measure(input.first);
+    return finder.place(out, queue, end);
+  }
+
+  // The same, in steps. A barrier must follow `map`.
+
+  CUDEC_DETAIL_INLINE block_finder(Group group, const stretch& input, storage& memory) noexcept
+      : group_{group}, memory_{memory}, stretch_{input}, index_{group.warp_index()} {}
+
+  CUDEC_DETAIL_INLINE void map(words<2> word) noexcept { map_window(word); }
+
+  /// Finds the tokens from the one at `first`.
+  CUDEC_DETAIL_INLINE void measure(std::uint32_t first) noexcept {
+    if (index_ == 0) chain_windows(first);
+    group_.sync();
+    measure_window();
+    group_.sync();
+  }
+
+  /// Whether none of those is too long for this path, or breaks a rule of the grammar. If so, the
+  /// next is at `exit()`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool reads_all() const noexcept { return exit() != never; }
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t exit() const noexcept { return memory_.exit; }
+
+  /// What they decode to. Each warp that calls this does so as one.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t bytes() const noexcept {
+    return sum_before(warps, memory_.bytes);
+  }
+
+  template <class Queue>
+  CUDEC_DETAIL_INLINE bool place(const output& out, Queue& queue, progress& end) noexcept {
+    place_window(out, queue);
+    group_.sync();
 
     // The stretch ends with the first warp that stopped inside its window, or else with the last.
-    const auto warp = group.this_warp();
+    const auto warp = group_.this_warp();
     const std::uint32_t lane = detail::min(warp.rank(), warps - 1);
     const std::uint32_t finished =
-        leading_lanes(warp.ballot(memory.ends[lane].position >= finder.end_of(lane)));
-    end = memory.ends[detail::min(finished, warps - 1)];
+        leading_lanes(warp.ballot(memory_.ends[lane].position >= end_of(lane)));
+    end = memory_.ends[detail::min(finished, warps - 1)];
     return finished >= warps;
   }
 
@@ -79,22 +113,34 @@ class block_finder {
   /// The exit of a window whose hops halt at a token that is in doubt.
   static constexpr std::uint32_t unknown = never - 1;
 
-  CUDEC_DETAIL_INLINE block_finder(Group group, const stretch& input, storage& memory) noexcept
-      : group_{group}, memory_{memory}, stretch_{input}, index_{group.warp_index()} {}
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t sum_before(
+      std::uint32_t index, const std::uint32_t (&of_windows)[warps]) const noexcept {
+    const auto warp = group_.this_warp();
+    return warp.sum(warp.rank() < index ? of_windows[warp.rank()] : 0);
+  }
 
   /// The tokens of window `index` start before this position.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t end_of(std::uint32_t index) const noexcept {
     return detail::min((index + 1) * window_bytes, stretch_.available);
   }
 
-  /// Whether the guess is right that a token of `size` bytes ends at `end`.
-  [[nodiscard]] CUDEC_DETAIL_INLINE bool is_certain(std::uint32_t size,
-                                                    std::uint32_t end) const noexcept {
-    bool certain = size < short_token_bytes && end < stretch_.limit();
+  /// Sets the top bit of each of four guessed `sizes` that may be wrong, or reach too far. They are
+  /// for the positions from `first + skip` on, and `ends` has them from `first`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t doubts(std::uint32_t sizes, std::uint32_t ends,
+                                                         std::uint32_t first,
+                                                         std::uint32_t skip) const noexcept {
+    const std::uint32_t room = detail::min(detail::max(stretch_.limit(), first) - first, 128U);
+    std::uint32_t tops = sizes | ends | ((ends & 127 * ones) + (128 - room) * ones);
     if constexpr (requires { Grammar::run_on_byte; }) {
-      certain &= memory_.input[end - 1] != Grammar::run_on_byte;
+      std::uint32_t lasts[4];
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        lasts[i] = memory_.input[first + skip + i + byte_of(sizes, i) - 1];
+      }
+      const std::uint32_t same = ~(pack_bytes(lasts) ^ Grammar::run_on_byte * ones);
+      tops |= ((same & 127 * ones) + ones) & same;
     }
-    return certain;
+    return tops & 128 * ones;
   }
 
   CUDEC_DETAIL_INLINE void map_window(words<2> input) noexcept {
@@ -104,20 +150,23 @@ class block_finder {
     store_words(memory_.input + first, input);
     group_.sync();
 
-    const lane_entries sizes =
-        lane_entries::unpack(guess_sizes<Grammar>(input, memory_.input[first + lane_bytes]));
-    lane_entries hops{};
-    lane_entries exits{};
+    const words<2> sizes = guess_sizes<Grammar>(input, memory_.input[first + lane_bytes]);
+    const std::uint32_t here = warp.rank() * lane_bytes * ones;
+    words<2> single{};
+    words<2> exits{}; // only read where hops halt
     CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < lane_bytes; ++i) {
-      const std::uint32_t here = warp.rank() * lane_bytes + i;
-      const std::uint32_t next = here + sizes.at[i];
-      const bool certain = is_certain(sizes.at[i], index_ * window_bytes + next);
-      hops.at[i] = certain && next < window_bytes ? next : here;
-      exits.at[i] = certain ? next % window_bytes : in_doubt; // only read where hops halt
+    for (std::uint32_t i = 0; i < 2; ++i) {
+      const std::uint32_t places = 0x0302'0100 + 4 * i * ones;
+      const std::uint32_t ends = (sizes.at[i] & 127 * ones) + places;
+      const std::uint32_t unsure = doubts(sizes.at[i], ends, first, 4 * i);
+      const std::uint32_t low = (ends & 127 * ones) + (here & 127 * ones);
+      const std::uint32_t next = low ^ (here & 128 * ones);
+      const std::uint32_t halts = ((unsure | (low & here & 128 * ones)) >> 7) * 255;
+      single.at[i] = (next & ~halts) | ((here + places) & halts);
+      exits.at[i] = next | (unsure >> 7) * in_doubt;
     }
-    publish(warp, window.exits, exits.pack());
-    hops = window.hops.build(warp, hops.pack());
+    publish(warp, window.exits, exits);
+    lane_entries hops = window.hops.build(warp, single);
 
     // Doubles the hops until all have halted: six times at most.
     for (words<2> before = hops.pack();;) {
@@ -131,12 +180,13 @@ class block_finder {
     publish(warp, window.exits, hops.pack());
   }
 
-  /// Reads a real token from the input itself.
+  /// Reads a token from the input itself.
   [[nodiscard]] CUDEC_DETAIL_INLINE found_token
   read_carefully(std::uint32_t position) const noexcept {
     byte_reader reader{{stretch_.origin + position, stretch_.available - position}};
     sequence next;
     if (Grammar::read(reader, max_length, next) != cause::none) return {};
+    if (next.offset >= source_map::offset_limit) return {};
     const auto position_of = [&](const std::uint8_t* byte) {
       return static_cast<std::uint32_t>(address_of(byte) - address_of(stretch_.origin));
     };
@@ -153,14 +203,14 @@ class block_finder {
   /// All lanes pass their exits on at once, again and again. Each round settles one more entry or
   /// reads one real token. Most settle many entries, because a wrong entry tends to leave a window
   /// where the right one does.
-  CUDEC_DETAIL_INLINE void chain_windows() noexcept {
+  CUDEC_DETAIL_INLINE void chain_windows(std::uint32_t first) noexcept {
     const auto warp = group_.this_warp();
     const std::uint32_t lane = warp.rank();
     const std::uint32_t index = detail::min(lane, warps - 1);
     const std::uint32_t base = index * window_bytes;
     const auto& window = memory_.windows[index];
-    std::uint32_t entry = lane == 0 ? stretch_.first : base;
-    std::uint32_t from = entry; // moves past the doubtful tokens of a settled window
+    std::uint32_t entry = lane == 0 ? first : base;
+    std::uint32_t from = entry; // moves past doubtful tokens
     for (;;) {
       const bool inside = from < end_of(index);
       const std::uint32_t hop = inside ? window.exits.at[from - base] : 0;
@@ -168,61 +218,74 @@ class block_finder {
       const std::uint32_t offered = warp.shuffle(hop == in_doubt ? unknown : exit, lane - 1);
       const std::uint32_t settled = leading_lanes(warp.ballot(lane == 0 || offered == entry));
       if (settled >= warps) break;
-      if (lane >= settled && offered != unknown) from = entry = offered;
-      if (lane + 1 == settled && hop == in_doubt) {
+      if (lane >= settled && offered != unknown && offered != entry) {
+        from = entry = offered;
+      } else if (hop == in_doubt) {
+        // A token that may be false must not skip a window, whose progress it would undo.
         const found_token token = read_carefully(base + window.halts.at[from - base]);
-        from = token.readable ? token.end : never;
+        const std::uint32_t end = token.readable ? token.end : never;
+        if (lane < settled || end < base + 2 * window_bytes) from = end;
       }
       // A long token skips windows, which need not each take a round to pass its end on.
       const std::uint32_t reached = warp.shuffle(from, settled - 1);
-      if (lane >= settled && reached >= detail::min(base, stretch_.available))
+      if (lane >= settled && reached >= detail::min(base, stretch_.available) && reached != entry)
         from = entry = reached;
     }
     if (lane < warps) memory_.entries[lane] = entry;
   }
 
-  /// Gives lane i the i-th token from `position`, up to the first halt, and returns how many lanes
-  /// that is. The others get no token.
-  CUDEC_DETAIL_INLINE std::uint32_t find(std::uint32_t position,
-                                         found_token& token) const noexcept {
-    const auto warp = group_.this_warp();
-    const std::uint32_t base = index_ * window_bytes;
-    const hop_tables& hops = memory_.windows[index_].hops;
-    const std::uint32_t here = hops.advance(position - base, warp.rank());
-    const std::uint32_t count =
-        detail::min(leading_lanes(warp.ballot(hops.one.at[here] != here)) + 1, 32U);
-    token = read_short_at<Grammar>(memory_.input, base + here, stretch_.limit());
-    if (!token.readable) token = read_carefully(base + here);
-    token.readable = token.readable && warp.rank() < count;
-    return count;
+  /// The token at a position of this warp's window, if the lane `has_one`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE found_token token_at(std::uint32_t here,
+                                                         bool has_one) const noexcept {
+    const std::uint32_t position = index_ * window_bytes + here;
+    found_token token = read_short_at<Grammar>(memory_.input, position, stretch_.limit());
+    if (!token.readable && has_one) token = read_carefully(position);
+    token.readable = token.readable && has_one;
+    return token;
   }
 
+  /// Takes 32 tokens at a time, or those up to the next halt.
   CUDEC_DETAIL_INLINE void measure_window() noexcept {
     const auto warp = group_.this_warp();
+    auto& window = memory_.windows[index_];
     extent size{};
-    for (std::uint32_t position = memory_.entries[index_]; position < end_of(index_);) {
-      found_token token;
-      const std::uint32_t count = find(position, token);
-      if (token.readable)
-        size = size + extent::segment(token.literals) + extent::segment(token.match);
+    std::uint32_t position = memory_.entries[index_];
+    while (position < end_of(index_)) {
+      const std::uint32_t here =
+          window.hops.template advance<1>(position % window_bytes, warp.rank());
+      const std::uint32_t count =
+          detail::min(leading_lanes(warp.ballot(window.hops.one.at[here] != here)) + 1, 32U);
+      const found_token token = token_at(here, warp.rank() < count);
+      if (warp.rank() < count) {
+        window.tokens.at[listed_ + warp.rank()] = static_cast<std::uint8_t>(here);
+      }
+      listed_ += count;
+      if (token.readable) size = size + token.size<Grammar>();
       position = warp.shuffle(token.readable ? token.end : never, count - 1);
     }
-    size.packed = warp.sum(size.packed);
-    if (warp.rank() == 0) memory_.sizes[index_] = size;
+    // A lane's share fits an extent, but their sum may not.
+    const std::uint32_t bytes = warp.sum(size.bytes());
+    const std::uint32_t segments = warp.sum(size.segments());
+    if (warp.rank() != 0) return;
+    memory_.bytes[index_] = bytes;
+    memory_.segments[index_] = segments;
+    if (index_ == warps - 1) memory_.exit = position;
   }
 
   template <class Queue>
   CUDEC_DETAIL_INLINE void place_window(const output& out, Queue& queue) noexcept {
-    const extent room = queue.room();
+    const placer<Grammar, Queue> tokens{stretch_.origin, out, queue};
     const auto warp = group_.this_warp();
-    const extent earlier = warp.rank() < index_ ? memory_.sizes[warp.rank()] : extent{};
-    // Their sum may not fit an extent. All that matters then is that it leaves no room.
-    const std::uint32_t bytes = detail::min(warp.sum(earlier.bytes()), room.bytes());
-    progress so_far{memory_.entries[index_], extent::of(bytes, warp.sum(earlier.segments()))};
-    while (so_far.position < end_of(index_)) {
-      found_token token;
-      const std::uint32_t count = find(so_far.position, token);
-      if (place_round(warp, token, stretch_.origin, out, room, queue, so_far) != count) break;
+    // Past the room, all that matters is that none is left.
+    const extent room = queue.limit() - queue.end();
+    const extent earlier =
+        extent::of(detail::min(sum_before(index_, memory_.bytes), room.bytes()),
+                   detail::min(sum_before(index_, memory_.segments), room.segments()));
+    progress so_far{memory_.entries[index_], queue.end() + earlier};
+    for (std::uint32_t first = 0; first < listed_; first += 32) {
+      const std::uint32_t own = first + warp.rank();
+      const std::uint32_t here = memory_.windows[index_].tokens.at[detail::min(own, listed_ - 1)];
+      if (tokens.place_round(warp, {token_at(here, own < listed_)}, so_far) != 32) break;
     }
     if (warp.rank() == 0) memory_.ends[index_] = so_far;
   }
@@ -230,7 +293,8 @@ class block_finder {
   Group group_;
   storage& memory_;
   stretch stretch_;
-  std::uint32_t index_; // of this warp and its window
+  std::uint32_t index_;      // of this warp and its window
+  std::uint32_t listed_ = 0; // tokens of that window
 };
 
 } // namespace cudec::detail::lz

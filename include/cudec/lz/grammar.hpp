@@ -8,14 +8,21 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec {
 
-/// Some literal bytes, then `match` bytes copied from `offset` back. Either part may be empty.
-struct sequence {
+/// Some literal bytes of the input, then `match` bytes copied from `offset` back. Either part may
+/// be empty.
+struct lz_sequence {
   const_byte_span literals;
   std::uint32_t offset;
   std::uint32_t match;
 };
+
+} // namespace cudec
+
+namespace cudec::detail::lz {
+
+using sequence = lz_sequence;
 
 /// A sequence as `read_short` finds it. Positions count from the token's first byte.
 struct short_token {
@@ -64,5 +71,9 @@ concept grammar = requires(byte_reader& input, std::uint32_t max_length, sequenc
   { Grammar::guess_sizes(bytes, bytes) } -> std::same_as<std::uint32_t>;
   { Grammar::tail_bytes } -> std::convertible_to<std::uint32_t>;
 };
+
+/// Every token has either literals or a match, which spares the fast path some work.
+template <class Grammar>
+concept has_one_part = requires { requires Grammar::has_one_part; };
 
 } // namespace cudec::detail::lz

@@ -11,7 +11,9 @@
 #include <cudec/core/config.hpp>
 #include <cudec/group/memory.hpp>
 #include <cudec/group/word.hpp>
+#include <cudec/lz/extent.hpp>
 #include <cudec/lz/grammar.hpp>
+#include <cudec/lz/sources.hpp>
 
 namespace cudec::detail::lz {
 
@@ -73,18 +75,27 @@ struct hop_tables {
     return hops;
   }
 
-  /// The position `count` tokens on from `position`. `count` is below 32.
+  /// The position `Stride * lane` tokens on from `position`.
+  template <std::uint32_t Stride>
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t advance(std::uint32_t position,
-                                                          std::uint32_t count) const noexcept {
-    if ((count & 1) != 0) position = one.at[position];
-    if ((count & 2) != 0) position = two.at[position];
+                                                          std::uint32_t lane) const noexcept {
+    // A bit for each step, so that one instruction sets many of their predicates.
+    const std::uint32_t count = Stride * lane;
+    const std::uint32_t steps = opaque((4U << count / 4) - 4 + count % 4);
     CUDEC_DETAIL_UNROLL
-    for (std::uint32_t covered = 4; covered < 32; covered += 4) {
-      if (count >= covered) position = four.at[position];
+    for (std::uint32_t step = 1 - Stride % 2; step < 2 + 31 * Stride / 4; ++step) {
+      const window_table& table = step == 0 ? one : step == 1 ? two : four;
+      if ((steps >> step & 1) != 0) position = table.at[position];
     }
     return position;
   }
 };
+
+/// LZ4 and Snappy have at most one segment to two bytes, but for a token that runs past the end. A
+/// denser format may fill a queue early, which only costs time.
+CUDEC_HOST_DEVICE constexpr std::uint32_t most_segments(std::uint32_t input_bytes) noexcept {
+  return input_bytes / 2 + 2;
+}
 
 /// The part of the input that a group takes at once: a word per thread, from the aligned word that
 /// holds the next token. Only words wholly inside the input are loaded.
@@ -92,16 +103,19 @@ template <class Grammar, std::uint32_t Threads>
 struct input_stretch {
   static constexpr std::uint32_t bytes = Threads * lane_bytes;
 
-  /// No format has more than one segment to two bytes, but for a token that runs past the end.
-  static constexpr std::uint32_t max_segments = bytes / 2 + 2;
+  static constexpr std::uint32_t max_segments = most_segments(bytes);
 
   /// Short tokens keep out of the format's tail, and of a last word that is partial.
   static constexpr std::uint32_t margin =
       Grammar::tail_bytes < lane_bytes ? lane_bytes : Grammar::tail_bytes;
 
+  /// Of a longer input, only this much is looked at, and stretches start in the first half of that.
+  static constexpr std::uint32_t horizon = source_map::reach;
+
   const std::uint8_t* origin; ///< The byte at position 0.
   std::uint32_t first;        ///< The next token's position.
   std::uint32_t available;    ///< The input's end, or a position that no token from here reaches.
+  std::uint32_t reserve;      ///< No stretch starts this close to `available`.
 
   /// Whether one can start at `rest`, a suffix of the input that begins at `input`.
   CUDEC_DETAIL_INLINE static bool fits(const std::uint8_t* input, const_byte_span rest) noexcept {
@@ -111,8 +125,21 @@ struct input_stretch {
 
   CUDEC_DETAIL_INLINE static input_stretch at(const_byte_span rest) noexcept {
     const std::uint32_t first = misalignment(rest.data(), lane_bytes);
-    const auto size = static_cast<std::uint32_t>(detail::min<std::size_t>(rest.size(), 1 << 20));
-    return {rest.data() - first, first, first + size};
+    const auto size = static_cast<std::uint32_t>(detail::min<std::size_t>(rest.size(), horizon));
+    return {rest.data() - first, first, first + size, size == horizon ? horizon / 2 : margin};
+  }
+
+  /// Falls by as much as the next token moves on.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t left() const noexcept {
+    return available - first;
+  }
+
+  /// Moves on to the token at `position`, and returns whether a stretch can start there.
+  CUDEC_DETAIL_INLINE bool advance_to(std::uint32_t position) noexcept {
+    first = position % lane_bytes;
+    origin += position - first;
+    available -= position - first;
+    return left() > reserve;
   }
 
   /// Short tokens end before this position.
@@ -146,6 +173,12 @@ struct found_token {
   std::uint32_t offset;
   std::uint32_t match;
   std::uint32_t end;
+
+  template <class Grammar>
+  [[nodiscard]] CUDEC_DETAIL_INLINE extent size() const noexcept {
+    if constexpr (has_one_part<Grammar>) return extent::of(literals + match, 1);
+    return extent::segment(literals) + extent::segment(match);
+  }
 };
 
 /// Reads the token at `position` from a copy of the stretch, if it is short and ends before

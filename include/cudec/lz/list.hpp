@@ -14,6 +14,7 @@
 #include <cudec/lz/gather.hpp>
 #include <cudec/lz/grammar.hpp>
 #include <cudec/lz/output.hpp>
+#include <cudec/lz/sources.hpp>
 #include <cudec/lz/tile.hpp>
 #include <type_traits>
 
@@ -42,7 +43,7 @@ struct list_storage {
   std::conditional_t<Group::size == 1, no_segments, segment_storage<Group::size>> segments;
 };
 
-/// `Global` promises that the output, its dictionary and the literals are all in global memory.
+/// `Global` promises that the output and the literals are in global memory.
 template <class Group, bool Global>
 class list_writer {
  public:
@@ -149,8 +150,10 @@ class list_writer {
   /// Stops at the end, or before a sequence that needs the careful path.
   template <class Source>
   CUDEC_DETAIL_INLINE void take_many(Source& source) noexcept {
-    gather queue{group_, out_.data + out_.size, Global, memory_.segments};
-    for (bool more = true;; more = place_row(queue)) {
+    gather queue{group_, out_.data + out_.size, source_map::after(out_, literals_, Global),
+                 memory_.segments};
+    const std::uint32_t capacity = out_.limited_to(source_map::reach).capacity;
+    for (bool more = true;; more = place_row(queue, capacity)) {
       if (more && next_ == count_) {
         refill(source);
         more = count_ != 0;
@@ -161,7 +164,7 @@ class list_writer {
   }
 
   /// Puts up to a sequence per thread in `queue`. Returns false if it could put none.
-  CUDEC_DETAIL_INLINE bool place_row(gather<Group>& queue) noexcept {
+  CUDEC_DETAIL_INLINE bool place_row(gather<Group>& queue, std::uint32_t capacity) noexcept {
     const std::uint32_t last = min(count_ - next_, Group::size) - 1;
     const std::uint32_t rank = min(group_.rank(), last);
     const std::uint32_t own = next_ + rank;
@@ -172,27 +175,30 @@ class list_writer {
     const std::uint32_t match_at = begin + (through - before).bytes();
     const std::uint32_t offset = memory_.offsets[own];
 
-    std::uint64_t distance = offset;
+    std::uint32_t distance = offset;
     bool has_source = offset - 1 < out_.size + match_at;
-    if (!out_.dictionary.empty()) {
-      has_source |= out_.from_dictionary(out_.size + match_at, end - match_at, distance);
+    if (!out_.dictionary.empty() &&
+        out_.is_in_dictionary(out_.size + match_at, offset, end - match_at)) {
+      has_source = true;
+      distance += source_map::in_dictionary;
     }
-    const bool bytes_fit = end <= min(queue.room().bytes(), out_.capacity - out_.size);
-    const bool segments_fit = rank + through.segments() < queue.room().segments();
-    const bool is_short = end - begin < long_bytes;
+    const extent room = queue.limit() - queue.end();
+    const bool bytes_fit = end <= min(room.bytes(), capacity - out_.size);
+    const bool segments_fit = rank + through.segments() < room.segments();
+    const bool is_short = end - begin < long_bytes && offset < source_map::offset_limit;
     const bool has_literals = through.bytes() <= literals_left_;
     const bool can_go = has_source && has_literals && is_short && bytes_fit && segments_fit;
     const std::uint32_t count = min(count_leading(group_, can_go, memory_.sums), last + 1);
 
     if (group_.rank() < count) {
       if (match_at != begin) {
-        queue.put(extent::of(begin, rank + before.segments()),
-                  address_of(out_.data) - address_of(literals_) +
-                      (out_.size + begin - std::uint64_t{before.bytes()}));
+        queue.put(queue.end() + extent::of(begin, rank + before.segments()),
+                  queue.map().literal_distance(address_of(out_.data) + out_.size + begin,
+                                               address_of(literals_) + before.bytes()));
       }
-      queue.put(extent::of(match_at, rank + through.segments()), distance);
+      queue.put(queue.end() + extent::of(match_at, rank + through.segments()), distance);
     }
-    queue.advance(advance(count));
+    queue.advance_to(queue.end() + advance(count));
     return count != 0;
   }
 

@@ -44,14 +44,20 @@ struct output {
     return size + count > capacity ? cause::output_full : cause::none;
   }
 
-  /// Whether a match at `at`, whose offset is `distance`, lies in the dictionary. If so, `distance`
-  /// becomes that between their addresses. One that runs on into the output does not count.
-  [[nodiscard]] CUDEC_DETAIL_INLINE bool from_dictionary(std::uint32_t at, std::uint32_t match,
-                                                         std::uint64_t& distance) const noexcept {
-    const auto offset = static_cast<std::uint32_t>(distance);
-    const bool inside = offset > at && offset - at <= dictionary.size() && offset - at >= match;
-    if (inside) distance += address_of(data) - address_of(dictionary.data()) - dictionary.size();
-    return inside;
+  /// The same output, with room for at most `count` more bytes.
+  [[nodiscard]] CUDEC_DETAIL_INLINE output limited_to(std::uint32_t count) const noexcept {
+    return {data, detail::min(capacity, size + count), dictionary, size};
+  }
+
+  /// Whether a match at `at` lies in the dictionary. One that runs on into the output does not.
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool is_in_dictionary(std::uint32_t at, std::uint32_t offset,
+                                                          std::uint32_t match) const noexcept {
+    return offset > at && offset - at <= dictionary.size() && offset - at >= match;
+  }
+
+  /// From an address before the output to the dictionary's byte that stands for it, modulo 2^64.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uintptr_t dictionary_shift() const noexcept {
+    return address_of(dictionary.data()) + dictionary.size() - address_of(data);
   }
 
   /// Writes a sequence that passed `check`, with the whole group. What precedes it must be visible.

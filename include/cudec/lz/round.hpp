@@ -1,6 +1,7 @@
 // Places a token per lane in the output: the fast path's counterpart of `output::check`.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
@@ -8,50 +9,102 @@
 #include <cudec/lz/extent.hpp>
 #include <cudec/lz/hops.hpp>
 #include <cudec/lz/output.hpp>
+#include <cudec/lz/sources.hpp>
 
 namespace cudec::detail::lz {
 
 /// How far some tokens reach.
 struct progress {
   std::uint32_t position; ///< In the input stretch.
-  extent placed;          ///< Past the queue's end.
+  extent placed;          ///< In the queue.
 };
 
-/// Puts the lanes' tokens in `queue` after `so_far`, and moves that on. Stops before the first
-/// token that is unreadable, is invalid or passes `room`, and returns how many it placed.
-template <class Warp, class Queue>
-CUDEC_DETAIL_INLINE std::uint32_t place_round(Warp warp, const found_token& token,
-                                              const std::uint8_t* origin, const output& out,
-                                              extent room, Queue& queue,
-                                              progress& so_far) noexcept {
-  const extent literals = extent::segment(token.literals);
-  const extent match = extent::segment(token.match);
-  const extent end = so_far.placed + extent{warp.inclusive_sum((literals + match).packed)};
-  const extent match_at = end - match;
-  const extent literals_at = match_at - literals;
+/// Puts the tokens of one stretch in a queue, which holds the end of `out`.
+template <class Grammar, class Queue>
+class placer {
+ public:
+  CUDEC_DETAIL_INLINE placer(const std::uint8_t* stretch, const output& out, Queue& queue) noexcept
+      : out_{out},
+        queue_{queue},
+        before_queue_{out.size - queue.end().bytes()},
+        most_bytes_{detail::min(queue.limit().bytes(), out.capacity - before_queue_)},
+        literal_distance_{queue.map().literal_distance(address_of(out.data) + before_queue_,
+                                                       address_of(stretch))} {}
 
-  const bool fits = token.readable && end.segments() <= room.segments() &&
-                    end.bytes() <= detail::min(room.bytes(), out.capacity - out.size);
-  const std::uint32_t before_match = out.size + match_at.bytes();
-  std::uint32_t accepted =
-      warp.ballot(fits && (token.match == 0 || token.offset - 1 < before_match));
-  std::uint64_t distance = token.offset;
-  if (!out.dictionary.empty() && queue.reaches(out.dictionary.data())) {
-    const bool inside = out.from_dictionary(before_match, token.match, distance);
-    accepted |= warp.ballot(fits && inside);
-  }
-  const std::uint32_t count = leading_lanes(accepted);
-  if (count == 0) return 0;
+  /// Puts each lane's consecutive `tokens` after `so_far`, and moves that on. Stops before the
+  /// first that is unreadable, is invalid or does not fit, and returns how many lanes have placed
+  /// all theirs.
+  template <class Warp, std::size_t Count>
+  CUDEC_DETAIL_INLINE std::uint32_t place_round(Warp warp, const found_token (&tokens)[Count],
+                                                progress& so_far) const noexcept {
+    extent size{};
+    CUDEC_DETAIL_UNROLL
+    for (const found_token& token : tokens) size = size + token.size<Grammar>();
+    extent at = so_far.placed + extent{warp.inclusive_sum(size.packed)} - size;
 
-  if (warp.rank() < count) {
-    if (token.literals != 0) {
-      queue.put(literals_at, address_of(out.data) - address_of(origin) +
-                                 (out.size + literals_at.bytes()) - token.literals_at);
+    spot spots[Count];
+    progress reached{};
+    CUDEC_DETAIL_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      spots[i] = check(tokens[i], at);
+      spots[i].is_good = spots[i].is_good && (i == 0 || spots[i - 1].is_good);
+      at = at + tokens[i].template size<Grammar>();
+      if (i == 0 || spots[i].is_good) reached = {tokens[i].end, at};
     }
-    if (token.match != 0) queue.put(match_at, distance);
+    const std::uint32_t whole = leading_lanes(warp.ballot(spots[Count - 1].is_good));
+    const std::uint32_t lanes =
+        Count == 1 ? whole : detail::min(whole + 1, leading_lanes(warp.ballot(spots[0].is_good)));
+    if (lanes == 0) return 0;
+
+    CUDEC_DETAIL_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      put(tokens[i], spots[i], warp.rank() < lanes && (Count == 1 || spots[i].is_good));
+    }
+    so_far = {warp.shuffle(reached.position, lanes - 1),
+              {warp.shuffle(reached.placed.packed, lanes - 1)}};
+    return whole;
   }
-  so_far = {warp.shuffle(token.end, count - 1), {warp.shuffle(end.packed, count - 1)}};
-  return count;
-}
+
+ private:
+  /// Where a token goes.
+  struct spot {
+    extent begin;
+    extent match_at;
+    std::uint32_t distance; ///< Of its match.
+    bool is_good;
+  };
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE spot check(const found_token& token,
+                                               extent begin) const noexcept {
+    const extent end = begin + token.size<Grammar>();
+    const extent match_at = has_one_part<Grammar> ? begin : end - extent::segment(token.match);
+    const std::uint32_t before_match = before_queue_ + match_at.bytes();
+    bool has_source = token.match == 0 || token.offset - 1 < before_match;
+    std::uint32_t distance = token.offset;
+    if (!out_.dictionary.empty() &&
+        out_.is_in_dictionary(before_match, token.offset, token.match)) {
+      has_source = true;
+      distance += source_map::in_dictionary;
+    }
+    const bool fits = end.packed <= queue_.limit().packed && end.bytes() <= most_bytes_;
+    return {begin, match_at, distance, token.readable && fits && has_source};
+  }
+
+  CUDEC_DETAIL_INLINE void put(const found_token& token, const spot& at, bool puts) const noexcept {
+    const std::uint32_t to_literals = literal_distance_ + at.begin.bytes() - token.literals_at;
+    if constexpr (has_one_part<Grammar>) {
+      if (puts) queue_.put(at.begin, token.match == 0 ? to_literals : at.distance);
+    } else {
+      if (puts && token.literals != 0) queue_.put(at.begin, to_literals);
+      if (puts && token.match != 0) queue_.put(at.match_at, at.distance);
+    }
+  }
+
+  const output& out_;
+  Queue& queue_;
+  std::uint32_t before_queue_; // the position of its byte 0, which may wrap below 0
+  std::uint32_t most_bytes_;
+  std::uint32_t literal_distance_; // from the stretch's byte 0 to the queue's
+};
 
 } // namespace cudec::detail::lz

@@ -53,26 +53,23 @@ struct token_list {
 /// Tokens as sources for the tile writer. `Plain` promises global memory and no dictionary.
 template <bool Plain>
 struct token_sources {
-  using slot = std::uint32_t;
   static constexpr bool global = Plain;
 
-  const slot* slots;
+  const std::uint32_t* slots;
   const output& out;
 
-  CUDEC_DETAIL_INLINE static std::uint32_t distance(slot each) noexcept {
-    return token{each}.offset();
+  CUDEC_DETAIL_INLINE static std::uint32_t distance(std::uint32_t slot) noexcept {
+    return token{slot}.offset();
   }
-  CUDEC_DETAIL_INLINE static std::uint32_t literal(slot each) noexcept {
-    return token{each}.value();
+  CUDEC_DETAIL_INLINE static std::uint32_t literal(std::uint32_t slot) noexcept {
+    return token{slot}.value();
   }
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint8_t load(std::uintptr_t address,
-                                                      std::uint32_t distance,
-                                                      std::uint32_t ahead) const noexcept {
-    if (!Plain && static_cast<std::uint32_t>(address - address_of(out.data)) + ahead < distance) {
-      address += address_of(out.dictionary.data()) + out.dictionary.size() - address_of(out.data);
-    }
-    return byte_at<Plain>(address - distance)[ahead];
+  [[nodiscard]] CUDEC_DETAIL_INLINE auto origins(std::uintptr_t tile) const noexcept {
+    return [this, tile](std::uint32_t /*distance*/, std::int32_t from) {
+      const bool is_before = static_cast<std::int64_t>(tile - address_of(out.data)) + from < 0;
+      return !Plain && is_before ? tile + out.dictionary_shift() : tile;
+    };
   }
 };
 

@@ -31,23 +31,29 @@ struct warp_finder {
   CUDEC_DETAIL_INLINE static bool place(Group group, const stretch& window, words<2> word,
                                         const output& out, Queue& queue, storage& memory,
                                         progress& end) noexcept {
+    // A lane places two segments in each round.
+    constexpr std::uint32_t lane_tokens = has_one_part<Grammar> ? 2 : 1;
     // A round that starts later finds too few tokens to be cheaper than the next window.
-    constexpr std::uint32_t last_round_start = 170;
+    constexpr std::uint32_t last_round_start = has_one_part<Grammar> ? 150 : 170;
 
     const auto warp = group.this_warp();
     build(warp, word, memory);
-    const extent room = queue.room();
+    const placer<Grammar, Queue> tokens{window.origin, out, queue};
     for (;;) {
-      const std::uint32_t position = memory.hops.advance(end.position, warp.rank());
-      const found_token token = read_short_at<Grammar>(memory.input, position, window.limit());
-      if (place_round(warp, token, window.origin, out, room, queue, end) != 32) break;
+      std::uint32_t position = memory.hops.template advance<lane_tokens>(end.position, warp.rank());
+      found_token own[lane_tokens];
+      CUDEC_DETAIL_UNROLL
+      for (found_token& token : own) {
+        token = read_short_at<Grammar>(memory.input, position, window.limit());
+        position = token.end % window_bytes;
+      }
+      if (tokens.place_round(warp, own, end) != 32) break;
       if (end.position > last_round_start) return true;
     }
     // The next window may take a token that this one's end, or a full queue, has cut off.
-    const bool wraps =
-        window.limit() == window_bytes && memory.hops.one.at[end.position] < end.position;
+    if (memory.hops.one.at[end.position] < end.position) return true;
     return end.position != window.first &&
-           (wraps || end.placed.bytes() + short_token_output > room.bytes());
+           end.placed.bytes() + short_token_output > queue.limit().bytes();
   }
 
  private:
