@@ -30,13 +30,14 @@ bool repeats(const thrust::device_vector<std::uint8_t>& data, const bytes& plain
 
 /// Decodes `count` copies of one block, which all read the same input.
 std::vector<cudec::result> decode_copies(const bytes& block, std::size_t count,
-                                         thrust::device_vector<std::uint8_t>& output) {
+                                         thrust::device_vector<std::uint8_t>& output,
+                                         std::uint32_t group_size = 0) {
   const thrust::device_vector<std::uint8_t> input = block;
   thrust::device_vector<cudec::result> results(count);
   check(lz4.decode(cudec::chunks(thrust::make_constant_iterator(raw(input)),
                                  thrust::make_constant_iterator(block.size()), count),
                    cudec::equal_chunks(raw(output), output.size(), output.size() / count),
-                   raw(results), nullptr));
+                   raw(results), {.group_size = group_size}, nullptr));
   return download(results);
 }
 
@@ -67,6 +68,38 @@ TEST_CASE("one chunk may decode to the limit and no further") {
         success(limit));
   output.resize(limit);
   CHECK(repeats(output, period));
+}
+
+TEST_CASE("short tokens may go on for longer than one source map reaches") {
+  constexpr std::size_t tokens = 1'400'000;
+  constexpr std::size_t size = tokens * 210 + 12;
+  static_assert(size > cudec::detail::lz::source_map::reach);
+  skip_without_memory(2 * size);
+  const bytes period{'a', 'b', 'c'};
+  const bytes block =
+      repeated(lz4_sequence(repeated(period, 33), 99, 111), tokens) + lz4_last(repeated(period, 4));
+  for (const std::uint32_t group_size : {32U, 64U, 512U, 1024U}) {
+    thrust::device_vector<std::uint8_t> output(size);
+    CHECK(decode_copies(block, 1, output, group_size).front() == success(size));
+    CHECK(repeats(output, period));
+  }
+}
+
+TEST_CASE("blocks can share a chunk whose result lies in the host's memory") {
+  skip_without_gpu();
+  random_source random{1};
+  const bytes plain = sample(texture::words, 300'000, random);
+  const thrust::device_vector<std::uint8_t> input =
+      lz4_format::reference().encode(plain, {}, encoders::usual).front();
+  thrust::device_vector<std::uint8_t> output(plain.size());
+  cudec::result* outcome = nullptr;
+  check(cudaMallocHost(&outcome, sizeof(*outcome)));
+  check(lz4.decode(cudec::equal_chunks(raw(input), input.size(), input.size()),
+                   cudec::equal_chunks(raw(output), output.size(), output.size()), outcome,
+                   nullptr));
+  CHECK(download(output) == plain);
+  CHECK(*outcome == success(plain.size()));
+  check(cudaFreeHost(outcome));
 }
 
 TEST_CASE("a batch may have a million chunks") {
