@@ -8,7 +8,7 @@ if(nvcomp_FOUND)
   target_compile_definitions(cudec_bench PRIVATE CUDEC_BENCH_NVCOMP)
   target_link_libraries(cudec_bench PRIVATE nvcomp::nvcomp nvcomp::nvcomp_cpu)
 else()
-  message(STATUS "nvCOMP 5.1 not found: the benchmark will have no peer and no GDeflate")
+  message(STATUS "nvCOMP 5.1 or later not found: the benchmark will have no peer and no GDeflate")
 endif()
 
 add_executable(cudec_bench_integers integers/filter.cu integers/lists.cu integers/main.cu

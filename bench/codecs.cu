@@ -2,6 +2,7 @@
 
 #include <cudec/c_api/byte_formats.hpp>
 #include <stdexcept>
+#include <tuple>
 
 #include "codecs.cuh"
 #include "encoders.hpp"
@@ -71,7 +72,8 @@ codec entry(const std::string& name, encoder encode) {
 
 std::vector<codec> all_codecs() {
   std::vector<codec> all{
-      entry<cudec::lz4_block>("lz4", encode_lz4),
+      entry<cudec::lz4_block>("lz4", encode_lz4<>),
+      entry<cudec::lz4_block>("lz4-hc", encode_lz4<true>),
       entry<cudec::snappy>("snappy", encode_snappy),
       entry<cudec::zstd>("zstd", encode_zstd<3>),
       entry<cudec::zstd>("zstd-19", encode_zstd<19>),
@@ -87,7 +89,9 @@ std::vector<codec> all_codecs() {
   all.push_back(entry<cudec::gdeflate>("gdeflate", encode_gdeflate));
   all.back().max_chunk_bytes = tile_bytes;
   all.push_back(entry<cudec::gdeflate_tiles>("gdeflate-tiles", encode_gdeflate_tiles));
-  for (codec& each : all) each.peer_decode = nvcomp_decoder(each.name);
+  for (codec& each : all) {
+    std::tie(each.peer_decode, each.peer_alignment) = nvcomp_decoder(each.name);
+  }
 #endif
   return all;
 }

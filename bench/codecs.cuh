@@ -33,6 +33,7 @@ struct codec {
   trial decode;
   trial decoded_sizes;
   trial peer_decode = nullptr;
+  std::size_t peer_alignment = 1;         ///< That it needs of buffers.
   std::size_t max_chunk_bytes = SIZE_MAX; ///< That `encode` takes.
 };
 

@@ -3,6 +3,7 @@
 
 #include <libdeflate.h>
 #include <lz4.h>
+#include <lz4hc.h>
 #include <snappy.h>
 #include <zstd.h>
 
@@ -19,16 +20,21 @@
 
 #ifdef CUDEC_BENCH_NVCOMP
 #include <nvcomp/native/gdeflate_cpu.h>
+#include <nvcomp/version.h>
 #endif
 
 namespace bench {
 
-inline bytes encode_lz4(std::span<const std::uint8_t> plain) {
+/// `High` takes the HC encoder, at its default level.
+template <bool High = false>
+bytes encode_lz4(std::span<const std::uint8_t> plain) {
   const auto size = static_cast<int>(plain.size());
   bytes block(static_cast<std::size_t>(LZ4_compressBound(size)));
-  const int written = LZ4_compress_default(reinterpret_cast<const char*>(plain.data()),
-                                           reinterpret_cast<char*>(block.data()), size,
-                                           static_cast<int>(block.size()));
+  const auto* const from = reinterpret_cast<const char*>(plain.data());
+  auto* const to = reinterpret_cast<char*>(block.data());
+  const auto room = static_cast<int>(block.size());
+  const int written = High ? LZ4_compress_HC(from, to, size, room, LZ4HC_CLEVEL_DEFAULT)
+                           : LZ4_compress_default(from, to, size, room);
   block.resize(static_cast<std::size_t>(written));
   return block;
 }
@@ -89,6 +95,10 @@ bytes encode_deflate(std::span<const std::uint8_t> plain) {
 }
 
 #ifdef CUDEC_BENCH_NVCOMP
+
+#if NVCOMP_VER_MAJOR >= 6
+namespace gdeflate = nvcomp::gdeflate;
+#endif
 
 inline constexpr std::size_t tile_bytes = gdeflate::nvcompGdeflateCPUCompressionMaxAllowedChunkSize;
 

@@ -95,7 +95,7 @@ class file_trials {
   file_trials(const sample& source, const file_settings& how)
       : plain_{source.data},
         how_{how},
-        bulk_{all_shapes().front(), source, encode_lz4},
+        bulk_{all_shapes().front(), source, encode_lz4<>},
         copies_{bulk_.decoded_bytes / sample_bytes} {}
 
   void independent_blocks(table& figures) {
@@ -133,7 +133,7 @@ class file_trials {
     figures.add("snappy-hadoop",
                 time<hadoop<cudec::snappy>>(hadoop_file(plain_, copies_, encode_snappy)));
     figures.add("lz4-hadoop",
-                time<hadoop<cudec::lz4_block>>(hadoop_file(plain_, copies_, encode_lz4)));
+                time<hadoop<cudec::lz4_block>>(hadoop_file(plain_, copies_, encode_lz4<>)));
   }
 
  private:

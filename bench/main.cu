@@ -62,7 +62,8 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
     const cost ours = run(format.decode);
     measured.add("cudec", speed(ours));
     measured.add("scratch_MiB", mebibytes(ours));
-    if (format.peer_decode != nullptr && !flags.no_peer) {
+    if (format.peer_decode != nullptr && format.peer_alignment <= batch.alignment &&
+        !flags.no_peer) {
       const cost theirs = run(format.peer_decode);
       measured.add("nvCOMP", speed(theirs));
       measured.add("nvCOMP_MiB", mebibytes(theirs));
@@ -83,7 +84,7 @@ void report_batches(const std::vector<sample>& corpus, const options& flags, rep
       if (std::ranges::max(batch.parts, {}, &part::bytes).bytes > format.max_chunk_bytes) continue;
       if (flags.suite == "batches") {
         report(measure(format, batch, corpus, flags));
-      } else if (has_encoder(format)) {
+      } else if (has_encoder(format) && batch.alignment > 1) {
         report(measure_encoding(format, batch, corpus, {flags.runs, flags.workspace, 0},
                                 !flags.no_peer));
       }

@@ -13,10 +13,18 @@
 #include <cstddef>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "codecs.cuh"
 #include "gpu.cuh"
 #include "workload.cuh"
+
+// nvCOMP 6 renamed the queries for scratch, and gave them a stream.
+#if NVCOMP_VER_MAJOR >= 6
+#define CUDEC_SCRATCH_QUERY(call) [](auto... shape) { return call##GetTempSize(shape..., nullptr); }
+#else
+#define CUDEC_SCRATCH_QUERY(call) call##GetTempSizeAsync
+#endif
 
 namespace bench {
 
@@ -51,60 +59,67 @@ cost time_nvcomp(workload& batch, std::size_t runs, Options options, ScratchQuer
 
 inline cost nvcomp_lz4(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedLZ4DecompressDefaultOpts,
-                     nvcompBatchedLZ4DecompressGetTempSizeAsync, nvcompBatchedLZ4DecompressAsync);
+                     CUDEC_SCRATCH_QUERY(nvcompBatchedLZ4Decompress),
+                     nvcompBatchedLZ4DecompressAsync);
 }
 
 inline cost nvcomp_snappy(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedSnappyDecompressDefaultOpts,
-                     nvcompBatchedSnappyDecompressGetTempSizeAsync,
+                     CUDEC_SCRATCH_QUERY(nvcompBatchedSnappyDecompress),
                      nvcompBatchedSnappyDecompressAsync);
 }
 
 inline cost nvcomp_zstd(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedZstdDecompressDefaultOpts,
-                     nvcompBatchedZstdDecompressGetTempSizeAsync, nvcompBatchedZstdDecompressAsync);
+                     CUDEC_SCRATCH_QUERY(nvcompBatchedZstdDecompress),
+                     nvcompBatchedZstdDecompressAsync);
 }
 
 inline cost nvcomp_deflate(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedDeflateDecompressDefaultOpts,
-                     nvcompBatchedDeflateDecompressGetTempSizeAsync,
+                     CUDEC_SCRATCH_QUERY(nvcompBatchedDeflateDecompress),
                      nvcompBatchedDeflateDecompressAsync);
 }
 
 inline cost nvcomp_gzip(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedGzipDecompressDefaultOpts,
-                     nvcompBatchedGzipDecompressGetTempSizeAsync, nvcompBatchedGzipDecompressAsync);
+                     CUDEC_SCRATCH_QUERY(nvcompBatchedGzipDecompress),
+                     nvcompBatchedGzipDecompressAsync);
 }
 
 inline cost nvcomp_gdeflate(workload& batch, const settings& how) {
   return time_nvcomp(batch, how.runs, nvcompBatchedGdeflateDecompressDefaultOpts,
-                     nvcompBatchedGdeflateDecompressGetTempSizeAsync,
+                     CUDEC_SCRATCH_QUERY(nvcompBatchedGdeflateDecompress),
                      nvcompBatchedGdeflateDecompressAsync);
 }
 
-/// The peer of one of the benchmark's codecs, or null.
-inline trial nvcomp_decoder(const std::string& name) {
-  if (name == "lz4") return nvcomp_lz4;
-  if (name == "snappy") return nvcomp_snappy;
-  if (name == "zstd" || name == "zstd-19") return nvcomp_zstd;
-  if (name == "deflate") return nvcomp_deflate;
-  if (name == "gzip" || name == "gzip-unverified") return nvcomp_gzip;
-  return name == "gdeflate" ? nvcomp_gdeflate : nullptr;
+/// The peer of one of the benchmark's codecs, or null, and the alignment that it needs.
+inline std::pair<trial, std::size_t> nvcomp_decoder(const std::string& name) {
+  if (name == "lz4" || name == "lz4-hc")
+    return {nvcomp_lz4, nvcompLZ4RequiredDecompressionAlignment};
+  if (name == "snappy") return {nvcomp_snappy, nvcompSnappyRequiredDecompressionAlignment};
+  if (name == "zstd" || name == "zstd-19")
+    return {nvcomp_zstd, nvcompZstdRequiredDecompressionAlignment};
+  if (name == "deflate") return {nvcomp_deflate, nvcompDeflateRequiredDecompressionAlignment};
+  if (name == "gzip" || name == "gzip-unverified")
+    return {nvcomp_gzip, nvcompGzipRequiredDecompressionAlignment};
+  if (name == "gdeflate") return {nvcomp_gdeflate, nvcompGdeflateRequiredDecompressionAlignment};
+  return {};
 }
 
-template <const auto& Options, auto Bound, auto ScratchQuery, auto Compress>
-cost time_nvcomp_encoder(const workload& batch, const settings& how, streams& out) {
+template <class Options, class Bound, class ScratchQuery, class Compress>
+cost time_nvcomp_encoder(const workload& batch, const settings& how, streams& out, Options options,
+                         Bound bound, ScratchQuery query, Compress compress) {
   std::size_t capacity = 0;
   std::size_t scratch_bytes = 0;
-  check(Bound(batch.max_chunk_bytes, Options, &capacity));
-  check(ScratchQuery(batch.count, batch.max_chunk_bytes, Options, &scratch_bytes,
-                     batch.decoded_bytes));
+  check(bound(batch.max_chunk_bytes, options, &capacity));
+  check(query(batch.count, batch.max_chunk_bytes, options, &scratch_bytes, batch.decoded_bytes));
   out.allocate(batch.count, capacity);
   thrust::device_vector<char> scratch(scratch_bytes);
   thrust::device_vector<nvcompStatus_t> statuses(batch.count);
   const double seconds = median_seconds(how.runs, [&] {
-    check(Compress(raw(batch.inputs), raw(batch.input_sizes), batch.max_chunk_bytes, batch.count,
-                   raw(scratch), scratch_bytes, raw(out.pointers), raw(out.sizes), Options,
+    check(compress(raw(batch.inputs), raw(batch.input_sizes), batch.max_chunk_bytes, batch.count,
+                   raw(scratch), scratch_bytes, raw(out.pointers), raw(out.sizes), options,
                    raw(statuses), nullptr));
   });
   return {seconds, scratch_bytes};
@@ -113,18 +128,27 @@ cost time_nvcomp_encoder(const workload& batch, const settings& how, streams& ou
 /// The peer of one of the three codecs that the benchmark encodes.
 inline encode_trial nvcomp_encoder(const std::string& name) {
   if (name == "lz4") {
-    return time_nvcomp_encoder<
-        nvcompBatchedLZ4CompressDefaultOpts, nvcompBatchedLZ4CompressGetMaxOutputChunkSize,
-        nvcompBatchedLZ4CompressGetTempSizeAsync, nvcompBatchedLZ4CompressAsync>;
+    return [](const workload& batch, const settings& how, streams& out) {
+      return time_nvcomp_encoder(batch, how, out, nvcompBatchedLZ4CompressDefaultOpts,
+                                 nvcompBatchedLZ4CompressGetMaxOutputChunkSize,
+                                 CUDEC_SCRATCH_QUERY(nvcompBatchedLZ4Compress),
+                                 nvcompBatchedLZ4CompressAsync);
+    };
   }
   if (name == "snappy") {
-    return time_nvcomp_encoder<
-        nvcompBatchedSnappyCompressDefaultOpts, nvcompBatchedSnappyCompressGetMaxOutputChunkSize,
-        nvcompBatchedSnappyCompressGetTempSizeAsync, nvcompBatchedSnappyCompressAsync>;
+    return [](const workload& batch, const settings& how, streams& out) {
+      return time_nvcomp_encoder(batch, how, out, nvcompBatchedSnappyCompressDefaultOpts,
+                                 nvcompBatchedSnappyCompressGetMaxOutputChunkSize,
+                                 CUDEC_SCRATCH_QUERY(nvcompBatchedSnappyCompress),
+                                 nvcompBatchedSnappyCompressAsync);
+    };
   }
-  return time_nvcomp_encoder<
-      nvcompBatchedZstdCompressDefaultOpts, nvcompBatchedZstdCompressGetMaxOutputChunkSize,
-      nvcompBatchedZstdCompressGetTempSizeAsync, nvcompBatchedZstdCompressAsync>;
+  return [](const workload& batch, const settings& how, streams& out) {
+    return time_nvcomp_encoder(batch, how, out, nvcompBatchedZstdCompressDefaultOpts,
+                               nvcompBatchedZstdCompressGetMaxOutputChunkSize,
+                               CUDEC_SCRATCH_QUERY(nvcompBatchedZstdCompress),
+                               nvcompBatchedZstdCompressAsync);
+  };
 }
 
 } // namespace bench

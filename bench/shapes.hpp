@@ -19,7 +19,8 @@ enum class content : std::uint8_t { corpus, zeros, random, columns };
 struct shape {
   std::string name;
   content data;
-  std::vector<part> parts; ///< Several parts are shuffled into one batch.
+  std::vector<part> parts;    ///< Several parts are shuffled into one batch.
+  std::size_t alignment = 16; ///< Of the compressed chunks. 16 suits every peer.
 };
 
 inline std::vector<shape> all_shapes() {
@@ -34,6 +35,7 @@ inline std::vector<shape> all_shapes() {
       {"small", content::corpus, {{256, 64 * kib}}},
       {"few", content::corpus, {few}},
       {"skewed", content::corpus, {bulk, few}},
+      {"odd", content::corpus, {{20'000, 50'001}}, 1},
       {"zeros", content::zeros, {bulk}},
       {"random", content::random, {bulk}},
       {"columns-bulk", content::columns, {bulk}},

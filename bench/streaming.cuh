@@ -84,7 +84,7 @@ inline table measure_streaming(const std::vector<sample>& corpus, std::size_t ru
 
   table measured{"lz4", "bulk from the host", bulk.parts.front().count, {}, {}, "compressed"};
   for (const sample& source : corpus) {
-    workload work{bulk, source, encode_lz4};
+    workload work{bulk, source, encode_lz4<>};
     measured.rows.push_back({source.name, {}});
     const auto speed = [&](double seconds) {
       return gigabytes_per_second(work.encoded_bytes, seconds);

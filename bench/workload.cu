@@ -59,8 +59,9 @@ std::vector<piece> cut(const shape& batch, const sample& source, encoder encode,
   return pieces;
 }
 
-/// Compressed chunks start on 16-byte boundaries, which suits every peer.
-constexpr std::size_t padded(std::size_t size) { return (size + 15) / 16 * 16; }
+constexpr std::size_t padded(std::size_t size, std::size_t alignment = 16) {
+  return (size + alignment - 1) / alignment * alignment;
+}
 
 } // namespace
 
@@ -72,7 +73,7 @@ workload::workload(const shape& batch, const sample& source, encoder encode) : p
   count = pieces.size();
   std::size_t input_bytes = 0;
   for (const piece& chunk : pieces) {
-    input_bytes += padded(chunk.encoded_size);
+    input_bytes += padded(chunk.encoded_size, batch.alignment);
     encoded_bytes += chunk.encoded_size;
     decoded_bytes += chunk.plain_size;
     max_chunk_bytes = std::max(max_chunk_bytes, chunk.plain_size);
@@ -86,8 +87,8 @@ workload::workload(const shape& batch, const sample& source, encoder encode) : p
     for (const piece& chunk : pieces) values.push_back(field(chunk));
     return values;
   };
-  inputs = column([next = raw(input_)](const piece& chunk) mutable -> const void* {
-    return std::exchange(next, next + padded(chunk.encoded_size));
+  inputs = column([&batch, next = raw(input_)](const piece& chunk) mutable -> const void* {
+    return std::exchange(next, next + padded(chunk.encoded_size, batch.alignment));
   });
   outputs = column([next = raw(output_)](const piece& chunk) mutable -> void* {
     return std::exchange(next, next + chunk.plain_size);
