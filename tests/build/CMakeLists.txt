@@ -51,14 +51,15 @@ set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
 add_test(NAME "it installs" COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
 set_tests_properties("it installs" PROPERTIES FIXTURES_SETUP installed)
 foreach(way find_package add_subdirectory FetchContent)
-  add_test(NAME "a project can use it through ${way}" COMMAND ${CMAKE_CTEST_COMMAND}
-    --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${CMAKE_CURRENT_BINARY_DIR}/${way}
-    --build-generator ${CMAKE_GENERATOR}
-    --build-options -DWAY=${way} -DCHECKOUT=${PROJECT_SOURCE_DIR} -DCMAKE_PREFIX_PATH=${prefix}
-                    -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER} -DCMAKE_CUDA_ARCHITECTURES=75
-    --test-command consumer)
+  add_test(NAME "a project can use it through ${way}"
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consume ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR} -DWAY=${way}
+            -DCHECKOUT=${PROJECT_SOURCE_DIR} -DCMAKE_PREFIX_PATH=${prefix}
+            -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER} -DCMAKE_CUDA_ARCHITECTURES=75)
 endforeach()
 set_tests_properties("a project can use it through find_package" PROPERTIES FIXTURES_REQUIRED installed)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/.git)
+  set_tests_properties("a project can use it through FetchContent" PROPERTIES DISABLED ON)
+endif()
 
 add_test(NAME "nvcc needs only the include folder"
          COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${include} -o nvcc_alone.o

@@ -8,7 +8,7 @@ elseif(WAY STREQUAL add_subdirectory)
   add_subdirectory(${CHECKOUT} cudec)
 else()
   include(FetchContent)
-  FetchContent_Declare(cudec SOURCE_DIR ${CHECKOUT})
+  FetchContent_Declare(cudec GIT_REPOSITORY file://${CHECKOUT} GIT_TAG HEAD)
   FetchContent_MakeAvailable(cudec)
 endif()
 
