@@ -172,12 +172,16 @@ class block_finder {
     for (words<2> before = hops.pack();;) {
       publish(warp, window.halts, before);
       hops.follow(window.halts);
-      const words<2> after = hops.pack();
-      if (warp.ballot(after.at[0] != before.at[0] || after.at[1] != before.at[1]) == 0) break;
-      before = after;
+      const words<2> now = hops.pack();
+      if (warp.ballot(now.at[0] != before.at[0] || now.at[1] != before.at[1]) == 0) break;
+      before = now;
     }
     hops.follow(window.exits);
     publish(warp, window.exits, hops.pack());
+  }
+
+  CUDEC_DETAIL_INLINE static std::uint32_t after(const found_token& token) noexcept {
+    return token.readable ? token.end : never;
   }
 
   /// Reads a token from the input itself.
@@ -222,8 +226,7 @@ class block_finder {
         from = entry = offered;
       } else if (hop == in_doubt) {
         // A token that may be false must not skip a window, whose progress it would undo.
-        const found_token token = read_carefully(base + window.halts.at[from - base]);
-        const std::uint32_t end = token.readable ? token.end : never;
+        const std::uint32_t end = after(read_carefully(base + window.halts.at[from - base]));
         if (lane < settled || end < base + 2 * window_bytes) from = end;
       }
       // A long token skips windows, which need not each take a round to pass its end on.
@@ -261,7 +264,7 @@ class block_finder {
       }
       listed_ += count;
       if (token.readable) size = size + token.size<Grammar>();
-      position = warp.shuffle(token.readable ? token.end : never, count - 1);
+      position = warp.shuffle(after(token), count - 1);
     }
     // A lane's share fits an extent, but their sum may not.
     const std::uint32_t bytes = warp.sum(size.bytes());

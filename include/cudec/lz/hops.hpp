@@ -84,7 +84,8 @@ struct hop_tables {
     const std::uint32_t steps = opaque((4U << count / 4) - 4 + count % 4);
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t step = 1 - Stride % 2; step < 2 + 31 * Stride / 4; ++step) {
-      const window_table& table = step == 0 ? one : step == 1 ? two : four;
+      const window_table& shorter = step == 0 ? one : two;
+      const window_table& table = step < 2 ? shorter : four;
       if ((steps >> step & 1) != 0) position = table.at[position];
     }
     return position;
