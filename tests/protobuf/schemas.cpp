@@ -97,6 +97,13 @@ TEST_CASE("protobuf: recursion that passes a limit is refused") {
   const pb::field right{"r", 2, message, field_label::optional, "Inner"};
   check_refusal({left}, "over 100 levels deep", {.max_recursion = UINT32_MAX});
   check_refusal({left, right}, "over 65,536 columns", {.max_recursion = 90});
+
+  // Fields that are not selected take no columns, but each level has its own rules for them.
+  std::vector<pb::field> wide{left};
+  for (std::int32_t i = 1; i < 8000; ++i) wide.push_back({std::to_string(i), 8 * i, int32});
+  std::string path = "inner";
+  for (int level = 0; level < 70; ++level) path += ".l";
+  check_refusal(wide, "too many fields", {.fields = {path + ".1"}});
 }
 
 TEST_CASE("protobuf: recursion is cut where the options say") {
@@ -115,6 +122,7 @@ TEST_CASE("protobuf: a bad descriptor set is refused with the cause") {
   check_descriptors(set_with(bytes{0x28, 12} + text(7, "\\9")), "M.f: a bad escape");
   check_descriptors(set_with({0x28, 5}, text(12, "editions") + bytes{0x70, 0xea, 7}),
                     "a.proto: neither");
+  check_descriptors(set_with({0x28, 5}, text(2, std::string(4096, 'p'))), "over 4,096 bytes");
   check_descriptors(set_with({0x28}), "M: not a binary FileDescriptorSet (truncated)");
   const std::string source = proto3_source;
   check_descriptors({source.begin(), source.end()}, "not a binary FileDescriptorSet");
@@ -122,6 +130,21 @@ TEST_CASE("protobuf: a bad descriptor set is refused with the cause") {
   bytes nested = text(1, "M");
   for (int depth = 0; depth < 1000; ++depth) nested = text(1, "M") + delimited(3, nested);
   check_descriptors(delimited(1, delimited(4, nested)), "over 100 levels deep");
+}
+
+TEST_CASE("protobuf: a field takes its default and its features from the descriptors") {
+  const auto field_of = [](const bytes& set) {
+    return pb::parse_descriptors(view(set)).messages.at(0).fields.at(0);
+  };
+  CHECK(field_of(set_with(bytes{0x28, 12} + text(7, R"(a\n\101\x42z)"))).default_value == "a\nABz");
+
+  // Edition 2023, with `features.(pb.cpp).legacy_closed_enum` for the file.
+  const auto edition_with = [](std::uint8_t closed) {
+    return text(12, "editions") + bytes{0x70, 0xe8, 7} +
+           delimited(8, delimited(50, delimited(1000, {8, closed})));
+  };
+  CHECK(field_of(set_with({0x28, 5}, edition_with(1))).closes_enum);
+  CHECK(!field_of(set_with({0x28, 5}, edition_with(0))).closes_enum);
 }
 
 TEST_CASE("protobuf: descriptor sets as other tools write them") {
