@@ -113,6 +113,8 @@ TEST_CASE("literals of any distribution get a Huffman code that saves bytes", "[
       with_counts(std::vector<std::size_t>(128, 20), 1, random), // one weight for all
       with_counts(std::vector<std::size_t>(64, 16), 4, random),
       with_counts(std::vector<std::size_t>(64, 256), 3, random),
+      with_counts({60, 3, 30, 8, 50, 15, 2, 40, 25, 6, 35}, 1, random), // weights as nibbles
+      with_counts({60, 3, 30, 8, 50, 15, 2, 40, 25, 6, 35, 20}, 1, random),
       with_counts({40, 40}, 1, random)};
   const std::vector<std::size_t> sizes = encoded_sizes(tested, inputs);
   for (std::size_t i = 0; i < inputs.size(); ++i) CHECK(sizes[i] < inputs[i].size());

@@ -62,6 +62,7 @@ void check_stored_form(framing frame) {
   CHECK(copy(noise) == success(noise.size()));
   CHECK(output == noise);
   CHECK(copy(bytes(100, 'a')).status != cudec::status::ok);
+  CHECK(copy(noise + bytes{1}).status == cudec::status::output_too_small);
 }
 
 // A batch decodes whatever this refuses, so there a fault would only cost time.

@@ -88,6 +88,13 @@ TEST_CASE("a plan gives every chunk to a usable group") {
   }
 }
 
+TEST_CASE("a batch needs no plan if each chunk can have a large group at once") {
+  CHECK(detail::obvious_group(h100, 132) == 0);
+  CHECK(detail::obvious_group(h100, 133) == 1);
+  CHECK(detail::obvious_group(h100, 265) == detail::no_group);
+  CHECK(detail::obvious_group(detail::force_group(h100, 32), 265) == group_count - 1);
+}
+
 TEST_CASE("a forced size takes the largest group within it, or else the smallest") {
   const auto forced = [](detail::hardware gpu, std::uint32_t threads) {
     return plan_for({{1000, kib}}, detail::force_group(gpu, threads));
