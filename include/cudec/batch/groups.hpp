@@ -143,12 +143,6 @@ void for_each_group(Visit visit) noexcept {
   }
 }
 
-/// Whether every GPU has room for the smallest group, so that no other way need be compiled.
-template <class Codec, class Job>
-concept always_has_group =
-    Job::template runs_on<Codec, warp> &&
-    tuned<Codec, Job, tuning::group_count - 1>::shared_bytes() <= tuning::least_shared_per_block;
-
 /// The groups that `Job` can run `Codec` with on this GPU, which may be none.
 template <class Codec, class Job>
 hardware find_groups(call& context, std::uint32_t group_size) noexcept {

@@ -96,7 +96,7 @@ status launch_job(const Codecs& codecs, const Job& job, result* results,
     launch_bundles(context, codecs, job, results, options);
   } else if constexpr (Job::template needs_group<codec>) {
     if (!launch_groups(context, batch, results, options.group_size)) {
-      if constexpr (!always_has_group<codec, Job>) launch_threads(context, batch, results);
+      launch_threads(context, batch, results);
     }
   } else {
     launch_threads(context, batch, results);

@@ -65,7 +65,6 @@ inline constexpr std::uint32_t most_crew_blocks = 8;
 /// better alone.
 inline constexpr std::uint32_t least_crew_share = 4;
 
-inline constexpr std::size_t least_shared_per_block = std::size_t{64} << 10;
 inline constexpr std::size_t most_shared_per_sm = std::size_t{228} << 10;
 
 /// How many blocks of a group, with `shared_bytes` each, a multiprocessor runs at once.
