@@ -18,12 +18,12 @@
 #include <cudec/matches/pieces.hpp>
 
 #ifdef __CUDACC__
-#include <cuda/atomic>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/runtime.hpp>
 #include <cudec/group/block.hpp>
 #include <cudec/group/collectives.hpp>
+#include <cudec/group/signals.hpp>
 #endif
 
 namespace cudec::detail {
@@ -44,9 +44,8 @@ struct baton {
 
 /// A call's scratch: this, a baton for each chunk, and a slot for each block.
 struct relay_board {
-  unsigned long long chunks_taken; ///< Beyond each block's first.
-  unsigned long long
-      moved[tuning::most_relay_blocks]; ///< From a block's first chunk to its latest.
+  unsigned long long chunks_taken;                ///< Beyond each block's first.
+  std::uint64_t moved[tuning::most_relay_blocks]; ///< From a block's first chunk to its latest.
 };
 
 /// A draft, and then the format's own scratch.
@@ -75,8 +74,6 @@ template <class Codecs, class Job>
 struct relay {
   using format = writer_t<codec_t<Codecs>>;
   using group = block<tuning::relay_threads>;
-  using counter = cuda::atomic_ref<std::uint32_t, cuda::thread_scope_device>;
-  using progress = cuda::atomic_ref<unsigned long long, cuda::thread_scope_device>;
 
   struct storage {
     matches::storage_with_table<format, group> work;
@@ -111,10 +108,7 @@ struct relay {
       if (!owns) return false;
       memory.index = gridDim.x + add_to_counter(board->chunks_taken, 1);
       owns = memory.index < count;
-      if (owns) {
-        progress{board->moved[blockIdx.x]}.store(memory.index - blockIdx.x,
-                                                 cuda::memory_order_relaxed);
-      }
+      if (owns) post(board->moved[blockIdx.x], memory.index - blockIdx.x);
     }
     return true;
   }
@@ -122,7 +116,7 @@ struct relay {
   __device__ bool try_piece(storage& memory) const {
     baton& shared = batons[memory.index];
     const std::uint32_t pieces = piece_count(memory.index);
-    const std::uint32_t piece = counter{shared.taken}.fetch_add(1, cuda::memory_order_relaxed);
+    const std::uint32_t piece = fetch_add<group>(shared.taken, 1);
     if (piece >= pieces) return false;
     memory.seen = {piece, 0, 0, 0};
     if (piece != 0) look(shared, memory.seen);
@@ -131,7 +125,7 @@ struct relay {
 
   /// Returns whether it is the turn of `seen.taken`, and if so reads the end of the stream.
   __device__ static bool look(baton& shared, baton& seen) {
-    seen.placed = counter{shared.placed}.load(cuda::memory_order_acquire);
+    seen.placed = acquire(shared.placed);
     if (seen.placed != seen.taken) return false;
     seen.pending = shared.pending;
     seen.size = shared.size;
@@ -141,7 +135,7 @@ struct relay {
   __device__ static void hand_on(baton& shared, std::uint32_t piece, const matches::stream& out) {
     shared.pending = out.pending;
     shared.size = out.size;
-    counter{shared.placed}.store(piece + 1, cuda::memory_order_release);
+    release(shared.placed, piece + 1);
   }
 
   /// Picks a chunk that has pieces left, if any has. Blocks spread evenly over those.
@@ -149,10 +143,9 @@ struct relay {
     std::size_t found = 0;
     std::uint32_t open = 0;
     for (std::uint32_t owner = group::rank(); owner < gridDim.x; owner += group::size) {
-      const std::size_t index =
-          owner + progress{board->moved[owner]}.load(cuda::memory_order_relaxed);
+      const std::size_t index = owner + peek(board->moved[owner]);
       if (index >= job.inputs.size()) continue;
-      const std::uint32_t taken = counter{batons[index].taken}.load(cuda::memory_order_relaxed);
+      const std::uint32_t taken = peek(batons[index].taken);
       if (max(taken, 1U) >= piece_count(index)) continue; // a lone piece is its owner's
       // Where a thread sees several, blocks differ in which they keep.
       if (open == 0 || (owner ^ blockIdx.x) / group::size % 2 == 0) found = index;

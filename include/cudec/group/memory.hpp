@@ -37,7 +37,7 @@ CUDEC_DETAIL_INLINE void set_bits(std::uint32_t& word, std::uint32_t bits) noexc
 #endif
 }
 
-/// Adds to a word that other threads of the group may be adding to, and returns what it held.
+/// Adds to a word that other threads, of any block, may be adding to, and returns what it held.
 template <class Group>
 CUDEC_DETAIL_INLINE std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t value) noexcept {
 #ifdef __CUDA_ARCH__
@@ -47,7 +47,7 @@ CUDEC_DETAIL_INLINE std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t v
   return (word += value) - value;
 }
 
-/// Raises a word that other threads of the group may be raising, if it is below `value`.
+/// Raises a word that other threads, of any block, may be raising, if it is below `value`.
 template <class Group>
 CUDEC_DETAIL_INLINE void raise_to(std::uint32_t& word, std::uint32_t value) noexcept {
 #ifdef __CUDA_ARCH__

@@ -6,7 +6,7 @@
 // 1. It maps its windows, and waits to learn where its first token and first byte are. It then
 //    measures its tokens, and tells the next leg the same.
 // 2. It traces its bytes (`sheet.hpp`), and waits until the earlier output is there. It then
-// writes.
+//    writes.
 //
 // A leg writes nothing and names no error before that turn, so the result is the careful path's.
 #pragma once
@@ -17,6 +17,8 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/group/crew.hpp>
+#include <cudec/group/memory.hpp>
+#include <cudec/group/signals.hpp>
 #include <cudec/lz/block_finder.hpp>
 #include <cudec/lz/hops.hpp>
 #include <cudec/lz/output.hpp>
@@ -93,9 +95,11 @@ class leg_runner {
 
   CUDEC_DETAIL_INLINE std::uint32_t draw() noexcept {
     // The first thread may still be handing on.
-    if (block_.rank() == Crew::size - 1) memory_.seen.draws.word = block_.board->draws.fetch_add(1);
+    if (block_.rank() == Crew::size - 1) {
+      memory_.seen.draws = fetch_add<Crew>(block_.board->draws, 1);
+    }
     block_.sync();
-    return leg_ = memory_.seen.draws.word % crew_board::draw_limit;
+    return leg_ = memory_.seen.draws % crew_board::draw_limit;
   }
 
   /// Returns, after a barrier, once the first thread finds that `has_come()`.
@@ -107,14 +111,14 @@ class leg_runner {
   }
 
   CUDEC_DETAIL_INLINE std::uint64_t await_reached(std::uint32_t at_least) noexcept {
-    auto& seen = memory_.seen.reached.word;
-    await([&] { return (seen = block_.board->reached.load()) >> 32 >= at_least; });
+    auto& seen = memory_.seen.reached;
+    await([&] { return (seen = peek(block_.board->reached)) >> 32 >= at_least; });
     return seen;
   }
 
   CUDEC_DETAIL_INLINE std::uint32_t await_finished(std::uint32_t at_least) noexcept {
-    auto& seen = memory_.seen.finished.word;
-    await([&] { return (seen = block_.board->finished.acquire()) >= at_least; });
+    auto& seen = memory_.seen.finished;
+    await([&] { return (seen = acquire(block_.board->finished)) >= at_least; });
     return seen;
   }
 
@@ -122,9 +126,9 @@ class leg_runner {
   CUDEC_DETAIL_INLINE void announce(std::uint32_t next_token, std::uint32_t size) noexcept {
     owes_position_ = false;
     if (block_.rank() != 0) return;
-    block_.board->reached.store(std::uint64_t{next_token} << 32 | size);
+    post(block_.board->reached, std::uint64_t{next_token} << 32 | size);
     const std::uint32_t next_leg = detail::min((next_token - head_) / stretch::bytes, last_);
-    if (next_leg > leg_ + 1) block_.board->draws.raise_to(next_leg);
+    if (next_leg > leg_ + 1) raise_to<Crew>(block_.board->draws, next_leg);
   }
 
   CUDEC_DETAIL_INLINE void run_leg() noexcept {
@@ -144,7 +148,7 @@ class leg_runner {
     if (owes_position_) announce(next_token, out_.size);
     block_.sync();
     if (has_turn_ && block_.rank() == 0) {
-      block_.board->finished.release(next_token + static_cast<std::uint32_t>(broken));
+      release(block_.board->finished, next_token + static_cast<std::uint32_t>(broken));
     }
   }
 
