@@ -96,7 +96,8 @@ status launch_job(const Codecs& codecs, const Job& job, result* results,
     launch_bundles(context, codecs, job, results, options);
   } else if constexpr (Job::template needs_group<codec>) {
     if (!launch_groups(context, batch, results, options.group_size)) {
-      launch_threads(context, batch, results);
+      // Every GPU has room for a warp of the LZ engine, so that needs no kernel to fall back on.
+      if constexpr (!is_lz_stream<codec>) launch_threads(context, batch, results);
     }
   } else {
     launch_threads(context, batch, results);

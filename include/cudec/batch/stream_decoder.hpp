@@ -9,6 +9,7 @@
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/batch/streaming/pipeline.hpp>
 #include <cudec/batch/streaming/waves.hpp>
+#include <cudec/batch/tuning.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
@@ -71,7 +72,7 @@ class stream_decoder {
  private:
   using input_view = detail::streaming::host_view<const void>;
   using output_view = detail::streaming::host_view<void>;
-  using pipeline = detail::streaming::pipeline;
+  using pipeline = detail::streaming::pipeline<detail::tuning::transfer_team>;
 
   status run(input_view inputs, output_view outputs, result* results, std::size_t count,
              detail::streaming::destination to) noexcept;

@@ -40,6 +40,9 @@ struct first_failure {
   [[nodiscard]] bool ok() const noexcept { return outcome == status::ok; }
 };
 
+/// `Team` threads carry a small chunk. As a template, it adds no kernel to a file that never
+/// streams.
+template <std::uint32_t Team>
 class lane {
  public:
   [[nodiscard]] std::size_t device_bytes() const noexcept { return device_bytes_; }
@@ -100,7 +103,7 @@ class lane {
                                reinterpret_cast<void**>(words + 2 * count), words + 3 * count};
     // If the kernel only fills the arrays, the next wave's copies need not wait for it.
     auto* const carrier = carries ? uploads : stream_.get();
-    if (check.ok()) check(transfer(upload_wave<tuning::transfer_team>, carrier, arrays));
+    if (check.ok()) check(transfer(upload_wave<Team>, carrier, arrays));
     follow(uploads, stream_.get());
     if (!check.ok()) return check.outcome;
 
@@ -113,7 +116,7 @@ class lane {
                        batch.to == destination::nowhere ? nullptr : &outputs, decoded, options,
                        stream_.get()));
     if (check.ok() && batch.to == destination::host) {
-      check(transfer(download_wave<tuning::transfer_team>, stream_.get(), decoded));
+      check(transfer(download_wave<Team>, stream_.get(), decoded));
     }
     check(cudaMemcpyAsync(results(), decoded, count * sizeof(result), cudaMemcpyDeviceToHost,
                           stream_.get()));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cudec/batch/runtime.hpp>
 #include <cudec/batch/streaming/lane.hpp>
 #include <cudec/batch/streaming/waves.hpp>
@@ -12,11 +13,15 @@
 
 namespace cudec::detail::streaming {
 
+template <std::uint32_t Team>
 class pipeline;
 
 #ifdef __CUDACC__
 
+template <std::uint32_t Team>
 class pipeline {
+  using lane = streaming::lane<Team>;
+
  public:
   /// Nothing is in flight when it returns, whatever the status.
   [[nodiscard]] status run(const request& batch) noexcept {
