@@ -4,7 +4,7 @@
 //    Hops halt at a token that leaves the window or whose size is in doubt.
 // 2. One warp chains those maps, and reads the doubtful tokens on the way carefully.
 // 3. Each warp lists and measures its tokens, learns from the others where they go, and places
-// them.
+//    them.
 //
 // Every step is bounded by the stretch's size, whatever its bytes.
 #pragma once
@@ -70,7 +70,42 @@ class block_finder {
   CUDEC_DETAIL_INLINE block_finder(Group group, const stretch& input, storage& memory) noexcept
       : group_{group}, memory_{memory}, stretch_{input}, index_{group.warp_index()} {}
 
-  CUDEC_DETAIL_INLINE void map(words<2> word) noexcept { map_window(word); }
+  CUDEC_DETAIL_INLINE void map(words<2> input) noexcept {
+    const auto warp = group_.this_warp();
+    const std::uint32_t first = group_.rank() * lane_bytes;
+    auto& window = memory_.windows[index_];
+    store_words(memory_.input + first, input);
+    group_.sync();
+
+    const words<2> sizes = guess_sizes<Grammar>(input, memory_.input[first + lane_bytes]);
+    const std::uint32_t here = warp.rank() * lane_bytes * ones;
+    words<2> single{};
+    words<2> exits{}; // only read where hops halt
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < 2; ++i) {
+      const std::uint32_t places = 0x0302'0100 + 4 * i * ones;
+      const std::uint32_t ends = (sizes.at[i] & 127 * ones) + places;
+      const std::uint32_t unsure = doubts(sizes.at[i], ends, first, 4 * i);
+      const std::uint32_t low = (ends & 127 * ones) + (here & 127 * ones);
+      const std::uint32_t next = low ^ (here & 128 * ones);
+      const std::uint32_t halts = ((unsure | (low & here & 128 * ones)) >> 7) * 255;
+      single.at[i] = (next & ~halts) | ((here + places) & halts);
+      exits.at[i] = next | (unsure >> 7) * in_doubt;
+    }
+    publish(warp, window.exits, exits);
+    lane_entries hops = window.hops.build(warp, single);
+
+    // Doubles the hops until all have halted: six times at most.
+    for (words<2> before = hops.pack();;) {
+      publish(warp, window.halts, before);
+      hops.follow(window.halts);
+      const words<2> now = hops.pack();
+      if (warp.ballot(now.at[0] != before.at[0] || now.at[1] != before.at[1]) == 0) break;
+      before = now;
+    }
+    hops.follow(window.exits);
+    publish(warp, window.exits, hops.pack());
+  }
 
   /// Finds the tokens from the one at `first`.
   CUDEC_DETAIL_INLINE void measure(std::uint32_t first) noexcept {
@@ -141,43 +176,6 @@ class block_finder {
       tops |= ((same & 127 * ones) + ones) & same;
     }
     return tops & 128 * ones;
-  }
-
-  CUDEC_DETAIL_INLINE void map_window(words<2> input) noexcept {
-    const auto warp = group_.this_warp();
-    const std::uint32_t first = group_.rank() * lane_bytes;
-    auto& window = memory_.windows[index_];
-    store_words(memory_.input + first, input);
-    group_.sync();
-
-    const words<2> sizes = guess_sizes<Grammar>(input, memory_.input[first + lane_bytes]);
-    const std::uint32_t here = warp.rank() * lane_bytes * ones;
-    words<2> single{};
-    words<2> exits{}; // only read where hops halt
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < 2; ++i) {
-      const std::uint32_t places = 0x0302'0100 + 4 * i * ones;
-      const std::uint32_t ends = (sizes.at[i] & 127 * ones) + places;
-      const std::uint32_t unsure = doubts(sizes.at[i], ends, first, 4 * i);
-      const std::uint32_t low = (ends & 127 * ones) + (here & 127 * ones);
-      const std::uint32_t next = low ^ (here & 128 * ones);
-      const std::uint32_t halts = ((unsure | (low & here & 128 * ones)) >> 7) * 255;
-      single.at[i] = (next & ~halts) | ((here + places) & halts);
-      exits.at[i] = next | (unsure >> 7) * in_doubt;
-    }
-    publish(warp, window.exits, exits);
-    lane_entries hops = window.hops.build(warp, single);
-
-    // Doubles the hops until all have halted: six times at most.
-    for (words<2> before = hops.pack();;) {
-      publish(warp, window.halts, before);
-      hops.follow(window.halts);
-      const words<2> now = hops.pack();
-      if (warp.ballot(now.at[0] != before.at[0] || now.at[1] != before.at[1]) == 0) break;
-      before = now;
-    }
-    hops.follow(window.exits);
-    publish(warp, window.exits, hops.pack());
   }
 
   CUDEC_DETAIL_INLINE static std::uint32_t after(const found_token& token) noexcept {

@@ -44,7 +44,7 @@ class gather : public segment_queue<Group, segment_storage<Group::size>> {
  public:
   CUDEC_DETAIL_INLINE gather(Group group, std::uint8_t* output, source_map map,
                              storage& memory) noexcept
-      : segment_queue<Group, storage>{group, output, map, memory}, group_{group}, memory_{memory} {
+      : segment_queue<Group, storage>{group, output, map, memory} {
     this->start();
   }
 
@@ -55,13 +55,9 @@ class gather : public segment_queue<Group, segment_storage<Group::size>> {
     portion ready = this->held();
     if (!all) ready.end -= ready.end % tile_storage<Group::size>::tile_bytes;
     if (ready.end <= ready.begin) return;
-    const std::uint32_t starts = write_portion(group_, ready, this->map(), memory_);
-    if (!all) this->drop(ready.end, starts, memory_);
+    const std::uint32_t starts = write_portion(this->group(), ready, this->map(), this->memory());
+    if (!all) this->drop(ready.end, starts, this->memory());
   }
-
- private:
-  Group group_;
-  storage& memory_;
 };
 
 /// Stands in for the gather when only the size is wanted.

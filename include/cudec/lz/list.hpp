@@ -175,19 +175,13 @@ class list_writer {
     const std::uint32_t match_at = begin + (through - before).bytes();
     const std::uint32_t offset = memory_.offsets[own];
 
-    std::uint32_t distance = offset;
-    bool has_source = offset - 1 < out_.size + match_at;
-    if (!out_.dictionary.empty() &&
-        out_.is_in_dictionary(out_.size + match_at, offset, end - match_at)) {
-      has_source = true;
-      distance += source_map::in_dictionary;
-    }
+    const auto source = source_map::locate(out_, out_.size + match_at, offset, end - match_at);
     const extent room = queue.limit() - queue.end();
     const bool bytes_fit = end <= min(room.bytes(), capacity - out_.size);
     const bool segments_fit = rank + through.segments() < room.segments();
     const bool is_short = end - begin < long_bytes && offset < source_map::offset_limit;
     const bool has_literals = through.bytes() <= literals_left_;
-    const bool can_go = has_source && has_literals && is_short && bytes_fit && segments_fit;
+    const bool can_go = source.exists && has_literals && is_short && bytes_fit && segments_fit;
     const std::uint32_t count = min(count_leading(group_, can_go, memory_.sums), last + 1);
 
     if (group_.rank() < count) {
@@ -196,7 +190,7 @@ class list_writer {
                   queue.map().literal_distance(address_of(out_.data) + out_.size + begin,
                                                address_of(literals_) + before.bytes()));
       }
-      queue.put(queue.end() + extent::of(match_at, rank + through.segments()), distance);
+      queue.put(queue.end() + extent::of(match_at, rank + through.segments()), source.distance);
     }
     queue.advance_to(queue.end() + advance(count));
     return count != 0;

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/group/memory.hpp>
@@ -13,6 +12,7 @@
 #include <cudec/lz/hops.hpp>
 #include <cudec/lz/output.hpp>
 #include <cudec/lz/queue.hpp>
+#include <cudec/lz/rows.hpp>
 #include <cudec/lz/sources.hpp>
 #include <cudec/lz/warp_finder.hpp>
 
@@ -75,11 +75,7 @@ class pair_finder {
       std::uint32_t end, const pair_storage::queue& queue) const noexcept {
     std::uint32_t count = 0;
     if (128 * warp_.rank() < end) {
-      const words<4> bitmap = load_words<4>(queue.tiles.starts + 4 * warp_.rank());
-      CUDEC_DETAIL_UNROLL
-      for (const std::uint32_t bits : bitmap.at) {
-        count += static_cast<std::uint32_t>(cuda::std::popcount(bits));
-      }
+      count = count_starts(load_words<4>(queue.tiles.starts + 4 * warp_.rank()));
     }
     return warp_.sum(count);
   }

@@ -91,6 +91,10 @@ class segment_queue {
     clear_starts(first_word);
   }
 
+ protected:
+  [[nodiscard]] CUDEC_DETAIL_INLINE Group group() const noexcept { return group_; }
+  [[nodiscard]] CUDEC_DETAIL_INLINE Storage& memory() const noexcept { return *memory_; }
+
  private:
   /// Clears the bitmap, but for a first word per thread.
   CUDEC_DETAIL_INLINE void clear_starts(std::uint32_t first_word) noexcept {

@@ -78,16 +78,11 @@ class placer {
                                                extent begin) const noexcept {
     const extent end = begin + token.size<Grammar>();
     const extent match_at = has_one_part<Grammar> ? begin : end - extent::segment(token.match);
-    const std::uint32_t before_match = before_queue_ + match_at.bytes();
-    bool has_source = token.match == 0 || token.offset - 1 < before_match;
-    std::uint32_t distance = token.offset;
-    if (!out_.dictionary.empty() &&
-        out_.is_in_dictionary(before_match, token.offset, token.match)) {
-      has_source = true;
-      distance += source_map::in_dictionary;
-    }
+    const auto source =
+        source_map::locate(out_, before_queue_ + match_at.bytes(), token.offset, token.match);
+    const bool has_source = token.match == 0 || source.exists;
     const bool fits = end.packed <= queue_.limit().packed && end.bytes() <= most_bytes_;
-    return {begin, match_at, distance, token.readable && fits && has_source};
+    return {begin, match_at, source.distance, token.readable && fits && has_source};
   }
 
   CUDEC_DETAIL_INLINE void put(const found_token& token, const spot& at, bool puts) const noexcept {

@@ -4,6 +4,7 @@
 // segment and a bit per byte that starts one, a lane finds its byte's slot by counting bits.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <cuda/std/bit>
 #include <cudec/core/config.hpp>
@@ -17,6 +18,15 @@ inline constexpr std::uint32_t tile_rows = 8;
 
 /// What a thread holds of a tile: a word for each of its rows.
 using column = std::uint32_t[tile_rows];
+
+template <std::size_t Count>
+CUDEC_DETAIL_INLINE std::uint32_t count_starts(const words<Count>& bitmap) noexcept {
+  std::uint32_t count = 0;
+  CUDEC_DETAIL_UNROLL
+  for (const std::uint32_t bits : bitmap.at)
+    count += static_cast<std::uint32_t>(cuda::std::popcount(bits));
+  return count;
+}
 
 /// Goes through tiles in order. Slot n belongs to the bytes with n starts at or before them.
 template <class Group>
@@ -79,11 +89,7 @@ class row_reader {
     } else {
       const auto warp = group_.this_warp();
       std::uint32_t in_warp = 0; // lane i counts for warp i
-      if (warp.rank() < warps) {
-        const words<tile_rows> starts = starts_of(tile, warp.rank());
-        CUDEC_DETAIL_UNROLL
-        for (const std::uint32_t bits : starts.at) in_warp += count(bits);
-      }
+      if (warp.rank() < warps) in_warp = count_starts(starts_of(tile, warp.rank()));
       segments_ += warp.sum(in_warp);
       return before_tile + warp.sum(warp.rank() < warp_ ? in_warp : 0);
     }

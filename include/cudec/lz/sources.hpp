@@ -36,6 +36,23 @@ struct source_map {
             out.dictionary_shift() + in_dictionary, global && out.dictionary.empty()};
   }
 
+  struct match_source {
+    bool exists; ///< Wholly in the output, or wholly in the dictionary.
+    std::uint32_t distance;
+  };
+
+  /// Of a match that begins at position `at` of `out`.
+  CUDEC_DETAIL_INLINE static match_source locate(const output& out, std::uint32_t at,
+                                                 std::uint32_t offset,
+                                                 std::uint32_t match) noexcept {
+    match_source source{offset - 1 < at, offset};
+    if (!out.dictionary.empty() && out.is_in_dictionary(at, offset, match)) {
+      source.exists = true;
+      source.distance += in_dictionary;
+    }
+    return source;
+  }
+
   /// The distance of literals that go from one address to another.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t literal_distance(
       std::uintptr_t to, std::uintptr_t from) const noexcept {
