@@ -27,8 +27,9 @@ target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
-  emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp emulated/subjects.cpp
-  emulated/teams.cpp emulated/wide_copies.cpp emulated/work.cpp emulated/zstd.cpp
+  emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp emulated/stored.cpp
+  emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp emulated/work.cpp
+  emulated/zstd.cpp
   unit/chains.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
   unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/tickets.cpp
   unit/waves.cpp unit/zstd.cpp)

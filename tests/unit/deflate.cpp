@@ -47,31 +47,6 @@ TEMPLATE_TEST_CASE("max_encoded_bytes covers the Deflate family's encoders", "",
   }
 }
 
-template <class Codec>
-void check_stored_form(framing frame) {
-  using form = cudec::detail::stored_form<Codec>;
-  static_assert(form::value);
-  const bytes noise = random_source{1}.noise(70'000);
-  bytes output(noise.size());
-  const auto copy = [&](const bytes& plain) {
-    const bytes stream = compress(plain, frame);
-    typename form::template storage<cudec::thread> memory;
-    return form::copy(Codec{}, cudec::thread{}, {stream.data(), stream.size()},
-                      {output.data(), output.size()}, memory);
-  };
-  CHECK(copy(noise) == success(noise.size()));
-  CHECK(output == noise);
-  CHECK(copy(bytes(100, 'a')).status != cudec::status::ok);
-  CHECK(copy(noise + bytes{1}).status == cudec::status::output_too_small);
-}
-
-// A batch decodes whatever this refuses, so there a fault would only cost time.
-TEST_CASE("a stored form copies noise, and refuses coded blocks") {
-  check_stored_form<cudec::deflate>(framing::none);
-  check_stored_form<cudec::zlib>(framing::zlib);
-  check_stored_form<cudec::gzip>(framing::gzip);
-}
-
 TEST_CASE("a GDeflate page has the limit") {
   const auto of_size = [](std::size_t size) {
     std::vector tokens(size / 65'536, match(65'536, 1, dialect::gdeflate));

@@ -50,12 +50,6 @@ struct tuned {
   }
 };
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
-inline constexpr std::uint32_t threads_per_sm = 1024;
-#else
-inline constexpr std::uint32_t threads_per_sm = 1536; // or more
-#endif
-
 /// Where the GPU holds fewer blocks, each may have more registers.
 template <class Tuned>
 inline constexpr std::uint32_t blocks_per_sm =

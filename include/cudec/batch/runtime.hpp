@@ -19,6 +19,12 @@ namespace cudec::detail {
 
 inline constexpr std::uint32_t items_per_block = 256;
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+inline constexpr std::uint32_t threads_per_sm = 1024;
+#else
+inline constexpr std::uint32_t threads_per_sm = 1536; // or more
+#endif
+
 /// The block's dynamic shared memory, as an array.
 template <class T>
 __device__ T* dynamic_shared() {

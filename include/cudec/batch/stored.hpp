@@ -19,7 +19,6 @@
 #include <cudec/group/block.hpp>
 #include <cudec/group/collectives.hpp>
 #include <cudec/group/copy.hpp>
-#include <cudec/group/memory.hpp>
 #include <cudec/group/warp.hpp>
 
 namespace cudec::detail {
@@ -35,12 +34,18 @@ struct chunk_pair {
   }
 };
 
+template <class Codecs>
+inline constexpr tuning::stored_block copier_of = tuning::stored_block_of<codec_t<Codecs>>;
+
 /// Each block takes `each` chunks, at most a warp's worth. Those that it leaves get a failure.
 template <class Codecs, class Job>
-__global__ void __launch_bounds__(tuning::stored_threads, 2)
+__global__ void __launch_bounds__(copier_of<Codecs>.threads,
+                                  min(copier_of<Codecs>.blocks_per_sm,
+                                      threads_per_sm / copier_of<Codecs>.threads))
     copy_stored(const __grid_constant__ Codecs codecs, const __grid_constant__ Job job,
                 std::uint32_t each, result* results) {
-  using group = block<tuning::stored_threads>;
+  constexpr tuning::stored_block tuned = copier_of<Codecs>;
+  using group = block<tuned.threads>;
   using form = stored_form<codec_t<Codecs>>;
   __shared__ typename form::template storage<group> memory;
   __shared__ chunk_pair pairs[warp::size];
@@ -64,8 +69,7 @@ __global__ void __launch_bounds__(tuning::stored_threads, 2)
     const auto nth = static_cast<std::uint32_t>(cuda::std::countr_zero(left));
     const const_byte_span input = span_of(pairs[nth].input);
     const byte_span output = span_of(pairs[nth].output);
-    // The memory then works on while this block reads headers, and its neighbour sums a checksum.
-    prefetch_range(group{}, input, 0, group::size * line_bytes);
+    prefetch_range(group{}, input, 0, tuned.prefetch_bytes);
     const result outcome =
         form::copy(codec_at(codecs, first + nth), group{}, input, output, memory);
     if (group::rank() == 0) results[first + nth] = held_to(job.exact, output.size(), outcome);
@@ -93,7 +97,7 @@ auto copy_stored_chunks([[maybe_unused]] call& context, [[maybe_unused]] const C
     const std::size_t count = job.inputs.size();
     const auto each = static_cast<std::uint32_t>(
         min<std::size_t>(max<std::size_t>(count / tuning::ample_stored_blocks, 1), warp::size));
-    context.launch(copy_stored<Codecs, Job>, {parts_of(count, each), tuning::stored_threads, 0},
+    context.launch(copy_stored<Codecs, Job>, {parts_of(count, each), copier_of<Codecs>.threads, 0},
                    codecs, job, each, results);
     return uncopied<Job>{job, results};
   } else {

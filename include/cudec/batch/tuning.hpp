@@ -116,9 +116,21 @@ CUDEC_HOST_DEVICE constexpr speed speed_at(bottleneck limit, std::uint32_t index
 /// A batch is not sorted if every chunk can have a group of this size or more at once.
 inline constexpr std::uint32_t ample_threads = 512;
 
-/// A block that copies stored chunks has this many threads. It looks at one chunk, or at up to a
-/// warp's worth where that still leaves this many blocks.
-inline constexpr std::uint32_t stored_threads = 512;
+/// A block that copies stored chunks.
+struct stored_block {
+  std::uint32_t threads;
+  std::uint32_t blocks_per_sm;
+  std::uint32_t prefetch_bytes; ///< Of a chunk, before its headers are read.
+};
+
+/// Few enough blocks that a checksum finds their output in the L2 cache.
+template <class Codec>
+inline constexpr stored_block stored_block_of{512, 2, 64 << 10};
+/// It sums as it copies. Many small blocks hide the serial end of each CRC.
+template <>
+inline constexpr stored_block stored_block_of<cudec::gzip>{128, 10, 2 << 10};
+
+/// Such a block looks at one chunk, or at up to a warp's worth where that still leaves this many.
 inline constexpr std::size_t ample_stored_blocks = 16384;
 
 /// A smaller chunk would leave most of such a block idle.

@@ -28,6 +28,10 @@ class crc {
     std::uint32_t remainder;
   };
 
+  /// In `crc_copier.hpp`.
+  template <class Group>
+  class copier;
+
   /// On the calling thread alone.
   [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t of_few(const_byte_span bytes) noexcept {
     return ~add_bytes(~0U, bytes);
@@ -41,9 +45,7 @@ class crc {
     const aligned_parts parts{bytes};
     std::uint32_t remainder = add_bytes(~0U, parts.head);
     if (!parts.body.empty()) {
-      memory.row[group.rank()] = remainder_of(team_of(group), fold(group, parts.body, remainder));
-      remainder = from_first_team(group, memory.remainder,
-                                  [&](auto team) { return reduce(team, memory.row); });
+      remainder = remainder_of_row(group, group.rank(), fold(group, parts.body, remainder), memory);
     }
     group.sync();
     return ~add_bytes(remainder, parts.tail);
@@ -145,6 +147,16 @@ class crc {
       for (std::uint32_t i = 0; i < 4; ++i) sum.at[i] ^= next.at[i];
     }
     return sum;
+  }
+
+  /// Each thread has the `vector` at one `place` of the row. Ends with a barrier.
+  template <class Group>
+  CUDEC_DETAIL_INLINE static std::uint32_t remainder_of_row(Group group, std::uint32_t place,
+                                                            words<4> vector,
+                                                            storage<Group>& memory) noexcept {
+    memory.row[place] = remainder_of(team_of(group), vector);
+    return from_first_team(group, memory.remainder,
+                           [&](auto team) { return reduce(team, memory.row); });
   }
 
   template <class Team>

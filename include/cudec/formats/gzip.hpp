@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cudec/checksum/crc32.hpp>
+#include <cudec/checksum/crc_copier.hpp>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
@@ -64,6 +65,19 @@ CUDEC_DETAIL_INLINE cause skip_header(const_byte_span& input, bool verify_checks
   return cause::none;
 }
 
+/// Moves `input` past the trailer of a member of `size` bytes, whose CRC is `checksum()`.
+template <class Checksum>
+CUDEC_DETAIL_INLINE cause read_trailer(const_byte_span& input, std::uint32_t size,
+                                       bool verify_checksum, Checksum checksum) noexcept {
+  byte_reader reader{input};
+  std::uint32_t stated_checksum = 0;
+  std::uint32_t stated_size = 0;
+  if (!reader.read(stated_checksum) || !reader.read(stated_size)) return cause::truncated;
+  input = reader.rest();
+  if (verify_checksum && checksum() != stated_checksum) return cause::checksum_mismatch;
+  return stated_size == size ? cause::none : cause::size_mismatch;
+}
+
 /// Tape and disk formats fill their last block with zeros.
 template <class Group>
 CUDEC_DETAIL_INLINE bool is_padding(Group group, const_byte_span bytes) noexcept {
@@ -73,9 +87,9 @@ CUDEC_DETAIL_INLINE bool is_padding(Group group, const_byte_span bytes) noexcept
   return !any_of(group, bits != 0);
 }
 
-template <class Group, class StreamStorage>
+template <class Group>
 union member_storage {
-  StreamStorage stream;
+  deflate::stream_storage<Group> stream;
   crc32::storage<Group> checksum;
 };
 
@@ -88,7 +102,7 @@ struct gzip {
   bool verify_checksum = true;
 
   template <class Group>
-  using storage = detail::gzip::member_storage<Group, detail::deflate::stream_storage<Group>>;
+  using storage = detail::gzip::member_storage<Group>;
 
   /// Of one member with no optional field.
   [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
@@ -112,24 +126,28 @@ struct gzip {
  private:
   friend detail::stored_form<gzip>;
 
-  template <bool Write, class Group, class Storage>
-  CUDEC_DETAIL_INLINE cause read_member(Group group, const_byte_span& input,
-                                        detail::lz::output& out, Storage& memory) const noexcept {
-    cause broken = detail::gzip::skip_header(input, verify_checksum);
+  /// Reads all of a member that follows its header.
+  template <bool Write, class Group>
+  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, detail::lz::output& out,
+                                      storage<Group>& memory) const noexcept {
+    const cause broken = detail::deflate::inflate<Write>(group, input, out, memory.stream);
     if (broken != cause::none) return broken;
-    broken = detail::deflate::inflate<Write>(group, input, out, memory.stream);
-    if (broken != cause::none) return broken;
+    return detail::gzip::read_trailer(input, out.size, Write && verify_checksum, [&] {
+      return detail::crc32::of(group, {out.data, out.size}, memory.checksum);
+    });
+  }
 
-    byte_reader trailer{input};
-    std::uint32_t checksum = 0;
-    std::uint32_t size = 0;
-    if (!trailer.read(checksum) || !trailer.read(size)) return cause::truncated;
-    input = trailer.rest();
-    if (Write && verify_checksum &&
-        detail::crc32::of(group, {out.data, out.size}, memory.checksum) != checksum) {
-      return cause::checksum_mismatch;
-    }
-    return size == out.size ? cause::none : cause::size_mismatch;
+  /// The same for stored blocks alone, which are summed as they are copied.
+  template <bool Write, class Group>
+    requires Write
+  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, detail::lz::output& out,
+                                      detail::crc32::storage<Group>& memory) const noexcept {
+    detail::crc32::copier<Group> copier{group, out.data, input};
+    const cause broken = detail::deflate::read_stored_stream(
+        input, out, [&](const_byte_span bytes) { copier.append(bytes); });
+    if (broken != cause::none) return broken;
+    return detail::gzip::read_trailer(input, out.size, verify_checksum,
+                                      [&] { return copier.checksum(memory); });
   }
 
   template <bool Write, class Group, class Storage>
@@ -139,7 +157,8 @@ struct gzip {
     std::uint64_t total = 0;
     do {
       auto out = Write ? output::into(bytes.subspan(total), {}) : output::nowhere({});
-      const cause broken = read_member<Write>(group, input, out, memory);
+      cause broken = detail::gzip::skip_header(input, verify_checksum);
+      if (broken == cause::none) broken = read_body<Write>(group, input, out, memory);
       if (broken != cause::none) return failure(broken);
       total += out.size;
     } while (!input.empty() && input[0] != 0);
@@ -150,7 +169,7 @@ struct gzip {
 template <>
 struct detail::stored_form<gzip> : std::true_type {
   template <class Group>
-  using storage = gzip::member_storage<Group, deflate::stored_storage<Group>>;
+  using storage = crc32::storage<Group>;
 
   template <class Group>
   CUDEC_DETAIL_INLINE static result copy(const cudec::gzip& codec, Group group,

@@ -13,10 +13,11 @@
 
 namespace cudec::detail::deflate {
 
-/// Reads a stored block, from the byte after its first three bits.
-template <bool Write, class Group>
-[[nodiscard]] CUDEC_DETAIL_INLINE cause copy_block(Group group, byte_reader& reader,
-                                                   lz::output& out) noexcept {
+/// Reads a stored block, from the byte after its first three bits. `append(bytes)` writes its bytes
+/// at the end of `out`, once they are known to fit.
+template <class Append>
+[[nodiscard]] CUDEC_DETAIL_INLINE cause read_stored_block(byte_reader& reader, lz::output& out,
+                                                          Append append) noexcept {
   std::uint32_t lengths = 0;
   if (!reader.read(lengths)) return cause::truncated;
   if (lengths >> 16 != (~lengths & 0xffff)) return cause::invalid_stored_length;
@@ -24,9 +25,37 @@ template <bool Write, class Group>
   const_byte_span stored;
   if (!reader.take(count, stored)) return cause::truncated;
   if (const cause broken = out.check_room(count); broken != cause::none) return broken;
-  if constexpr (Write) copy_bytes(group, out.data + out.size, stored.data(), count);
+  append(stored);
   out.size += count;
   return cause::none;
+}
+
+/// Moves `input` past a stream. Any block that is not stored is a failure.
+template <class Append>
+[[nodiscard]] CUDEC_DETAIL_INLINE cause read_stored_stream(const_byte_span& input, lz::output& out,
+                                                           Append append) noexcept {
+  for (bool is_final = false; !is_final;) {
+    if (input.empty() || static_cast<block_type>(input[0] / 2 % 4) != block_type::stored) {
+      return cause::truncated;
+    }
+    is_final = input[0] % 2 != 0;
+    byte_reader reader{input.subspan(1)};
+    if (const cause broken = read_stored_block(reader, out, append); broken != cause::none) {
+      return broken;
+    }
+    input = reader.rest();
+  }
+  return cause::none;
+}
+
+/// The plain `append` for `out`.
+template <bool Write, class Group>
+CUDEC_DETAIL_INLINE auto append_to(Group group, const lz::output& out) noexcept {
+  return [=, &out]([[maybe_unused]] const_byte_span bytes) {
+    if constexpr (Write)
+      copy_bytes(group, out.data + out.size, bytes.data(),
+                 static_cast<std::uint32_t>(bytes.size()));
+  };
 }
 
 /// Stands in for `stream_storage`, which it is far smaller than.
@@ -35,23 +64,12 @@ struct stored_storage {
   scan_storage<Group> sums;
 };
 
-/// As with `stream_storage`, but any block that is not stored is a failure.
+/// As with `stream_storage`, but for a stream of stored blocks.
 template <bool Write, class Group>
 [[nodiscard]] CUDEC_DETAIL_INLINE cause inflate(Group group, const_byte_span& input,
                                                 lz::output& out,
                                                 stored_storage<Group>& /*memory*/) noexcept {
-  for (bool is_final = false; !is_final;) {
-    if (input.empty() || static_cast<block_type>(input[0] / 2 % 4) != block_type::stored) {
-      return cause::truncated;
-    }
-    is_final = input[0] % 2 != 0;
-    byte_reader reader{input.subspan(1)};
-    if (const cause broken = copy_block<Write>(group, reader, out); broken != cause::none) {
-      return broken;
-    }
-    input = reader.rest();
-  }
-  return cause::none;
+  return read_stored_stream(input, out, append_to<Write>(group, out));
 }
 
 } // namespace cudec::detail::deflate

@@ -81,7 +81,7 @@ class stream_decoder {
 
   CUDEC_DETAIL_INLINE cause read_stored() noexcept {
     byte_reader reader{rest()};
-    const cause broken = copy_block<Write>(group_, reader, out_);
+    const cause broken = read_stored_block(reader, out_, append_to<Write>(group_, out_));
     stream_.position = 8 * (stream_.input.size() - reader.remaining());
     return broken;
   }
