@@ -6,7 +6,7 @@ namespace test {
 namespace {
 
 TEST_CASE("a thousand chunks of each kind of column decode") {
-  require_columns_decoded(each_subject(is_lz), 16'384);
+  require_columns_decoded<16'384>(each_subject(is_lz));
 }
 
 } // namespace

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "conformance/host_executor.hpp"
 #include "gpu/device_tasks.cuh"
@@ -8,7 +7,7 @@ namespace test {
 namespace {
 
 /// After each output. compute-sanitizer does better with none: it also sees loads.
-std::size_t guard_bytes() { return std::getenv("CUDEC_EXACT_ALLOCATIONS") != nullptr ? 0 : 64; }
+std::size_t guard_bytes() { return exact_allocations() ? 0 : 64; }
 
 enum class direction : std::uint8_t { scatter, gather };
 
