@@ -68,6 +68,21 @@ TEST_CASE("chunks encode on each side of the end of a piece", "[reduced][long]")
   encoded_sizes(tested, inputs);
 }
 
+TEST_CASE("runs encode that end around the place where only one match is followed further") {
+  const subject tested = each_subject(finds_matches);
+  random_source random{8};
+  std::vector<bytes> inputs;
+  for (const std::size_t stop : {9216U, 15'360U}) { // a step past each size of tile
+    for (const std::size_t size : {stop - 1, stop, stop + 1, stop + 4, stop + 700}) {
+      inputs.push_back(periodic(random.between(1, 40), size, random) + random.noise(50));
+      // Here it begins in the tile's last row.
+      const bytes first = periodic(300, stop - 1100, random);
+      inputs.push_back(first + bytes(size - first.size()) + first);
+    }
+  }
+  for (const std::size_t size : encoded_sizes(tested, inputs)) CHECK(size < 2000);
+}
+
 TEST_CASE("a chunk of several pieces fits exactly, or says that it does not", "[reduced][long]") {
   const subject tested = each_subject(finds_matches);
   random_source random{4};

@@ -134,8 +134,7 @@ class finder {
         segment<Effort> own{memory_.segments[min(index, Effort.tile_segments - 1)], at};
         if (at < end) own.parse(input_, covered);
         if (first % warp::size == 0) row_reach_ = covered;
-        close(team_of(group_), own);
-        take(trim(own));
+        take(trim(own, close(own, end)));
       }
     }
     group_.sync();
@@ -155,36 +154,54 @@ class finder {
     group_.sync();
   }
 
-  /// Finds the ends of the open matches in a row of 32 segments, in order, and passes over those
-  /// that an earlier one covers. So a long run costs each row of a tile one pass.
+  /// Finds the ends of the open matches, and returns how far the threads' matches reach.
+  ///
+  /// Every row may be in the same run. So they stop a little past the tile, which ends at `end`,
+  /// and only the first match that gets there goes on. It covers the others.
+  CUDEC_DETAIL_INLINE sums<std::uint32_t> close(segment<Effort>& own, std::uint32_t end) noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t stop = min(end + step_bytes, input_.limit);; stop = input_.limit) {
+      close_row(team_of(group_), own, stop);
+      const auto reaches = scan_highest(group_, own.last.end, memory_.scans);
+      if (reaches.total != stop || stop == input_.limit || reach_ >= stop) return reaches;
+      own.is_open = own.last.end == stop && reaches.before != stop;
+      row_reach_ = min(row_reach_, stop - 1);
+    }
+  }
+
+  /// Follows the open matches of a row of 32 segments, in order, and passes over those that an
+  /// earlier one covers.
   template <class Team>
-  CUDEC_DETAIL_INLINE void close(Team team, segment<Effort>& own) noexcept {
+  CUDEC_DETAIL_INLINE void close_row(Team team, segment<Effort>& own, std::uint32_t stop) noexcept {
     CUDEC_DETAIL_NO_UNROLL
     while (const std::uint32_t lanes =
                ballot_team(team, own.is_open && own.last.end > row_reach_)) {
       const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(lanes));
       row_reach_ = follow(team, shuffle_team(team, own.last.end, lane),
-                          shuffle_team(team, own.last.offset, lane));
+                          shuffle_team(team, own.last.offset, lane), stop);
       if (team.rank() == lane) own.last.end = row_reach_;
     }
   }
 
-  /// The end of a match that has come as far as `at`.
+  /// The end of a match that has come as far as `at`, or else `stop`.
   template <class Team>
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t follow(Team team, std::uint32_t at,
-                                                         std::uint32_t offset) const noexcept {
+                                                         std::uint32_t offset,
+                                                         std::uint32_t stop) const noexcept {
     CUDEC_DETAIL_NO_UNROLL
     for (at += team.rank() * vector_bytes;; at += Team::size * vector_bytes) {
-      const std::uint32_t equal = at < input_.limit ? equal_bytes(input_.compare(at, offset)) : 0;
+      const std::uint32_t equal = at < stop ? equal_bytes(input_.compare(at, offset)) : 0;
       if (const std::uint32_t ends = ballot_team(team, equal != vector_bytes); ends != 0) {
         const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(ends));
-        return min(shuffle_team(team, at + equal, lane), input_.limit);
+        return min(shuffle_team(team, at + equal, lane), stop);
       }
+      // In a long run, each turn would otherwise wait for the GPU's slowest memory.
+      if (Team::size > 1 && at + tile_bytes < input_.end) prefetch(input_.data + at + tile_bytes);
     }
   }
 
-  CUDEC_DETAIL_INLINE share<Effort> trim(const segment<Effort>& own) noexcept {
-    const auto reaches = scan_highest(group_, own.last.end, memory_.scans);
+  CUDEC_DETAIL_INLINE share<Effort> trim(const segment<Effort>& own,
+                                         sums<std::uint32_t> reaches) noexcept {
     const std::uint32_t entry = max(reach_, reaches.before);
     reach_ = max(reach_, reaches.total);
 
