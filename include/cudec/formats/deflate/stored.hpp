@@ -52,9 +52,10 @@ template <class Append>
 template <bool Write, class Group>
 CUDEC_DETAIL_INLINE auto append_to(Group group, const lz::output& out) noexcept {
   return [=, &out]([[maybe_unused]] const_byte_span bytes) {
-    if constexpr (Write)
+    if constexpr (Write) {
       copy_bytes(group, out.data + out.size, bytes.data(),
                  static_cast<std::uint32_t>(bytes.size()));
+    }
   };
 }
 
