@@ -50,13 +50,16 @@ template <class Append>
 
 /// The plain `append` for `out`.
 template <bool Write, class Group>
-CUDEC_DETAIL_INLINE auto append_to(Group group, const lz::output& out) noexcept {
-  return [=, &out]([[maybe_unused]] const_byte_span bytes) {
-    if constexpr (Write) {
+CUDEC_DETAIL_INLINE auto append_to([[maybe_unused]] Group group,
+                                   [[maybe_unused]] const lz::output& out) noexcept {
+  if constexpr (Write) {
+    return [=, &out](const_byte_span bytes) {
       copy_bytes(group, out.data + out.size, bytes.data(),
                  static_cast<std::uint32_t>(bytes.size()));
-    }
-  };
+    };
+  } else {
+    return [](const_byte_span /*bytes*/) {};
+  }
 }
 
 /// Stands in for `stream_storage`, which it is far smaller than.
