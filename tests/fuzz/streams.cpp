@@ -11,6 +11,7 @@
 #include "conformance/contract.hpp"
 #include "emulated/executors.hpp"
 #include "emulated/spread.hpp"
+#include "emulated/stored.hpp"
 #include "formats/all.hpp"
 
 namespace test {
@@ -32,6 +33,19 @@ executor executor_for([[maybe_unused]] bool descending) {
   }
 }
 
+/// The pass over stored chunks gives up on any other as `truncated`, and else agrees with the host.
+template <class Codec>
+bool copies_wrongly(const Codec& codec, const task& chunk, const outcome& on_host) {
+  if constexpr (cudec::detail::stored_form<Codec>::value) {
+    const outcome copied = copy_stored<fibers<group, thread_order::ascending>>(codec, chunk);
+    if (!copied.stayed_inside) return true;
+    if (copied.decoded == cudec::failure(cudec::cause::truncated)) return false;
+    return copied.decoded != on_host.decoded || copied.output != on_host.output;
+  } else {
+    return false;
+  }
+}
+
 void fuzz(const std::uint8_t* settings, const bytes& stream) {
   const oracle reference = format::reference();
   const bool descending = (settings[0] & 1) != 0;
@@ -45,9 +59,12 @@ void fuzz(const std::uint8_t* settings, const bytes& stream) {
   }
 
   const executor run = executor_for<group>(descending);
-  const std::string_view broken =
-      breach(reference, tasks.front(), dictionary, run(tasks, dictionary).front(),
-             host_batch::run<format>(tasks, dictionary).front());
+  const outcome on_host = host_batch::run<format>(tasks, dictionary).front();
+  std::string_view broken =
+      breach(reference, tasks.front(), dictionary, run(tasks, dictionary).front(), on_host);
+  if (copies_wrongly(format::codec(dictionary), tasks.front(), on_host)) {
+    broken = "its pass over stored chunks does not agree with the host";
+  }
   if (broken.empty()) return;
   std::cerr << "The decoder broke the contract: " << broken << '\n';
   std::abort();
