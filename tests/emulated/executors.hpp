@@ -19,11 +19,16 @@
 namespace test {
 
 /// Storage that holds junk, because it must need no initialising.
-template <class Codec, class Group, operation Op = operation::decode>
-auto junk_storage() {
-  auto storage = std::make_unique<storage_for<Op, Codec, Group>>();
+template <class Storage>
+auto junk() {
+  auto storage = std::make_unique<Storage>();
   std::memset(storage.get(), 0xdb, sizeof(*storage));
   return storage;
+}
+
+template <class Codec, class Group, operation Op = operation::decode>
+auto junk_storage() {
+  return junk<storage_for<Op, Codec, Group>>();
 }
 
 /// What `call(thread)` returns on every thread of an emulated grid.

@@ -1,5 +1,5 @@
-// The pass over stored Deflate chunks, on groups. A batch decodes whatever that pass refuses, so no
-// other test would notice a checksum that it gets wrong.
+// The pass over stored Deflate chunks, on groups. A batch decodes whatever that pass refuses, which
+// would hide a checksum that it gets wrong.
 #include "emulated/stored.hpp"
 
 #include <catch2/catch_template_test_macros.hpp>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cudec/cudec.hpp>
-#include <memory>
 
 #include "emulated/executors.hpp"
 
@@ -20,7 +19,7 @@ outcome copy_stored(const Codec& codec, const task& chunk) {
       [&](auto group, storage& memory) {
         return form::copy(codec, group, input.span(), output.span(), memory);
       },
-      [] { return std::make_unique<storage>(); });
+      junk<storage>);
   return make_outcome(result, result, output.span());
 }
 

@@ -35,9 +35,12 @@ executor executor_for([[maybe_unused]] bool descending) {
 
 /// The pass over stored chunks gives up on any other as `truncated`, and else agrees with the host.
 template <class Codec>
-bool copies_wrongly(const Codec& codec, const task& chunk, const outcome& on_host) {
+bool copies_wrongly(const Codec& codec, const task& chunk, const outcome& on_host,
+                    [[maybe_unused]] bool descending) {
   if constexpr (cudec::detail::stored_form<Codec>::value) {
-    const outcome copied = copy_stored<fibers<group, thread_order::ascending>>(codec, chunk);
+    const outcome copied = descending
+                               ? copy_stored<fibers<group, thread_order::descending>>(codec, chunk)
+                               : copy_stored<fibers<group, thread_order::ascending>>(codec, chunk);
     if (!copied.stayed_inside) return true;
     if (copied.decoded == cudec::failure(cudec::cause::truncated)) return false;
     return copied.decoded != on_host.decoded || copied.output != on_host.output;
@@ -62,7 +65,7 @@ void fuzz(const std::uint8_t* settings, const bytes& stream) {
   const outcome on_host = host_batch::run<format>(tasks, dictionary).front();
   std::string_view broken =
       breach(reference, tasks.front(), dictionary, run(tasks, dictionary).front(), on_host);
-  if (copies_wrongly(format::codec(dictionary), tasks.front(), on_host)) {
+  if (copies_wrongly(format::codec(dictionary), tasks.front(), on_host, descending)) {
     broken = "its pass over stored chunks does not agree with the host";
   }
   if (broken.empty()) return;
