@@ -27,9 +27,9 @@ target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
-  emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp emulated/stored.cpp
-  emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp emulated/work.cpp
-  emulated/zstd.cpp
+  emulated/head_start.cpp emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp
+  emulated/stored.cpp emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
+  emulated/work.cpp emulated/zstd.cpp
   unit/chains.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
   unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/tickets.cpp
   unit/waves.cpp unit/zstd.cpp)
@@ -39,8 +39,8 @@ catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 
 add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
-  gpu/device_tasks.cu gpu/encoders.cu gpu/in_kernel.cu gpu/instances.cu gpu/large_arrays.cu
-  gpu/mutations.cu gpu/scale.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
+  gpu/device_tasks.cu gpu/encoders.cu gpu/head_start.cu gpu/in_kernel.cu gpu/instances.cu
+  gpu/large_arrays.cu gpu/mutations.cu gpu/scale.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_byte_formats)
 if(nvcomp_FOUND AND nvcomp_VERSION_MAJOR EQUAL 5)
   target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)

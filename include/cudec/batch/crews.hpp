@@ -70,11 +70,11 @@ __global__ void __launch_bounds__(crew_block::size, 1)
   }
 }
 
+/// The results of its chunks must be zeros.
 template <class Batch>
 void launch_crews(call& context, std::uint32_t multiprocessors, const Batch& batch, result* results,
                   schedule sorted) noexcept {
   const std::size_t count = batch.job.inputs.size();
-  context.clear(results, count);
   context.launch(crew_per_chunk<Batch>,
                  {min<std::size_t>(count * tuning::most_crew_blocks, 2 * multiprocessors),
                   crew_block::size, sizeof(crew_memory<typename Batch::codec>)},

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cudec/batch/crews.hpp>
+#include <cudec/batch/head_start.hpp>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/per_chunk.hpp>
 #include <cudec/batch/plan.hpp>
@@ -37,6 +38,8 @@ struct tuned {
   static constexpr std::uint32_t groups_per_block = row.groups_per_block;
   static constexpr std::uint32_t block_threads = row.threads * groups_per_block;
   static constexpr bool is_crew = Index == 0 && limit_of<Codec, Job> == tuning::bottleneck::tokens;
+  static constexpr bool may_start_ahead =
+      row.threads == warp::size && limit_of<Codec, Job> == tuning::bottleneck::tokens;
   using group = std::conditional_t<row.threads == warp::size, warp, block<row.threads>>;
 
   /// A group's shared memory.
@@ -86,7 +89,8 @@ struct equipped {
 /// Each group starts on the chunk of its own number, then pulls the next that nobody has.
 template <class Tuned, class Batch>
 __global__ void __launch_bounds__(Tuned::block_threads, blocks_per_sm<Tuned>)
-    group_per_chunk(const __grid_constant__ Batch batch, result* results, schedule sorted) {
+    group_per_chunk(const __grid_constant__ Batch batch, result* results, schedule sorted,
+                    [[maybe_unused]] bool is_head_start) {
   using group = typename Tuned::group;
   constexpr std::uint32_t per_block = Tuned::groups_per_block;
   assume_flat_block();
@@ -94,6 +98,9 @@ __global__ void __launch_bounds__(Tuned::block_threads, blocks_per_sm<Tuned>)
   auto& memory = dynamic_shared<typename Tuned::memory>()[in_block];
 
   const std::uint32_t number = blockIdx.x * per_block + in_block;
+  if constexpr (Tuned::may_start_ahead) {
+    if (is_head_start && !starts_ahead(warp{}, batch.job, batch.job.inputs.size(), number)) return;
+  }
   std::size_t groups = gridDim.x * per_block;
   std::size_t slot = 0;
   if constexpr (Batch::needs_scratch) {
@@ -167,9 +174,29 @@ void launch_schedule(call& context, const hardware& gpu, const equipped<Codecs, 
                          tuning::resident_blocks(Tuned::row, Tuned::shared_bytes(), shared_per_sm));
       }
       context.launch(group_per_chunk<Tuned, equipped<Codecs, Job>>,
-                     {blocks, Tuned::block_threads, Tuned::shared_bytes()}, batch, results, sorted);
+                     {blocks, Tuned::block_threads, Tuned::shared_bytes()}, batch, results, sorted,
+                     false);
     }
   });
+}
+
+/// Clears the results, and gives the batch a head start if that may pay. Returns the chunks that
+/// are left.
+template <class Codecs, class Job>
+unstarted<Job> launch_head_start(call& context, const hardware& gpu,
+                                 const equipped<Codecs, Job>& batch, result* results) noexcept {
+  using warps = tuned<codec_t<Codecs>, Job, tuning::group_count - 1>;
+  const std::size_t count = batch.job.inputs.size();
+  const std::size_t wave = gpu.resident(warps::index);
+  context.clear(results, count);
+  if (context.workspace().data == nullptr && gpu.has(warps::index) && count >= wave &&
+      count <= tuning::most_head_start_waves * wave) {
+    context.launch(
+        group_per_chunk<warps, equipped<Codecs, Job>>,
+        {parts_of(count, warps::groups_per_block), warps::block_threads, warps::shared_bytes()},
+        batch, results, schedule{}, true);
+  }
+  return {batch.job, results};
 }
 
 } // namespace cudec::detail

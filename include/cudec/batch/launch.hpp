@@ -49,17 +49,26 @@ bool launch_groups(call& context, equipped<Codecs, Job> batch, result* results,
   if (gpu.usable_groups == 0) return false;
 
   const std::size_t count = batch.job.inputs.size();
+  constexpr bool of_tokens = limit_of<codec, Job> == tuning::bottleneck::tokens;
   schedule sorted{};
   if constexpr (equipped<Codecs, Job>::needs_scratch) {
+    static_assert(!of_tokens, "crews need their results cleared");
     sorted = allocate_schedule(context, count);
     batch.allocate_pool(context);
     gpu.pool_bytes = batch.pool.bytes;
     fill_schedule(context, sorted, count, batch, gpu);
   } else if (const std::uint32_t obvious = obvious_group(gpu, count); obvious != no_group) {
     gpu.usable_groups = 1U << obvious;
+    if (of_tokens && obvious == 0) context.clear(results, count); // for crews
   } else {
-    // The copies come first, so that the GPU works while the host allocates.
-    const auto rest = copy_stored_chunks(context, batch.codecs, batch.job, results);
+    // What needs no schedule comes first, so that the GPU works while the host allocates.
+    const auto rest = [&] {
+      if constexpr (of_tokens) {
+        return launch_head_start(context, gpu, batch, results);
+      } else {
+        return copy_stored_chunks(context, batch.codecs, batch.job, results);
+      }
+    }();
     sorted = allocate_schedule(context, count);
     fill_schedule(context, sorted, count, rest, gpu);
   }

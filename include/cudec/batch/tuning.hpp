@@ -116,6 +116,15 @@ CUDEC_HOST_DEVICE constexpr speed speed_at(bottleneck limit, std::uint32_t index
 /// A batch is not sorted if every chunk can have a group of this size or more at once.
 inline constexpr std::uint32_t ample_threads = 512;
 
+/// A head start is for a batch that fills the GPU with warps, up to this many times. In a longer
+/// one, warps that pull their chunks gain more than the wait for scratch costs.
+inline constexpr std::size_t most_head_start_waves = 8;
+
+/// Its chunks have up to the first times the mean work. The mean is at least the second times the
+/// mean step from one chunk to the next.
+inline constexpr std::uint32_t most_over_mean = 2;
+inline constexpr std::uint32_t mean_over_step = 8;
+
 /// A block that copies stored chunks.
 struct stored_block {
   std::uint32_t threads;
