@@ -1,5 +1,5 @@
 // The contract of docs/errors.md, for every format on every executor. The tests tagged [reduced]
-// are small enough for compute-sanitizer's slowest tool.
+// are small enough for compute-sanitizer, and for its racecheck unless they are also [long].
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <set>

@@ -22,7 +22,7 @@ std::string sha256(const bytes& data) {
   return text.str();
 }
 
-TEST_CASE("files from other implementations decode", "[reduced]") {
+TEST_CASE("files from other implementations decode", "[reduced][long]") {
   const auto folder = vectors_folder("bytes");
   const subject tested = each_subject(is_lz);
   std::size_t of_this_format = 0;
