@@ -19,12 +19,10 @@ struct weights {
   [[nodiscard]] std::size_t work(std::size_t index) const { return of_chunk.at(index); }
 
   [[nodiscard]] bool takes(std::size_t index) const {
-    return fibers<emulated_warp, thread_order::ascending>::launch(
-               [&](auto lanes, int /*storage*/) {
-                 return std::uint32_t{
-                     cudec::detail::starts_ahead(lanes, *this, of_chunk.size(), index)};
-               },
-               junk<int>) != 0;
+    const auto judge = [&](emulated_warp lanes) {
+      return std::uint32_t{cudec::detail::starts_ahead(lanes, *this, of_chunk.size(), index)};
+    };
+    return agreed<emulated_warp>(thread_order::ascending, judge) != 0;
   }
 };
 
