@@ -180,25 +180,6 @@ void launch_schedule(call& context, const hardware& gpu, const equipped<Codecs, 
   });
 }
 
-/// Clears the results, and gives the batch a head start if that may pay. Returns the chunks that
-/// are left.
-template <class Codecs, class Job>
-unstarted<Job> launch_head_start(call& context, const hardware& gpu,
-                                 const equipped<Codecs, Job>& batch, result* results) noexcept {
-  using warps = tuned<codec_t<Codecs>, Job, tuning::group_count - 1>;
-  const std::size_t count = batch.job.inputs.size();
-  const std::size_t wave = gpu.resident(warps::index);
-  context.clear(results, count);
-  if (context.workspace().data == nullptr && gpu.has(warps::index) && count >= wave &&
-      count <= tuning::most_head_start_waves * wave) {
-    context.launch(
-        group_per_chunk<warps, equipped<Codecs, Job>>,
-        {parts_of(count, warps::groups_per_block), warps::block_threads, warps::shared_bytes()},
-        batch, results, schedule{}, true);
-  }
-  return {batch.job, results};
-}
-
 } // namespace cudec::detail
 
 #endif

@@ -8,6 +8,7 @@
 #include <cudec/batch/bundles.hpp>
 #include <cudec/batch/containers.hpp>
 #include <cudec/batch/groups.hpp>
+#include <cudec/batch/head_start.hpp>
 #include <cudec/batch/jobs.hpp>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/per_chunk.hpp>
@@ -38,6 +39,25 @@ __global__ void thread_per_chunk(std::size_t threads, Batch batch, std::size_t s
   for (std::size_t i = this_item(); i < batch.job.inputs.size(); i += threads) {
     results[i] = own.run(batch.codecs, batch.job, thread{}, i, storage, 0);
   }
+}
+
+/// Clears the results, and gives the batch a head start if that may pay. Returns the chunks that
+/// are left.
+template <class Codecs, class Job>
+unstarted<Job> launch_head_start(call& context, const hardware& gpu,
+                                 const equipped<Codecs, Job>& batch, result* results) noexcept {
+  using warps = tuned<codec_t<Codecs>, Job, tuning::group_count - 1>;
+  const std::size_t count = batch.job.inputs.size();
+  const std::size_t wave = gpu.resident(warps::index);
+  context.clear(results, count);
+  if (context.workspace().data == nullptr && gpu.has(warps::index) && count >= wave &&
+      count <= tuning::most_head_start_waves * wave) {
+    context.launch(
+        group_per_chunk<warps, equipped<Codecs, Job>>,
+        {parts_of(count, warps::groups_per_block), warps::block_threads, warps::shared_bytes()},
+        batch, results, schedule{}, true);
+  }
+  return {batch.job, results};
 }
 
 /// Runs each chunk with a warp or a block. Returns false if the codec has none that fits.
