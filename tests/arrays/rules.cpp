@@ -157,7 +157,7 @@ std::vector<rule> rules_of(const stage& kind, const tree& kinds) {
   }
 }
 
-TEST_CASE("each rule of FastLanes has its cause", "[reduced]") {
+TEST_CASE("each rule of FastLanes has its cause", "[reduced][sample]") {
   const array_subject tested = each_array_subject();
   const array valid = valid_array(tested.kinds);
   const std::size_t capacity = count * tested.kinds.front().value_bytes;

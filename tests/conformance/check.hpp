@@ -14,17 +14,31 @@
 
 namespace test {
 
+inline std::vector<subject> this_shard(std::vector<subject> all) {
+  const char* const shard = std::getenv("CUDEC_SHARD");
+  if (shard == nullptr) return all;
+  std::size_t slash = 0;
+  std::size_t index = std::stoul(shard, &slash);
+  const std::size_t count = std::stoul(shard + slash + 1);
+  std::vector<subject> own;
+  for (; index < all.size(); index += count) own.push_back(std::move(all[index]));
+  return own;
+}
+
 /// Runs the calling test once per subject, or per subject that is `wanted`. If the environment has
-/// `CUDEC_SUBJECTS`, only those whose names contain it count.
+/// `CUDEC_SUBJECTS`, only those whose names contain it count. With `CUDEC_SHARD=I/N`, only every
+/// Nth does, from the Ith on.
 inline subject each_subject(bool (*wanted)(const subject&) = nullptr) {
   const auto chosen = [=] {
-    std::vector<subject> all = subjects();
+    std::vector<subject> all = this_shard(subjects());
     const char* const part = std::getenv("CUDEC_SUBJECTS");
     std::erase_if(all, [=](const subject& each) {
       return (wanted != nullptr && !wanted(each)) ||
              (part != nullptr && each.name.find(part) == std::string::npos);
     });
-    if (part != nullptr && all.empty()) SKIP("no subject has that name");
+    if (all.empty() && (part != nullptr || std::getenv("CUDEC_SHARD") != nullptr)) {
+      SKIP("none of its subjects was chosen");
+    }
     return all;
   };
   return GENERATE_COPY(from_range(chosen()));

@@ -68,7 +68,7 @@ TEST_CASE("a container that is stored in another does not mislead", "[reduced][l
   check_long(tested, tested.reference.in_blocks(inner, 3000), inner.size(), random);
 }
 
-TEST_CASE("containers of all sizes share a batch", "[reduced][containers]") {
+TEST_CASE("containers of all sizes share a batch", "[reduced][sample][containers]") {
   const subject tested = each_subject(spreads);
   random_source random{3};
   std::vector<task> tasks;

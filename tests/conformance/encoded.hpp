@@ -15,8 +15,10 @@ inline std::optional<bytes> expected_stream(const subject& tested, const bytes& 
   if (!reference.finds_matches) return reference.encode(plain, {}, encoders::usual).front();
   const outcome host =
       tested.encode_on_host({{plain, tested.max_encoded_bytes(plain.size())}}, {}).front();
-  const bool is_right = host.decoded.status == cudec::status::ok &&
-                        reference.decode(host.output, plain.size(), {}) == plain;
+  const bool is_right =
+      host.decoded.status == cudec::status::ok &&
+      reference.decode(host.output, plain.size(), {}) == plain &&
+      (reference.is_strict == nullptr || reference.is_strict(host.output, plain.size()));
   return is_right ? std::optional{host.output} : std::nullopt;
 }
 

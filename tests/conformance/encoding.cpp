@@ -24,7 +24,7 @@ TEST_CASE("an encoder writes the expected bytes at every short length") {
   require_encoded(tested, tasks);
 }
 
-TEST_CASE("an encoder writes the expected bytes for every kind of data", "[reduced]") {
+TEST_CASE("an encoder writes the expected bytes for every kind of data", "[reduced][sample]") {
   const subject tested = each_subject(encodes);
   random_source random{2};
   std::vector<task> tasks;

@@ -72,6 +72,9 @@ struct oracle {
 
   /// Only for a container: a stream whose blocks hold `size` bytes, at most 64 KiB.
   bytes (*in_blocks)(const bytes& plain, std::size_t size) = nullptr;
+
+  /// Whether a stream of `size` bytes also keeps the rules that only encoders are held to, if any.
+  bool (*is_strict)(const bytes& stream, std::size_t size) = nullptr;
 };
 
 struct subject {

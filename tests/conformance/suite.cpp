@@ -1,5 +1,6 @@
 // The contract of docs/errors.md, for every format on every executor. The tests tagged [reduced]
-// are small enough for compute-sanitizer, and for its racecheck unless they are also [long].
+// are small enough for compute-sanitizer, and for its racecheck unless they are also [long]. A
+// quick run gives its memcheck those tagged [sample].
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <set>
@@ -53,7 +54,7 @@ TEST_CASE("every short length round-trips") {
   require_decoded(tested, tasks);
 }
 
-TEST_CASE("every encoder's output round-trips", "[reduced]") {
+TEST_CASE("every encoder's output round-trips", "[reduced][sample]") {
   const subject tested = each_subject();
   random_source random{2};
   std::vector<task> tasks;
@@ -98,7 +99,7 @@ TEST_CASE("a dictionary that is one byte short is noticed") {
   random_source random{5};
   const bytes dictionary = random.noise(300);
   std::vector<task> tasks;
-  for (int i = 0; i < 60; ++i) {
+  for (int i = 0; i < 70; ++i) {
     tasks.push_back(skewed(tested.reference.invent(random, dictionary.size() + 1), 9000, random));
   }
   CHECK(std::ranges::count(run_checked(tested, tasks, dictionary),
@@ -232,7 +233,8 @@ TEST_CASE("foreign bytes get the reference's verdict", "[reduced]") {
   if (tested.reference.has_dictionary) run_checked(tested, tasks, random.noise(65'535));
 }
 
-TEST_CASE("each rule of the format has its cause, whatever the spare capacity", "[reduced]") {
+TEST_CASE("each rule of the format has its cause, whatever the spare capacity",
+          "[reduced][sample]") {
   const subject tested = each_subject(has_rules);
   random_source random{12};
   const std::vector<rule_case> cases = tested.reference.rule_cases();

@@ -22,29 +22,58 @@ std::string sha256(const bytes& data) {
   return text.str();
 }
 
+void check_file(const subject& tested, const std::filesystem::path& folder, const row& file) {
+  CAPTURE(tested.name, file.at("path"));
+  const std::size_t size = std::stoul(file.at("decoded_size"));
+  const bytes dictionary =
+      file.at("dictionary") == "-" ? bytes{} : read_file(folder / file.at("dictionary"));
+  const outcome actual =
+      run_checked(tested, {{read_file(folder / file.at("path")), size}}, dictionary).front();
+  if (file.contains("outcome") && file.at("outcome") != "ok") {
+    CHECK(actual.decoded.status == cudec::status::corrupt_input);
+  } else {
+    CHECK(actual.decoded == cudec::success(size));
+    CHECK(sha256(actual.output) == file.at("decoded_sha256"));
+  }
+}
+
 TEST_CASE("files from other implementations decode", "[reduced][long]") {
   const auto folder = vectors_folder("bytes");
   const subject tested = each_subject(is_lz);
   std::size_t of_this_format = 0;
   for (const row& file : read_table(folder / "bytes.tsv")) {
+    const bool is_own = file.at("format") == tested.reference.name;
+    of_this_format += is_own ? 1 : 0;
     // Parquet writes pages of no bytes under any codec.
-    if (file.at("format") != tested.reference.name && file.at("format") != "parquet-empty")
-      continue;
-    if (file.at("format") == tested.reference.name) ++of_this_format;
-
-    CAPTURE(tested.name, file.at("path"));
-    const std::size_t size = std::stoul(file.at("decoded_size"));
-    const bytes dictionary =
-        file.at("dictionary") == "-" ? bytes{} : read_file(folder / file.at("dictionary"));
-    const outcome actual =
-        run_checked(tested, {{read_file(folder / file.at("path")), size}}, dictionary).front();
-    CHECK(actual.decoded == cudec::success(size));
-    CHECK(sha256(actual.output) == file.at("decoded_sha256"));
+    if (is_own || file.at("format") == "parquet-empty") check_file(tested, folder, file);
   }
   CHECK(of_this_format > 0);
 }
 
-TEST_CASE("GENIE's streams decode, and are what the encoders write", "[reduced]") {
+/// The layouts in the folder `ordinary` that each format reads, by how their files' names begin.
+std::vector<std::string> ordinary_layouts(const std::string& format) {
+  if (format == "deflate") return {"avro-deflate"};
+  if (format == "gzip") return {"gzip-inner-zeros", "gzip-trailer"};
+  if (format == "lz4-frame") return {"lz4-late-match", "lz4-legacy-trailer"};
+  if (format == "snappy-xerial") return {"kafka-raw-snappy"};
+  if (format == "zlib") return {"zlib-joined"};
+  if (format == "zstd") return {"frame-then-zeros", "zstd-dict-12bit"};
+  return {};
+}
+
+TEST_CASE("ordinary files that stray from their specification decode", "[reduced][long]") {
+  const auto folder = vectors_folder("ordinary");
+  const subject tested = each_subject(
+      [](const subject& each) { return !ordinary_layouts(each.reference.name).empty(); });
+  for (const std::string& layout : ordinary_layouts(tested.reference.name)) {
+    std::vector<row> files = read_table(folder / "manifest.tsv");
+    std::erase_if(files, [&](const row& file) { return !file.at("path").starts_with(layout); });
+    CHECK(!files.empty());
+    for (const row& file : files) check_file(tested, folder, file);
+  }
+}
+
+TEST_CASE("GENIE's streams decode, and are what the encoders write", "[reduced][unsharded]") {
   const auto folder = vectors_folder("genie");
   const std::vector<row> rows = read_table(folder / "manifest.tsv");
   const bytes data = read_file(folder / "data.bin");

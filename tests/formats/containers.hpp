@@ -57,4 +57,7 @@ struct frame_style {
 /// By liblz4.
 bytes lz4_frame_of(const bytes& plain, const frame_style& style, const bytes& dictionary = {});
 
+/// With a block for each part.
+bytes legacy_lz4_frame(const std::vector<bytes>& parts);
+
 } // namespace test

@@ -29,6 +29,12 @@ int window_bits(framing frame) {
 
 uInt size_of(const bytes& data) { return static_cast<uInt>(data.size()); }
 
+bytes adler_of(const bytes& plain) {
+  bytes checksum = little_endian(adler32(1, plain.data(), size_of(plain)), 4);
+  std::ranges::reverse(checksum);
+  return checksum;
+}
+
 bytes compress_with_zlib(const bytes& plain, framing frame, const bytes& dictionary,
                          const settings& how) {
   z_stream state{};
@@ -93,21 +99,24 @@ std::optional<bytes> decode(const bytes& input, size_t capacity, const bytes& di
   };
   if (Frame == framing::none) use_dictionary();
   bytes plain(capacity + 1);
-  state.next_in = input.data();
-  state.avail_in = size_of(input);
   state.next_out = plain.data();
   state.avail_out = size_of(plain);
-  const auto only_zeros_follow = [&] {
-    return std::all_of(input.end() - state.avail_in, input.end(), [](auto b) { return b == 0; });
-  };
+  cudec::const_byte_span rest = view(input);
   do {
+    state.next_in = rest.data();
+    state.avail_in = static_cast<uInt>(rest.size());
     int ended = inflate(&state, Z_FINISH);
     if (ended == Z_NEED_DICT && use_dictionary()) ended = inflate(&state, Z_FINISH);
     if (ended != Z_STREAM_END || state.avail_out == 0) return std::nullopt;
-    if (Frame != framing::gzip && state.avail_in != 0) return std::nullopt;
     inflateReset(&state);
-  } while (!only_zeros_follow());
+    rest = rest.last(state.avail_in);
+    if (Frame == framing::none) break;
+    rest = rest.subspan(leading_zeros(rest));
+  } while (!rest.empty());
   plain.resize(plain.size() - state.avail_out);
+  if (rest.size() > 4 || !std::equal(rest.begin(), rest.end(), adler_of(plain).begin())) {
+    return std::nullopt;
+  }
   return plain;
 }
 
@@ -123,7 +132,8 @@ bytes invent_members(random_source& random, size_t /*dictionary_size*/) {
   bytes members = gzip_member(invent_stream(random, 0), random.byte() % 32);
   for (size_t more = random.below(4); more > 0; --more) {
     const bytes plain = sample(texture::words, random.below(3) * random.below(400), random);
-    members = std::move(members) + gzip_member(compress(plain, framing::none), random.byte() % 32);
+    members = std::move(members) + bytes(random.below(2) * random.below(40)) +
+              gzip_member(compress(plain, framing::none), random.byte() % 32);
   }
   return members + bytes(random.below(2) * random.below(300));
 }
@@ -146,10 +156,7 @@ bytes compress_with_libdeflate(const bytes& plain, framing frame, int level) {
 }
 
 bytes zlib_stream(const bytes& stream) {
-  const bytes plain = inflated(stream);
-  bytes checksum = little_endian(adler32(1, plain.data(), size_of(plain)), 4);
-  std::ranges::reverse(checksum);
-  return bytes{0x78, 0x9c} + stream + checksum;
+  return bytes{0x78, 0x9c} + stream + adler_of(inflated(stream));
 }
 
 bytes gzip_member(const bytes& stream, std::uint8_t flags) {
@@ -174,7 +181,7 @@ oracle deflate_format::reference() {
           .encode = deflate::encode<framing::none>,
           .decode = deflate::decode<framing::none>,
           .invent = deflate::invent_stream,
-          .rule_cases = [] { return deflate::block_rules(deflate::dialect::deflate); },
+          .rule_cases = deflate::bare_rules,
           .has_dictionary = true,
           .is_lz = true};
 }

@@ -50,6 +50,7 @@ bytes gzip_member(const bytes& stream, std::uint8_t flags = 0);
 std::vector<block> invent(random_source& random, std::size_t history, dialect kind);
 
 std::vector<rule_case> block_rules(dialect kind);
+std::vector<rule_case> bare_rules();
 std::vector<rule_case> zlib_rules();
 std::vector<rule_case> gzip_rules();
 

@@ -176,6 +176,23 @@ bytes cut(const bytes& data, std::ptrdiff_t size) { return {data.begin(), data.b
 
 std::vector<rule_case> block_rules(dialect kind) { return block_cases{kind}.cases; }
 
+std::vector<rule_case> bare_rules() {
+  std::vector<rule_case> cases = block_rules(dialect::deflate);
+  for (const block& only : {fixed(filler(900)), stored(bytes(900, 's'))}) {
+    const bytes framed = zlib_stream(write({only}, dialect::deflate));
+    const bytes summed{framed.begin() + 2, framed.end()};
+    for (std::ptrdiff_t missing = 0; missing < 4; ++missing) {
+      const bytes trimmed = cut(summed, std::ssize(summed) - missing);
+      cases.push_back({"the start of an Adler-32", trimmed, success(900)});
+      cases.push_back(
+          {"the start of another", changed(trimmed, -1, 1), failure(cause::trailing_bytes)});
+    }
+    cases.push_back(
+        {"a zero after an Adler-32", summed + bytes{0}, failure(cause::trailing_bytes)});
+  }
+  return cases;
+}
+
 std::vector<rule_case> zlib_rules() {
   const bytes stream = zlib_stream(write({fixed(filler(50))}, dialect::deflate));
   const auto headed = [&](std::uint8_t method, std::uint8_t flags) {
@@ -191,7 +208,15 @@ std::vector<rule_case> zlib_rules() {
       {"a wrong sum", changed(stream, -1, 1), failure(cause::checksum_mismatch)},
       {"a wrong sum of sums", changed(stream, -4, 0x80), failure(cause::checksum_mismatch)},
       {"part of a checksum", cut(stream, std::ssize(stream) - 1), failure(cause::truncated)},
-      {"a second stream", stream + stream, failure(cause::trailing_bytes)},
+      {"a second stream", stream + stream, success(100)},
+      {"a wrong sum before a good stream", changed(stream, -1, 1) + stream,
+       failure(cause::checksum_mismatch)},
+      {"a distance into the last stream",
+       stream + zlib_stream(write({fixed({match(3, 1, dialect::deflate)})}, dialect::deflate)),
+       failure(cause::offset_before_start)},
+      {"part of a second stream", stream + cut(stream, 1), failure(cause::truncated)},
+      {"other data after a stream", stream + bytes{'\n'}, failure(cause::trailing_bytes)},
+      {"only zeros", bytes(9), failure(cause::unknown_magic)},
       {"the largest sums", compress(bytes(300'000, 0xff), framing::zlib), success(300'000)},
   };
 }
@@ -217,6 +242,7 @@ std::vector<rule_case> gzip_rules() {
       {"part of a second member", member + bytes{0x1f}, failure(cause::truncated)},
       {"other data after a member", member + bytes{'\n'}, failure(cause::unknown_magic)},
       {"zero padding", member + bytes(1000), success(50)},
+      {"zeros between members", member + bytes(999) + member, success(100)},
       {"only zero padding", bytes(1000), failure(cause::unknown_magic)},
       {"other data after padding", member + bytes(999) + bytes{1}, failure(cause::trailing_bytes)},
   };

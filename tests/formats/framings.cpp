@@ -202,13 +202,16 @@ struct xerial {
 
   static std::optional<bytes> decode(byte_reader input, std::size_t capacity) {
     bytes plain;
-    for (bool has_begun = false; !input.empty(); has_begun = true) {
+    if (byte_reader start = input; !input.empty() && !skip(start, magic())) {
+      return expand<snappy_format>(input.rest(), capacity);
+    }
+    while (!input.empty()) {
       cudec::const_byte_span data;
       if (skip(input, magic())) {
         if (!input.take(8, data)) return std::nullopt;
         continue;
       }
-      if (!has_begun || !take_sized(input, data)) return std::nullopt;
+      if (!take_sized(input, data)) return std::nullopt;
       const auto part = expand<snappy_format>(data, capacity - plain.size());
       if (!part) return std::nullopt;
       plain = std::move(plain) + *part;
@@ -225,7 +228,12 @@ struct xerial {
     const bytes start = in_blocks(bytes(400), 40);
     return {
         {"joined streams", start + header() + start, success(800)},
-        bad("no header", sized(block_of<snappy_format>(text())), cause::unknown_magic),
+        {"a raw stream", block_of<snappy_format>(text()), success(40)},
+        {"a raw stream that begins as a header does", block_of<snappy_format>(bytes(0x53 << 7 | 2)),
+         success(0x53 << 7 | 2)},
+        bad("a short raw stream", cut_short(block_of<snappy_format>(text())), cause::truncated),
+        bad("chunks with no header", sized(block_of<snappy_format>(text())), cause::size_mismatch),
+        bad("a damaged header", bytes{0x82, 'S', 'N', 'a'} + start, cause::unknown_magic),
         bad("another header", start + bytes{0x82, 's'}, cause::unknown_magic),
         bad("a short header", cut_short(header()), cause::truncated),
         bad("a short chunk", cut_short(start), cause::truncated),

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 
 namespace test {
 namespace {
@@ -52,19 +53,25 @@ std::vector<bytes> encode(const bytes& plain, const bytes& dictionary, encoders 
   return blocks;
 }
 
+/// liblz4 measures the end-of-block rules from the capacity. The `lz4` tool gives it some to spare.
 std::optional<bytes> decode(const bytes& input, std::size_t capacity, const bytes& dictionary) {
   if (input.empty()) return bytes{}; // the library's rule for every format
-  bytes plain(capacity + 1);
-  // With no capacity liblz4 accepts only the token 00, though the match nibble is unused.
+  bytes plain(capacity + 12);
   const int size = LZ4_decompress_safe_usingDict(
-      chars(input), reinterpret_cast<char*>(plain.data()), size_of(input),
-      static_cast<int>(input.size() == 1 ? 1 : capacity), chars(dictionary), size_of(dictionary));
-  if (size < 0) return std::nullopt;
+      chars(input), reinterpret_cast<char*>(plain.data()), size_of(input), size_of(plain),
+      chars(dictionary), size_of(dictionary));
+  if (size < 0 || std::cmp_greater(size, capacity)) return std::nullopt;
   plain.resize(static_cast<std::size_t>(size));
   return plain;
 }
 
-/// liblz4 takes offset 0, and measures the end-of-block rules from the capacity, not from the end.
+bool is_strict(const bytes& block, std::size_t size) {
+  std::vector<char> plain(size + 1);
+  return LZ4_decompress_safe(chars(block), plain.data(), size_of(block), static_cast<int>(size)) >=
+         0;
+}
+
+/// liblz4 takes offset 0, and does not always count the last literals.
 bool may_accept_wrongly(const bytes& /*input*/, cause broken) {
   return broken == cause::zero_offset || broken == cause::match_near_end;
 }
@@ -95,7 +102,7 @@ bytes invent(random_source& random, std::size_t dictionary_size) {
     block = std::move(block) + lz4_sequence(random.noise(literals), offset, match);
     size += literals + match;
   }
-  return block + lz4_last(random.noise(random.between(8, 20)));
+  return block + lz4_last(random.noise(random.between(5, 20)));
 }
 
 /// `count` tokens of 1 literal and a match of 4, so that the fast path meets what follows them.
@@ -145,10 +152,9 @@ std::vector<rule_case> rule_cases() {
 
     for (std::size_t match = 4; match <= 13; ++match) {
       for (std::size_t last = 0; last <= 9; ++last) {
-        const bool allowed = last >= 5 && match + last >= 12;
         add("a match of " + std::to_string(match) + " and " + std::to_string(last) + " literals",
             lz4_sequence(text(1), 1, match) + lz4_last(text(last)),
-            allowed ? success(before + 1 + match + last) : failure(cause::match_near_end));
+            last >= 5 ? success(before + 1 + match + last) : failure(cause::match_near_end));
       }
     }
   }
@@ -187,7 +193,8 @@ oracle lz4_format::reference() {
           .may_accept_wrongly = may_accept_wrongly,
           .has_dictionary = true,
           .is_lz = true,
-          .finds_matches = true};
+          .finds_matches = true,
+          .is_strict = is_strict};
 }
 
 } // namespace test

@@ -34,11 +34,7 @@ bytes skippable(const bytes& data, std::size_t kind = 0) {
   return word(skippable_magic + kind) + sized(data);
 }
 
-bytes legacy(const std::vector<bytes>& parts) {
-  bytes frame = word(legacy_magic);
-  for (const bytes& part : parts) frame = std::move(frame) + sized(block_of(part));
-  return frame;
-}
+constexpr auto legacy = legacy_lz4_frame;
 
 /// What liblz4 writes before the blocks of `size` bytes.
 bytes header(const frame_style& style = {}, std::size_t size = 0) {
@@ -89,25 +85,61 @@ bool decode_frame(cudec::byte_reader& input, std::size_t capacity, const bytes& 
          input.take(used, frame);
 }
 
+/// The word at `offset`, or nothing if the input ends before it does.
+std::optional<std::uint32_t> word_at(cudec::const_byte_span input, std::size_t offset) {
+  std::uint32_t value = 0;
+  cudec::byte_reader reader{input.subspan(std::min(offset, input.size()))};
+  return reader.read(value) ? std::optional{value} : std::nullopt;
+}
+
+bool is_magic(std::optional<std::uint32_t> value) {
+  return value == standard_magic || value == legacy_magic ||
+         value.value_or(0) / 16 == skippable_magic / 16;
+}
+
+/// Appends the blocks of the legacy frame at the front of `rest`, and moves past them and any size.
+/// Returns whether zeros may follow.
+std::optional<bool> decode_legacy(cudec::const_byte_span& rest, std::size_t capacity,
+                                  bytes& plain) {
+  const std::size_t before = plain.size();
+  for (rest = rest.subspan(4); !rest.empty() && !is_magic(word_at(rest, 0));) {
+    const std::size_t size = plain.size() - before;
+    const std::size_t zeros = leading_zeros(rest);
+    if (zeros >= 4 || zeros == rest.size() || is_magic(word_at(rest, zeros))) {
+      return size % legacy_block_bytes != 0 ? std::optional{true} : std::nullopt;
+    }
+    const std::uint32_t first = word_at(rest, 0).value_or(0);
+    if (first == 0) return std::nullopt;
+    rest = rest.subspan(4);
+    const bool fits = first <= std::min(max_legacy_input, rest.size());
+    const bool ends = rest.empty() || (rest[0] == 0 && first != 1) ||
+                      word_at(rest, 0) == legacy_magic || word_at(rest, 0) == standard_magic;
+    if (first == size && ends) return true;
+    if (!fits) return std::nullopt;
+    const auto block =
+        lz4_format::reference().decode({rest.begin(), rest.begin() + first},
+                                       std::min(capacity - plain.size(), legacy_block_bytes), {});
+    if (!block || ends) return std::nullopt;
+    plain = std::move(plain) + *block;
+    rest = rest.subspan(first);
+  }
+  return false;
+}
+
 std::optional<bytes> decode(const bytes& input, std::size_t capacity, const bytes& dictionary) {
   bytes plain;
-  bool in_legacy = false;
-  for (cudec::byte_reader rest{view(input)}; !rest.empty();) {
-    cudec::byte_reader after = rest;
-    std::uint32_t first = 0;
-    cudec::const_byte_span data;
-    if (!after.read(first)) return std::nullopt;
-    if (in_legacy && first <= max_legacy_input) {
-      if (first == 0 || !after.take(first, data)) return std::nullopt;
-      const auto block = lz4_format::reference().decode(
-          {data.begin(), data.end()}, std::min(capacity - plain.size(), legacy_block_bytes), {});
-      if (!block) return std::nullopt;
-      plain = std::move(plain) + *block;
-    } else if (in_legacy = first == legacy_magic; !in_legacy) {
-      after = rest;
-      if (!decode_frame(after, capacity, dictionary, plain)) return std::nullopt;
+  for (cudec::const_byte_span rest = view(input); !rest.empty();) {
+    std::optional<bool> may_pad;
+    if (word_at(rest, 0) == legacy_magic) {
+      may_pad = decode_legacy(rest, capacity, plain);
+    } else if (cudec::byte_reader after{rest}; decode_frame(after, capacity, dictionary, plain)) {
+      constexpr std::uint8_t size_or_checksum = 0x0c;
+      may_pad = word_at(rest, 0) == standard_magic ? (rest[4] & size_or_checksum) != 0
+                                                   : rest[rest.size() - after.remaining() - 1] != 0;
+      rest = after.rest();
     }
-    rest = after;
+    if (!may_pad) return std::nullopt;
+    if (*may_pad) rest = rest.subspan(leading_zeros(rest));
   }
   return plain;
 }
@@ -127,9 +159,13 @@ bytes invent(random_source& random, std::size_t dictionary_size) {
   for (std::size_t frames = random.below(4); frames > 0; --frames) {
     const bytes plain = sample(texture::runs, random.below(150), random);
     const std::size_t part = random.between(20, 100);
-    switch (random.below(4)) {
+    switch (random.below(5)) {
       case 0: file = file + skippable(plain, random.below(16)); break;
       case 1: file = file + legacy(cut_up(plain, part)); break;
+      case 2:
+        file = file + legacy(cut_up(plain + bytes(2), part)) + word(plain.size() + 2) +
+               bytes(random.below(9));
+        break;
       default: file = file + lz4_frame_of(plain, {part, 4, coin(), coin(), coin(), coin()}); break;
     }
   }
@@ -173,7 +209,30 @@ std::vector<rule_case> rule_cases() {
       bad("garbage after a legacy frame", legacy({text}) + text, cause::trailing_bytes),
       bad("half a magic number", frame + bytes{0x04, 0x22}, cause::truncated),
       bad("no end mark", header() + block, cause::truncated),
-      bad("an empty legacy block", legacy({text}) + end, cause::truncated),
+      {"zeros after a stated size", header({.content_size = true}, 40) + block + end + end + frame,
+       success(80)},
+      {"zeros after a checksum", lz4_frame_of(text, {.content_checksum = true}) + bytes(1),
+       success(40)},
+      bad("zeros after a frame that states nothing", frame + end, cause::trailing_bytes),
+      bad("zeros after checksums of blocks", lz4_frame_of(text, {.block_checksums = true}) + end,
+          cause::trailing_bytes),
+      bad("only zeros", end + end, cause::unknown_magic),
+      {"zeros after a skippable frame", skippable(text) + end + frame, success(40)},
+      bad("zeros in and after a skippable frame", skippable(bytes(3)) + end, cause::trailing_bytes),
+      {"zeros after a short legacy block", legacy({text}) + end + end, success(40)},
+      {"legacy frames aligned by zeros",
+       legacy({text}) + bytes(1) + legacy({text}) + bytes(3) + frame, success(120)},
+      bad("zeros after no legacy block", legacy({}) + end, cause::truncated),
+      {"an empty legacy block", legacy({text, {}, text}), success(80)},
+      {"legacy frames with their sizes",
+       legacy({text, text}) + word(80) + legacy({text}) + word(40), success(120)},
+      {"a legacy frame's size, then zeros", legacy({text}) + word(40) + bytes(99), success(40)},
+      bad("a legacy frame with another size", legacy({text}) + word(41), cause::truncated),
+      bad("a legacy frame with a far larger size", legacy({text}) + word(1 << 30),
+          cause::size_mismatch),
+      bad("a size after a standard frame", frame + word(40), cause::trailing_bytes),
+      {"a late last match", header() + sized(lz4_sequence(text, 1, 4) + lz4_last(bytes(5))) + end,
+       success(49)},
       bad("a short skippable frame", word(skippable_magic) + word(5) + end, cause::truncated),
       bad("another version", flipped(frame, 4, 0x80), cause::reserved_field),
       bad("a reserved flag", flipped(frame, 4, 0x02), cause::reserved_field),
@@ -199,6 +258,12 @@ std::size_t checked(std::size_t code) {
 }
 
 } // namespace
+
+bytes legacy_lz4_frame(const std::vector<bytes>& parts) {
+  bytes frame = word(legacy_magic);
+  for (const bytes& part : parts) frame = std::move(frame) + sized(block_of(part));
+  return frame;
+}
 
 bytes lz4_frame_of(const bytes& plain, const frame_style& style, const bytes& dictionary) {
   LZ4F_preferences_t chosen{};

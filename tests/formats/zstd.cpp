@@ -56,6 +56,27 @@ void narrow_window(cudec::byte_span frame) {
   }
 }
 
+/// The rule of docs/zstd.md, for a whole frame.
+bool may_be_padded(cudec::const_byte_span frame) {
+  ZSTD_frameHeader header{};
+  checked(ZSTD_getFrameHeader(&header, frame.data(), frame.size()));
+  if (header.checksumFlag != 0 || frame.back() != 0) return true;
+  if (header.frameType != ZSTD_frame || header.headerSize == 0) return false;
+  constexpr std::size_t raw = 0;
+  constexpr std::size_t run = 1;
+  for (std::size_t at = header.headerSize, before = raw;;) {
+    const std::size_t fields = frame[at] + frame[at + 1] * 256U + frame[at + 2] * 65'536U;
+    const std::size_t type = fields / 2 % 4;
+    const std::size_t size = fields / 8;
+    at += 3 + (type == run ? 1 : size);
+    if (at == frame.size() && type == run) return size >= 32;
+    if (at == frame.size()) {
+      return size == 0 && (before != raw || header.frameContentSize != ZSTD_CONTENTSIZE_UNKNOWN);
+    }
+    before = type;
+  }
+}
+
 std::optional<bytes> decode(const bytes& input, std::size_t capacity, const bytes& dictionary) {
   const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context{ZSTD_createDCtx(),
                                                                         ZSTD_freeDCtx};
@@ -73,16 +94,17 @@ std::optional<bytes> decode(const bytes& input, std::size_t capacity, const byte
     if (written != 0 && !blocks_fit(context.get(), rest.first(size), room, dictionary)) {
       return std::nullopt;
     }
-    rest = rest.subspan(size);
+    const bool is_padded = size < rest.size() && rest[size] == 0 && may_be_padded(rest.first(size));
+    rest = rest.subspan(size + (is_padded ? leading_zeros(rest.subspan(size)) : 0));
     room = room.subspan(written);
   }
   plain.resize(capacity - room.size());
   return plain;
 }
 
-/// libzstd takes Huffman codes of 12 bits, may not check that a stream of literals ends with them
-/// or that an FSE table ends within its block, and reads a content size of 2^64 - 1 as none. It
-/// may be built to read old versions.
+/// libzstd may not check that a stream of literals ends with them or that an FSE table ends within
+/// its block, even in a Huffman tree, and reads a content size of 2^64 - 1 as none. It may be built
+/// to read old versions.
 bool may_accept_wrongly(const bytes& input, cudec::cause broken) {
   using enum cudec::cause;
   return broken == old_version || broken == invalid_huffman_code || broken == invalid_literals ||

@@ -138,10 +138,10 @@ class inventor {
   bytes make_tree() {
     const size_t alphabet = pick({2, 3, 20, 129, 256});
     std::vector<int> lengths{1, 1};
-    for (size_t splits = random_.below(alphabet - 1), deep = random_.below(12); splits > 0;
+    for (size_t splits = random_.below(alphabet - 1), deep = random_.below(14); splits > 0;
          --splits) {
       int& leaf = splits < deep ? lengths.back() : lengths[random_.below(lengths.size())];
-      if (leaf < 11) lengths.push_back(++leaf);
+      if (leaf < 12) lengths.push_back(++leaf);
     }
     const int longest = std::ranges::max(lengths);
     weights_.assign(alphabet, 0);
@@ -150,9 +150,10 @@ class inventor {
     while (weights_.back() == 0) weights_.pop_back();
     if (weights_.size() < 3 || (weights_.size() <= 129 && one_in(2))) return tree(weights_);
 
-    std::vector<int> used{1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    std::vector<int> used{1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     for (const int weight : weights_) used[static_cast<size_t>(weight)] = 1;
-    const bytes coded = tree(weights_, make_counts(used, random_.between(5, 6)));
+    const bytes coded =
+        tree(weights_, make_counts(used, random_.between(5, used[12] != 0 ? 5 : 6)));
     return coded.size() <= 128 ? coded : bytes{};
   }
 

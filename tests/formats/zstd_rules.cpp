@@ -62,7 +62,8 @@ void add_frame_rules(case_list& cases) {
   cases.add("another magic number", little_endian(0xfd2f'b529, 4) + text(9), unknown_magic);
   cases.add("past the skippable numbers", skippable({}, 16), unknown_magic);
   cases.add("garbage after a frame", whole + text(4), unknown_magic);
-  cases.add("three bytes after a frame", whole + text(3), truncated);
+  cases.add("three bytes after a frame", whole + text(3), unknown_magic);
+  cases.add("part of a magic number", whole + bytes{0x28, 0xb5}, truncated);
   for (const std::uint32_t magic : {0x1eb5'2ffdU, 0xfd2f'b522U, 0xfd2f'b527U}) {
     cases.add("a version before 1.0", little_endian(magic, 4) + text(9), old_version);
   }
@@ -93,6 +94,30 @@ void add_frame_rules(case_list& cases) {
   cases.add("each frame's own checksum", summed + whole + summed, 500);
   cases.add("a match into the frame before", whole + frame({matches({{1, 4, 5}})}),
             offset_before_start);
+}
+
+void add_padding_rules(case_list& cases) {
+  const bytes next = frame({stored(text(1))});
+  const auto padded = [&](const bytes& first) { return first + bytes(5) + next + bytes(2); };
+  const block coded = matches({{1, 3, 1}});
+  cases.add("only zeros", bytes(9), unknown_magic);
+  cases.add("zeros after a checksum", padded(compress(bytes(9), {.checksum = true})), 10);
+  cases.add("zeros after sequences", padded(frame({coded})), 5);
+  cases.add("zeros after raw bytes", padded(frame({stored(text(9))})), 10);
+  cases.add("zeros in and after raw bytes", padded(frame({stored(text(9) + bytes(1))})),
+            unknown_magic);
+  cases.add("zeros in and after raw literals", padded(one_block(raw_literals(bytes(9)) + bytes{0})),
+            unknown_magic);
+  cases.add("zeros after a run of them", padded(frame({coded, rle(0, 512)})), 517);
+  cases.add("zeros from a run's size on", padded(frame({coded, rle(0, 31)})), unknown_magic);
+  cases.add("zeros after a flush", padded(frame({coded, stored({})})), 5);
+  cases.add("zeros from a raw block's size on", padded(frame({stored(text(9)), stored({})})),
+            unknown_magic);
+  cases.add("zeros from a first block's size on", padded(frame({stored({})})), unknown_magic);
+  cases.add("zeros after a size that holds",
+            padded(frame({stored(text(9)), stored({})}, {.size = 9, .size_bytes = 4})), 10);
+  cases.add("zeros after a skippable frame", padded(skippable(text(3))), 1);
+  cases.add("zeros in and after a skippable frame", padded(skippable(bytes(3))), unknown_magic);
 }
 
 void add_block_rules(case_list& cases) {
@@ -141,8 +166,17 @@ void add_literals_rules(case_list& cases) {
   cases.add("no tree so far", alone(1, {}, {2}), missing_table);
 
   cases.add("codes of 11 bits", with_weights({1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}), 3);
-  cases.add("codes of 12 bits", with_weights({1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}),
+  const std::vector longest{1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+  bytes of_each_length = random_source{1}.noise(900);
+  for (std::uint8_t& symbol : of_each_length) symbol %= 13;
+  cases.add("codes of 12 bits", alone(900, tree(longest), four_streams(of_each_length, longest), 1),
+            900);
+  const auto counting = [](int ones) { return std::vector{0, ones} + std::vector(11, 1); };
+  const std::vector heaviest_first{12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 1};
+  cases.add("a weight of 12 in a table of 32", with_weights(heaviest_first, counting(21)), 3);
+  cases.add("a weight of 12 in a table of 64", with_weights(heaviest_first, counting(53)),
             invalid_huffman_code);
+  cases.add("codes of 13 bits", with_weights(longest + std::vector{13}), invalid_huffman_code);
   cases.add("a weight of 15", with_weights({1, 15, 1}), invalid_huffman_code);
   cases.add("a gap that no one code fills", with_weights({1, 3, 1}), invalid_huffman_code);
   cases.add("no weight of 1", with_weights({2, 2}), invalid_huffman_code);
@@ -288,6 +322,7 @@ void add_sequence_rules(case_list& cases) {
 std::vector<rule_case> rule_cases() {
   case_list cases;
   add_frame_rules(cases);
+  add_padding_rules(cases);
   add_block_rules(cases);
   add_literals_rules(cases);
   add_table_rules(cases);

@@ -21,6 +21,12 @@ std::vector<T> operator+(std::vector<T> front, const std::vector<T>& back) {
   return front;
 }
 
+inline std::size_t leading_zeros(cudec::const_byte_span data) {
+  std::size_t count = 0;
+  while (count < data.size() && data[count] == 0) ++count;
+  return count;
+}
+
 inline bytes repeated(const bytes& part, std::size_t times) {
   bytes whole;
   for (std::size_t i = 0; i < times; ++i) whole = std::move(whole) + part;

@@ -44,8 +44,8 @@ TEST_CASE("liblz4 measures the end-of-block rules from the capacity") {
   const bytes block = lz4_sequence({'a'}, 1, 4) + lz4_last(bytes(5));
   CHECK_FALSE(liblz4_accepts(block, 10));
   CHECK(liblz4_accepts(block, 100));
-  CHECK(ours<cudec::lz4_block>(block, 10) == failure(cause::match_near_end));
-  CHECK(ours<cudec::lz4_block>(block, 100) == failure(cause::match_near_end));
+  CHECK(ours<cudec::lz4_block>(block, 10) == cudec::success(10));
+  CHECK(ours<cudec::lz4_block>(block, 100) == cudec::success(10));
 }
 
 TEST_CASE("liblz4 rejects an empty block's unused match nibble, if there is no capacity") {
@@ -78,6 +78,10 @@ TEST_CASE("libzstd rejects a window above 2 GiB") {
   CHECK(against_libzstd(zstd::frame({zstd::rle(1, 9)}, {.window = 0xff})) == cudec::success(9));
 }
 
+TEST_CASE("libzstd rejects zeros after a frame") {
+  CHECK(against_libzstd(zstd::frame({zstd::rle(1, 9)}) + bytes(9)) == cudec::success(9));
+}
+
 TEST_CASE("libzstd accepts some frames that break a rule") {
   using namespace zstd;
   CHECK(against_libzstd(frame({rle(1, 1025)}, {.window = 0})) == failure(cause::block_too_large));
@@ -90,13 +94,10 @@ TEST_CASE("libzstd accepts some frames that break a rule") {
   CHECK(against_libzstd(frame({compressed(rle_literals(1, 96) + cut_table)})) ==
         failure(cause::invalid_fse_table));
 
-  const auto coded = [](std::size_t written, std::size_t stated, const std::vector<int>& weights) {
-    const bytes streams = four_streams(bytes(written, 2), weights);
-    return frame({compressed(huffman_literals(stated, tree(weights), streams, 1) + bytes{0})});
-  };
-  CHECK(against_libzstd(coded(8, 8, {1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12})) ==
-        failure(cause::invalid_huffman_code));
-  const bytes left_over = coded(404, 400, {1, 1, 2});
+  const std::vector weights{1, 1, 2};
+  const bytes streams = four_streams(bytes(404, 2), weights);
+  const bytes left_over =
+      frame({compressed(huffman_literals(400, tree(weights), streams, 1) + bytes{0})});
   CHECK(ours<cudec::zstd>(left_over, 400) == failure(cause::invalid_literals));
 #ifdef __x86_64__ // only its fast loop does
   against_libzstd(left_over);

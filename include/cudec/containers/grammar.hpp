@@ -29,7 +29,9 @@ struct unit {
   const_byte_span data;
   std::uint32_t least; ///< Bounds on the decoded size. If they are equal, it is declared.
   std::uint32_t most;
-  std::uint32_t checksum; ///< Of the frame if the unit closes one, and else of the block.
+  /// Of the frame if the unit closes one, and else of the block. Unless `has_checksum`, a unit that
+  /// closes may keep any word here for `check_end`.
+  std::uint32_t checksum;
   content holds;
   bool has_checksum;
   bool opens;  ///< A frame, before its block.
@@ -68,6 +70,8 @@ struct cursor {
 /// These are optional:
 ///
 /// - `content_size(input)` is what the frame that `input` begins with declares, or `none`.
+/// - `check_end(input, size, word)` names the rule that this frame breaks if it decodes to `size`
+///   bytes, and its closing unit has `word`.
 /// - `verifies`, and `checksum(group, bytes, storage)`, for units that have one. A block's covers
 ///   its decoded bytes if `sums_output`, and else its `data`.
 /// - `is_linked(mode)` tells whether blocks copy from earlier ones of their frame, and

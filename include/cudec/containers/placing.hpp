@@ -150,8 +150,10 @@ struct judge_parts {
         const std::uint64_t header = board.start_of(cell).frame_at;
         const std::uint64_t begin = board.output_of_frame(owner, header);
         const std::uint64_t end = own->output_at + own->inherited.bytes;
-        if (!fits_frame<format_type>(spans.input.subspan(header), end - begin)) {
-          report(0, cause::size_mismatch);
+        const cause misfit = check_size<format_type>(spans.input.subspan(header), end - begin,
+                                                     own->inherited.checksum);
+        if (misfit != cause::none) {
+          report(0, misfit);
         } else if (board.chunks.writes && begin <= end && end <= spans.output.size()) {
           frame = spans.output.subspan(begin, end - begin); // else an earlier part has a fault
           is_summed = own->inherited.has_checksum;

@@ -33,11 +33,18 @@ CUDEC_DETAIL_INLINE bool passes([[maybe_unused]] const Format& format, [[maybe_u
   }
 }
 
-/// Whether the frame that `header` begins may decode to `size` bytes.
+/// The rule that the frame which `header` begins breaks by decoding to `size` bytes, if any. `word`
+/// is its closing unit's `checksum`.
 template <class Format>
-CUDEC_DETAIL_INLINE bool fits_frame(const_byte_span header, std::uint64_t size) noexcept {
+CUDEC_DETAIL_INLINE cause check_size(const_byte_span header, std::uint64_t size,
+                                     [[maybe_unused]] std::uint32_t word) noexcept {
   const std::uint64_t declared = content_size<Format>(header);
-  return declared == none || declared == size;
+  if (declared != none && declared != size) return cause::size_mismatch;
+  if constexpr (requires { Format::check_end(header, size, word); }) {
+    return Format::check_end(header, size, word);
+  } else {
+    return cause::none;
+  }
 }
 
 /// Unless `Write`, it only measures, and trusts checksums and the sizes that blocks declare. Each
@@ -140,9 +147,9 @@ struct reader {
       if (group.rank() == 0) *inherited = {written, last.checksum, last.has_checksum};
       return cause::none;
     }
-    if (!fits_frame<Format>(input.subspan(place.frame_at), written - opened)) {
-      return cause::size_mismatch;
-    }
+    const cause misfit =
+        check_size<Format>(input.subspan(place.frame_at), written - opened, last.checksum);
+    if (misfit != cause::none) return misfit;
     if constexpr (Write) {
       const byte_span frame = output.subspan(opened, written - opened);
       if (!passes(format, group, last.has_checksum, last.checksum, frame, memory)) {

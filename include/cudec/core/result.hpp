@@ -26,7 +26,7 @@ enum class cause : std::int32_t {
   truncated = 4,           ///< The input ends before the data does.
   zero_offset = 5,         ///< A match copies from itself.
   offset_before_start = 6, ///< A match copies from before the output and its dictionary.
-  match_near_end = 7,      ///< The last match is closer to the end than the format allows.
+  match_near_end = 7,      ///< Too few literals follow the last match.
   invalid_varint = 8,      ///< A variable-length integer is too long for its type.
   size_mismatch = 9,       ///< The data is not of its declared size, or of the `exact` capacity.
   scratch_too_small = 10, ///< A block, or a chain's intermediate data, does not fit in the scratch.
@@ -63,7 +63,7 @@ enum class cause : std::int32_t {
   invalid_code_lengths = 41,  ///< A list of code lengths is too long, or begins with a repeat.
   missing_end_of_block = 42,  ///< A block's code has no symbol that would end it.
   invalid_tile_table = 43, ///< A tile stream's offsets go backwards, or its last tile is too large.
-  over_budget = 44,        ///< The chunk alone needs more memory than a `stream_decoder` may take.
+  over_budget = 44,        ///< It needs more memory than the `memory_budget` that it was given.
   invalid_tag = 45,        ///< A protobuf tag has no valid field number or wire type.
   unmatched_group = 46,    ///< A protobuf group does not end, or an end does not match its start.
   nesting_too_deep = 47,   ///< Messages and groups nest over 100 levels below the root.

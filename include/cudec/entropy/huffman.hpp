@@ -79,19 +79,21 @@ struct huffman_code {
     return place - static_cast<std::uint32_t>(shifts[max_bits - length]);
   }
 
-  /// The symbol whose code, with `padding` more bits, is `padded`.
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t symbol_of(std::uint32_t padded,
+  /// The symbol of a code that is `padding` bits short of `max_bits`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t symbol_of(std::uint32_t code,
                                                             std::uint32_t padding) const noexcept {
-    return symbols[static_cast<std::int32_t>(padded >> padding) + shifts[padding]];
+    return symbols[static_cast<std::int32_t>(code) + shifts[padding]];
   }
 };
 
-using byte_code = huffman_code<11, 256>;
+using byte_code = huffman_code<12, 256>;
 
-/// One thread's view of a code.
+/// One thread's view of a code. It is fast for codes that leave the longest length unused, whose
+/// comparisons fit in one word.
 class huffman_decoder {
   static constexpr std::uint32_t max_bits = byte_code::max_bits;
-  static constexpr std::uint32_t pairs = max_bits / 2;
+  static constexpr std::uint32_t usual_bits = max_bits - 1;
+  static constexpr std::uint32_t pairs = usual_bits / 2;
   static constexpr std::uint32_t both_halves = 0x0001'0001;
 
  public:
@@ -99,7 +101,7 @@ class huffman_decoder {
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t pair = 0; pair < pairs; ++pair) {
       biases_[pair] =
-          flags(pair) - (code.firsts[2 * pair + 1] + code.firsts[2 * pair + 2] * 65536U);
+          flags(pair) - (code.firsts[2 * pair + 2] + code.firsts[2 * pair + 3] * 65536U) / 2;
     }
   }
 
@@ -112,16 +114,22 @@ class huffman_decoder {
     auto left = static_cast<std::uint32_t>(output.size());
     const auto one_by_one = [&](std::uint32_t count) {
       CUDEC_DETAIL_NO_UNROLL
-      for (left -= count; count != 0; --count) *to++ = static_cast<std::uint8_t>(next<1>(stream));
+      for (left -= count; count != 0; --count) *to++ = next(stream);
     };
+    const auto has_vector = [&] { return left >= vector_bytes && stream.bits_left() >= 0; };
 
-    one_by_one(min(left, (0 - misalignment(to, vector_bytes)) % vector_bytes));
-    stream.refill();
+    std::uint32_t loose = min(left, (0 - misalignment(to, vector_bytes)) % vector_bytes);
     CUDEC_DETAIL_NO_UNROLL
-    for (; left >= vector_bytes && stream.bits_left() >= 0; left -= vector_bytes) {
+    do {
+      one_by_one(loose);
+      stream.refill();
+      loose = vector_bytes;
+    } while (code_.firsts[1] != 0 && has_vector());
+    CUDEC_DETAIL_NO_UNROLL
+    for (; has_vector(); left -= vector_bytes) {
       words<4> bytes{};
       CUDEC_DETAIL_UNROLL
-      for (std::uint32_t& word : bytes.at) word = next<4>(stream);
+      for (std::uint32_t& word : bytes.at) word = next_four(stream);
       store_words(to, bytes);
       to += vector_bytes;
       stream.refill();
@@ -133,26 +141,39 @@ class huffman_decoder {
  private:
   /// Where the comparisons of a pair of lengths carry to. Each pair has bits of its own.
   CUDEC_DETAIL_INLINE static constexpr std::uint32_t flags(std::uint32_t pair) noexcept {
-    return both_halves << (max_bits + pair);
+    return both_halves << (usual_bits + pair);
   }
 
-  /// The next `Count` symbols, the first as the lowest byte.
-  template <std::uint32_t Count, class Reader>
-  CUDEC_DETAIL_INLINE std::uint32_t next(Reader& stream) const noexcept {
+  /// By how many bits the code that begins `usual_bits` bits is shorter than those.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t spare_bits(std::uint32_t usual) const noexcept {
+    std::uint32_t reached = 0;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t pair = 0; pair < pairs; ++pair) {
+      reached |= (usual * both_halves + biases_[pair]) & flags(pair);
+    }
+    return static_cast<std::uint32_t>(cuda::std::popcount(reached));
+  }
+
+  template <class Reader>
+  CUDEC_DETAIL_INLINE std::uint8_t next(Reader& stream) const noexcept {
+    const auto padded = static_cast<std::uint32_t>(stream.ahead() >> (64 - max_bits));
+    const std::uint32_t padding = padded < code_.firsts[1] ? 0 : spare_bits(padded / 2) + 1;
+    stream.skip(max_bits - padding);
+    return static_cast<std::uint8_t>(code_.symbol_of(padded >> padding, padding));
+  }
+
+  /// The first is the lowest byte. No code may have `max_bits`.
+  template <class Reader>
+  CUDEC_DETAIL_INLINE std::uint32_t next_four(Reader& stream) const noexcept {
     std::uint64_t bits = stream.ahead();
     std::uint32_t bytes[4] = {};
     CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < Count; ++i) {
-      const auto padded = static_cast<std::uint32_t>(bits >> (64 - max_bits));
-      std::uint32_t reached = 0;
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t pair = 0; pair < pairs; ++pair) {
-        reached |= (padded * both_halves + biases_[pair]) & flags(pair);
-      }
-      const auto padding = static_cast<std::uint32_t>(cuda::std::popcount(reached));
-      bits <<= max_bits - padding;
-      stream.skip(max_bits - padding);
-      bytes[i] = code_.symbol_of(padded, padding);
+    for (std::uint32_t& byte : bytes) {
+      const auto usual = static_cast<std::uint32_t>(bits >> (64 - usual_bits));
+      const std::uint32_t spare = spare_bits(usual);
+      bits <<= usual_bits - spare;
+      stream.skip(usual_bits - spare);
+      byte = code_.symbol_of(usual >> spare, spare + 1);
     }
     return pack_bytes(bytes);
   }

@@ -76,7 +76,7 @@ struct huffman_table {
         if (mirror.firsts[padding + more] <= inverted) padding += more;
       }
       entries[place] =
-          entry_of(count - 1 - mirror.symbol_of(inverted, padding), max_bits - padding);
+          entry_of(count - 1 - mirror.symbol_of(inverted >> padding, padding), max_bits - padding);
     }
     team.sync();
   }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cudec/checksum/adler32.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
@@ -13,7 +15,8 @@
 
 namespace cudec {
 
-/// One bare Deflate stream, as ZIP and ORC store it.
+/// One bare Deflate stream, as ZIP, ORC and Avro store it. The start of its output's Adler-32 may
+/// follow it, which is left where a writer trims a zlib stream.
 struct deflate {
   /// The bytes that the encoder saw before the stream, if any; only the last 32,768 matter. They
   /// must be readable where the codec runs, and must not overlap the output.
@@ -34,6 +37,7 @@ struct deflate {
   }
 
   /// A stream does not record its size, so this reads all tokens, and checks them as `decode` does.
+  /// It trusts up to four bytes after them.
   template <thread_group Group>
   CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
                                           storage<Group>& memory) const noexcept {
@@ -48,7 +52,18 @@ struct deflate {
                                         Storage& memory) noexcept {
     const cause broken = detail::deflate::inflate<Write>(group, input, out, memory);
     if (broken != cause::none) return failure(broken);
-    return input.empty() ? success(out.size) : failure(cause::trailing_bytes);
+    if (input.empty()) return success(out.size);
+    if (input.size() > sizeof(std::uint32_t)) return failure(cause::trailing_bytes);
+    if constexpr (Write) {
+      group.sync();
+      std::uint32_t checksum = detail::adler32(group, {out.data, out.size}, memory.sums);
+      CUDEC_DETAIL_NO_UNROLL
+      for (const std::uint8_t byte : input) {
+        if (byte != checksum >> 24) return failure(cause::trailing_bytes);
+        checksum <<= 8;
+      }
+    }
+    return success(out.size);
   }
 };
 

@@ -12,10 +12,9 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/deflate/members.hpp>
 #include <cudec/formats/deflate/stored.hpp>
 #include <cudec/formats/deflate/stream.hpp>
-#include <cudec/group/collectives.hpp>
-#include <cudec/group/thread.hpp>
 #include <cudec/lz/output.hpp>
 #include <type_traits>
 
@@ -78,25 +77,54 @@ CUDEC_DETAIL_INLINE cause read_trailer(const_byte_span& input, std::uint32_t siz
   return stated_size == size ? cause::none : cause::size_mismatch;
 }
 
-/// Tape and disk formats fill their last block with zeros.
-template <class Group>
-CUDEC_DETAIL_INLINE bool is_padding(Group group, const_byte_span bytes) noexcept {
-  std::uint32_t bits = 0;
-  CUDEC_DETAIL_UNROLL_4
-  for (std::size_t i = group.rank(); i < bytes.size(); i += Group::size) bits |= bytes[i];
-  return !any_of(group, bits != 0);
-}
-
 template <class Group>
 union member_storage {
   deflate::stream_storage<Group> stream;
   crc32::storage<Group> checksum;
 };
 
+/// A `deflate::member_reader`.
+struct member_reader {
+  static constexpr cause foreign = cause::unknown_magic;
+
+  template <class Group>
+  using storage = member_storage<Group>;
+
+  bool verify_checksum;
+
+  template <bool Write, class Group, class Storage>
+  CUDEC_DETAIL_INLINE cause read(Group group, const_byte_span& input, lz::output& out,
+                                 Storage& memory) const noexcept {
+    const cause broken = skip_header(input, verify_checksum);
+    return broken != cause::none ? broken : read_body<Write>(group, input, out, memory);
+  }
+
+ private:
+  template <bool Write, class Group>
+  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, lz::output& out,
+                                      storage<Group>& memory) const noexcept {
+    const cause broken = deflate::inflate<Write>(group, input, out, memory.stream);
+    if (broken != cause::none) return broken;
+    return read_trailer(input, out.size, Write && verify_checksum,
+                        [&] { return crc32::of(group, {out.data, out.size}, memory.checksum); });
+  }
+
+  /// The same for stored blocks alone, which are summed as they are copied.
+  template <bool Write, class Group>
+    requires Write
+  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, lz::output& out,
+                                      crc32::storage<Group>& memory) const noexcept {
+    crc32::copier<Group> copier{group, out.data, input};
+    const cause broken = deflate::read_stored_stream(
+        input, out, [&](const_byte_span bytes) { copier.append(bytes); });
+    if (broken != cause::none) return broken;
+    return read_trailer(input, out.size, verify_checksum, [&] { return copier.checksum(memory); });
+  }
+};
+
 } // namespace detail::gzip
 
-/// Any run of gzip members, whose contents are joined, and any zeros after them. BGZF is such a
-/// run.
+/// Any run of gzip members, whose contents are joined. Zeros may follow each. BGZF is such a run.
 struct gzip {
   /// Whether each member is held to its CRC-32, and to its header's if it has one.
   bool verify_checksum = true;
@@ -126,43 +154,11 @@ struct gzip {
  private:
   friend detail::stored_form<gzip>;
 
-  /// Reads all of a member that follows its header.
-  template <bool Write, class Group>
-  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, detail::lz::output& out,
-                                      storage<Group>& memory) const noexcept {
-    const cause broken = detail::deflate::inflate<Write>(group, input, out, memory.stream);
-    if (broken != cause::none) return broken;
-    return detail::gzip::read_trailer(input, out.size, Write && verify_checksum, [&] {
-      return detail::crc32::of(group, {out.data, out.size}, memory.checksum);
-    });
-  }
-
-  /// The same for stored blocks alone, which are summed as they are copied.
-  template <bool Write, class Group>
-    requires Write
-  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, detail::lz::output& out,
-                                      detail::crc32::storage<Group>& memory) const noexcept {
-    detail::crc32::copier<Group> copier{group, out.data, input};
-    const cause broken = detail::deflate::read_stored_stream(
-        input, out, [&](const_byte_span bytes) { copier.append(bytes); });
-    if (broken != cause::none) return broken;
-    return detail::gzip::read_trailer(input, out.size, verify_checksum,
-                                      [&] { return copier.checksum(memory); });
-  }
-
   template <bool Write, class Group, class Storage>
-  CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span bytes,
+  CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
                                  Storage& memory) const noexcept {
-    using detail::lz::output;
-    std::uint64_t total = 0;
-    do {
-      auto out = Write ? output::into(bytes.subspan(total), {}) : output::nowhere({});
-      cause broken = detail::gzip::skip_header(input, verify_checksum);
-      if (broken == cause::none) broken = read_body<Write>(group, input, out, memory);
-      if (broken != cause::none) return failure(broken);
-      total += out.size;
-    } while (!input.empty() && input[0] != 0);
-    return detail::gzip::is_padding(group, input) ? success(total) : failure(cause::trailing_bytes);
+    return detail::deflate::read_members<Write>(detail::gzip::member_reader{verify_checksum}, group,
+                                                input, output, memory);
   }
 };
 

@@ -5,7 +5,9 @@
 //
 //   token | more literal length | literals | 16-bit offset | more match length
 //
-// The last token stops after its literals.
+// The last token stops after its literals, of which it has at least five if a match precedes it.
+// The specification also has that match start 12 bytes before the end. Some writers do not keep to
+// that, and `lz4 -d` reads their files, so only the encoder does.
 #pragma once
 
 #include <cstdint>
@@ -26,11 +28,10 @@ class lz4_grammar {
   static constexpr std::uint32_t long_nibble = 15;
   static constexpr std::uint32_t min_match = 4;
   static constexpr std::uint32_t min_last_literals = 5;
-  static constexpr std::uint32_t min_last_match_to_end = 12;
 
  public:
-  /// A longer tail holds another match, or 8 literals, which satisfy both end-of-block rules.
-  static constexpr std::uint32_t tail_bytes = min_last_match_to_end - min_match;
+  /// A longer tail holds another match, or enough literals.
+  static constexpr std::uint32_t tail_bytes = min_last_literals;
 
   /// A match length goes on after this byte.
   static constexpr std::uint8_t run_on_byte = 255;
@@ -53,7 +54,7 @@ class lz4_grammar {
     next.match = (token & long_nibble) + min_match;
     if (next.match == long_nibble + min_match) broken = extend(input, max_length, next.match);
     if (broken != cause::none || input.remaining() > tail_bytes) return broken;
-    return check_tail(input, next.match);
+    return check_tail(input);
   }
 
   /// Regular tokens have at most one byte per extended length.
@@ -91,14 +92,12 @@ class lz4_grammar {
     return cause::truncated;
   }
 
-  /// The end-of-block rules, for a match that is followed by at most `tail_bytes` bytes.
-  CUDEC_DETAIL_INLINE static cause check_tail(byte_reader tail, std::uint32_t match) noexcept {
+  /// The end-of-block rule, for a match that is followed by at most `tail_bytes` bytes.
+  CUDEC_DETAIL_INLINE static cause check_tail(byte_reader tail) noexcept {
     std::uint8_t token = 0;
     if (!tail.read(token)) return cause::truncated;
-    const std::uint32_t literals = token >> 4U;
-    const bool is_last = literals == tail.remaining();
-    const bool near_end = literals < min_last_literals || match + literals < min_last_match_to_end;
-    return is_last && near_end ? cause::match_near_end : cause::none;
+    const bool is_last = token >> 4U == tail.remaining();
+    return is_last ? cause::match_near_end : cause::none;
   }
 };
 

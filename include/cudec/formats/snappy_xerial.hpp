@@ -3,6 +3,7 @@
 //   82 "SNAPPY" 00 | two 32-bit versions | chunks of a 32-bit big-endian size and a raw stream
 //
 // Joined streams repeat the header. Writers disagree on the versions' byte order, so any will do.
+// Kafka's other clients write one raw stream under the same codec, which snappy-java reads too.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +16,7 @@
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/formats/blocks.hpp>
+#include <cudec/formats/padding.hpp>
 #include <cudec/formats/snappy.hpp>
 
 namespace cudec {
@@ -34,6 +36,12 @@ struct snappy_xerial_grammar : blocks_of<snappy> {
                                         containers::unit& next) noexcept {
     constexpr std::uint64_t magic = 0x00'59'50'50'41'4e'53'82;
     const_byte_span data;
+    // In a raw stream, the magic number's third byte would be a copy with nothing before it.
+    if (state == 0 && !begins_like(input.rest(), magic % (1U << 24), 0xffU << 24)) {
+      state = 1;
+      next.opens = input.take(input.remaining(), data);
+      return hold(next, data, max_decoded_bytes);
+    }
     if (state == 0 || input.rest().front() == magic % 256) { // no size is 2^31 or more
       state = 1;
       next.opens = true;
@@ -58,7 +66,8 @@ using snappy_xerial_engine = containers::engine<snappy_xerial_grammar>;
 
 } // namespace detail
 
-/// A snappy-java stream, or several joined. A batch spreads a large one over the whole GPU.
+/// A snappy-java stream, several joined, or one raw Snappy stream. A batch spreads the chunks of a
+/// large one over the whole GPU.
 struct snappy_xerial {
   [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::snappy_xerial_engine engine() noexcept {
     return {};

@@ -9,7 +9,8 @@
 
 namespace cudec {
 
-/// Any run of Zstandard frames and skippable frames, whose contents are joined.
+/// Any run of Zstandard frames and skippable frames, whose contents are joined. Zeros may follow a
+/// frame that is known to be whole.
 struct zstd {
   /// A trained dictionary, or the plain bytes that the encoder saw before each frame: at most
   /// 1 GiB. It must be readable where the codec runs, and must not overlap the output. Encoding

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstdint>
 #include <cuda/std/bit>
+#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/group/warp.hpp>
@@ -12,9 +13,24 @@
 
 namespace cudec::detail {
 
+template <class Group>
+struct team_type {
+  using type = Group;
+};
+
+template <class Group>
+  requires(Group::size > 1)
+struct team_type<Group> {
+  using type = decltype(cuda::std::declval<Group>().this_warp());
+};
+
+/// Host code names it too, so it is not deduced: that would instantiate a call of device code.
+template <class Group>
+using team_t = typename team_type<Group>::type;
+
 /// The calling thread's warp, or the thread itself if it is the whole group.
 template <class Group>
-CUDEC_DETAIL_INLINE auto team_of(Group group) noexcept {
+CUDEC_DETAIL_INLINE team_t<Group> team_of(Group group) noexcept {
   if constexpr (Group::size == 1) {
     return group;
   } else {

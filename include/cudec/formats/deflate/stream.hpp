@@ -165,7 +165,7 @@ class stream_decoder {
   }
 
   Group group_;
-  bit_stream<decltype(team_of(Group{}))> stream_;
+  bit_stream<team_t<Group>> stream_;
   lz::output& out_;
   stream_storage<Group>& memory_;
   block_type tables_type_ = block_type::stored;

@@ -42,7 +42,7 @@ struct page_storage {
 /// For the first team of `Group`.
 template <class Group, bool Write>
 class page_reader {
-  using team = decltype(team_of(Group{}));
+  using team = team_t<Group>;
   using block_type = deflate::block_type;
   static constexpr std::uint32_t turns = lanes<team>::turns;
 

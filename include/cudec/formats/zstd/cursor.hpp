@@ -7,12 +7,14 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/padding.hpp>
 #include <cudec/formats/zstd/dictionary.hpp>
 #include <cudec/formats/zstd/expand.hpp>
 #include <cudec/formats/zstd/headers.hpp>
 #include <cudec/formats/zstd/literals.hpp>
 #include <cudec/formats/zstd/sequences.hpp>
 #include <cudec/group/memory.hpp>
+#include <cudec/group/thread.hpp>
 
 namespace cudec::detail::zstd {
 
@@ -78,6 +80,8 @@ struct chunk_cursor {
   cause fault; ///< It comes after any fault in the blocks so far.
   bool in_frame;
   bool at_first_block;
+  bool may_pad;          ///< Whether zeros may come next.
+  block_type last_block; ///< Of this frame, or else `raw`.
 
   [[nodiscard]] CUDEC_DETAIL_INLINE bool has_ended() const noexcept {
     return fault != cause::none || (!in_frame && remaining == 0);
@@ -97,7 +101,8 @@ struct chunk_cursor {
         fault = open_frame<Write>(input);
       } else {
         block_job& job = jobs[listed];
-        fault = read_block<Write>(input, job);
+        block_header header{};
+        fault = read_block<Write>(input, header, job);
         if (Write && fault == cause::none && job.scratch_bytes() > scratch_bytes) {
           fault = cause::scratch_too_small;
         }
@@ -105,6 +110,8 @@ struct chunk_cursor {
         sources = job.parts.sources;
         in_frame = !job.is_last;
         at_first_block = false;
+        may_pad = job.is_last && allows_padding(frame, header, last_block);
+        last_block = header.type;
         ++listed;
       }
       next = input.rest().data();
@@ -114,9 +121,17 @@ struct chunk_cursor {
   }
 
  private:
+  /// Moves past padding, a skippable frame, or a standard frame's header.
   template <bool Write>
   CUDEC_DETAIL_INLINE cause open_frame(byte_reader& input) noexcept {
-    cause broken = read_magic(input, in_frame);
+    if (may_pad && input.rest().front() == 0) {
+      input = byte_reader{skip_zeros(thread{}, input.rest())};
+      return cause::none;
+    }
+    frame_kind kind{};
+    cause broken = read_magic(input, kind);
+    in_frame = kind == frame_kind::standard;
+    may_pad = kind == frame_kind::skipped_before_padding;
     if (broken == cause::none && in_frame) broken = read_frame_header(input, frame);
     if (broken != cause::none || !in_frame) return broken;
     if (frame.dictionary_id != 0 && frame.dictionary_id != history.id) {
@@ -124,6 +139,7 @@ struct chunk_cursor {
     }
     sources = history.sources;
     at_first_block = true;
+    last_block = block_type::raw;
     if (frame.content_size == frame_header::no_size) return cause::none;
     if constexpr (Write) {
       return frame.content_size > capacity ? cause::output_full : cause::none;
@@ -134,13 +150,14 @@ struct chunk_cursor {
       while (broken == cause::none && !header.is_last) {
         broken = read_block_header(input, frame, header);
       }
+      may_pad = allows_padding(frame, header, last_block);
       return broken;
     }
   }
 
   template <bool Write>
-  CUDEC_DETAIL_INLINE cause read_block(byte_reader& input, block_job& job) const noexcept {
-    block_header header{};
+  CUDEC_DETAIL_INLINE cause read_block(byte_reader& input, block_header& header,
+                                       block_job& job) const noexcept {
     job.parts.sources = sources;
     cause broken = read_block_header(input, frame, header);
     if (broken == cause::none) broken = split_block(header, job.parts);

@@ -12,6 +12,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/formats/padding.hpp>
 
 namespace cudec::detail::zstd {
 
@@ -19,6 +20,9 @@ inline constexpr std::uint32_t frame_magic = 0xfd2f'b528;
 inline constexpr std::uint32_t max_block_bytes = 128 << 10;
 inline constexpr std::uint32_t min_match = 3;
 inline constexpr std::uint32_t literal_streams = 4;
+
+/// Of a literal's code, by the specification. Like libzstd, the decoder takes one bit more.
+inline constexpr std::uint32_t max_code_bits = 11;
 
 /// A span that needs no initialising, so that it can be part of a group's storage.
 struct section {
@@ -78,22 +82,35 @@ CUDEC_DETAIL_INLINE cause read_frame_header(byte_reader& input, frame_header& fr
   return cause::none;
 }
 
-/// Reads a magic number. Moves past a skippable frame, or sets `is_standard`.
-CUDEC_DETAIL_INLINE cause read_magic(byte_reader& input, bool& is_standard) noexcept {
-  constexpr std::uint32_t first_skippable = 0x184d'2a50;
+enum class frame_kind : std::uint8_t {
+  standard,
+  skipped,
+  skipped_before_padding, ///< Zeros may follow it.
+};
+
+/// Reads a magic number, and moves past the frame if it is skippable.
+CUDEC_DETAIL_INLINE cause read_magic(byte_reader& input, frame_kind& kind) noexcept {
   constexpr std::uint32_t version_0_1 = 0x1eb5'2ffd;
   constexpr std::uint32_t version_0_2 = 0xfd2f'b522;
 
+  kind = frame_kind::standard;
   std::uint32_t magic = 0;
-  if (!input.read(magic)) return cause::truncated;
-  is_standard = magic == frame_magic;
-  if (is_standard) return cause::none;
+  if (!input.read(magic)) {
+    const bool is_cut =
+        begins_like(input.rest(), frame_magic) ||
+        begins_like(input.rest(), skippable_frame::magic, skippable_frame::free_bits);
+    return is_cut ? cause::truncated : cause::unknown_magic;
+  }
+  if (magic == frame_magic) return cause::none;
   if (magic == version_0_1 || (magic >= version_0_2 && magic < frame_magic))
     return cause::old_version;
-  if (magic - first_skippable >= 16) return cause::unknown_magic;
+  if (!skippable_frame::has_magic(magic)) return cause::unknown_magic;
   std::uint32_t size = 0;
   const_byte_span skipped;
-  return input.read(size) && input.take(size, skipped) ? cause::none : cause::truncated;
+  if (!input.read(size) || !input.take(size, skipped)) return cause::truncated;
+  kind = skippable_frame::allows_padding(skipped) ? frame_kind::skipped_before_padding
+                                                  : frame_kind::skipped;
+  return cause::none;
 }
 
 enum class block_type : std::uint8_t { raw, rle, compressed, reserved };
@@ -121,6 +138,20 @@ CUDEC_DETAIL_INLINE cause read_block_header(byte_reader& input, const frame_head
   const bool whole = input.take(block.type == block_type::rle ? 1 : block.size, block.content) &&
                      (!block.is_last || !frame.has_checksum || input.read(block.checksum));
   return whole ? cause::none : cause::truncated;
+}
+
+/// Whether zeros may follow a frame. Zeros in its blocks can decode, so with no checksum its last
+/// byte must not be one. Two endings of tar files pass too, in which no data precedes that byte: a
+/// run, and an empty block that a stated size or a block before it that is not raw makes likely.
+CUDEC_DETAIL_INLINE bool allows_padding(const frame_header& frame, const block_header& last,
+                                        block_type before) noexcept {
+  constexpr std::uint32_t sizes_in_first_byte = 32;
+  if (frame.has_checksum) return true;
+  if (last.content.empty()) {
+    return frame.content_size != frame_header::no_size || before != block_type::raw;
+  }
+  return last.content.back() != 0 ||
+         (last.type == block_type::rle && last.size >= sizes_in_first_byte);
 }
 
 /// The three codes of a sequence, in the order of their modes and tables.

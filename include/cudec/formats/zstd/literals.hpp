@@ -54,6 +54,8 @@ CUDEC_DETAIL_INLINE std::uint32_t decode_weights(byte_reader input,
       !entropy::has_start_mark(input.rest())) {
     return 0;
   }
+  // The weight past the specification's last is taken where libzstd takes it: in the smaller table.
+  if (shares.log == weight_table::max_log && shares.symbols > max_code_bits + 1) return 0;
   build_table(thread{}, shares, states, [](std::uint32_t /*weight*/) { return 0U; });
 
   entropy::backward_reader<sizeof(memory.list.ring.words), Global> stream{input.rest(), earliest,

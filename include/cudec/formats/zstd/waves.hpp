@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cuda/std/bit>
-#include <cuda/std/utility>
 #include <cudec/core/bit_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
@@ -47,7 +46,7 @@ struct chunk_state {
     cursor.remaining = input.size();
     cursor.capacity = bytes.size();
     cursor.declared_bytes = 0;
-    cursor.in_frame = false;
+    cursor.in_frame = cursor.may_pad = false;
     output = {bytes.data(), 0, 0, {}, verify_checksum};
     dictionary_data = history.data();
     dictionary_size = history.size();
@@ -77,7 +76,7 @@ struct wave_storage {
   static_assert(Chunks <= Slots && Chunks <= team_count<Group>);
   static constexpr std::uint32_t max_chunks = Chunks;
   static constexpr std::uint32_t slots = Slots;
-  using team = decltype(team_of(cuda::std::declval<Group>()));
+  using team = team_t<Group>;
 
   union {
     entropy_storage entropy[Slots];

@@ -50,7 +50,7 @@ class tree_writer {
   }
 
  private:
-  static constexpr std::uint32_t weight_values = entropy::byte_code::max_bits + 1;
+  static constexpr std::uint32_t weight_values = max_code_bits + 1;
   static constexpr std::uint32_t max_log = 6;
 
   /// Returns how many weights are listed: all before the last symbol's, which is implied.
