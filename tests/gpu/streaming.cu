@@ -147,7 +147,7 @@ TEST_CASE("long runs of small inputs stream, in one pinned allocation or across 
   batch.check_with(decoder, memory::patchy, memory::device);
 }
 
-TEST_CASE("codecs that need a workspace stream", "[reduced][streaming]") {
+TEST_CASE("codecs that need a workspace stream", "[reduced][sample][streaming]") {
   skip_without_gpu();
   cudec::stream_decoder<cudec::zstd> frames;
   host_chunks{zstd_format::reference(), 30, false}.check_with(frames, memory::pinned,
@@ -155,6 +155,23 @@ TEST_CASE("codecs that need a workspace stream", "[reduced][streaming]") {
   cudec::stream_decoder<cudec::lz4_frame> files{{}, {.memory_budget = 40 * mib}};
   host_chunks{lz4_frame_format::reference(), 30, true}.check_with(files, memory::pageable,
                                                                   memory::pageable);
+}
+
+TEST_CASE("a size query takes no more scratch than its chunks need", "[reduced][streaming]") {
+  skip_without_gpu();
+  const bytes plain(40'000, 1);
+  const auto check_size = [&]<class Codec>(Codec codec, const oracle& format, std::size_t budget) {
+    const bytes input = format.encode(plain, {}, encoders::usual).front();
+    cudec::result size{};
+    cudec::stream_decoder<Codec> decoder{codec, {.memory_budget = budget}};
+    check(decoder.decoded_sizes(cudec::chunks(&input, 1), &size));
+    CHECK(size == cudec::success(plain.size()));
+    CHECK(decoder.held_bytes() <= budget);
+  };
+  check_size(cudec::zstd{}, zstd_format::reference(), mib / 16);
+  check_size(cudec::lz4_frame{}, lz4_frame_format::reference(), 5 * mib);
+  check_size(cudec::serial<cudec::leb128<std::uint8_t>, cudec::lz4_block>{},
+             lz4_format::reference(), mib);
 }
 
 TEST_CASE("a chunk over the budget fails alone, and running out leaves the decoder usable",

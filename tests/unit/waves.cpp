@@ -4,6 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <cudec/cudec.hpp>
 
+#include "support/on_host.hpp"
 #include "support/samples.hpp"
 
 namespace test {
@@ -84,6 +85,62 @@ TEST_CASE("waves are small enough to overlap, and hold enough chunks to fill a G
 
 TEST_CASE("a workspace that fills a lane does not leave each chunk a wave of its own") {
   CHECK(planned<cudec::lz4_frame>{std::vector(1000, mib / 256), 64 * mib}.waves.size() == 1);
+}
+
+/// Runs the waves of a size query on the host, each in just the workspace that it was planned with.
+template <class Codec>
+std::vector<cudec::result> streamed_sizes(const std::vector<bytes>& inputs, std::size_t budget) {
+  std::vector<cudec::result> results(inputs.size());
+  const auto view = cudec::chunks(inputs.data(), inputs.size());
+  const auto workspace = [](const void* /*decoder*/, const cudec::batch_shape& shape) {
+    return cudec::detail::size_workspace_bytes(cudec::batch_decoder<Codec>{}, shape);
+  };
+  const request call{host_view<const void>{&view},
+                     {},
+                     results.data(),
+                     inputs.size(),
+                     destination::nowhere,
+                     budget,
+                     false,
+                     nullptr,
+                     workspace,
+                     nullptr};
+  const cudec::status ran = query_sizes(call, [&](const request& round) {
+    for (wave next = next_wave(round, 0); next.shape.chunks != 0;
+         next = next_wave(round, next.end())) {
+      REQUIRE(next.device_bytes() <= budget);
+      bytes memory(next.workspace_bytes);
+      REQUIRE(cudec::batch_decoder<Codec>{}.decoded_sizes(
+                  cudec::chunks(&inputs[next.first], next.shape.chunks), &results[next.first],
+                  {{memory.data(), memory.size()}, next.shape.max_chunk_bytes},
+                  cudec::on_host) == cudec::status::ok);
+    }
+    return cudec::status::ok;
+  });
+  REQUIRE(ran == cudec::status::ok);
+  return results;
+}
+
+TEST_CASE("a size query of small chunks needs only a small budget") {
+  const bytes plain(1000, 'a');
+  const std::vector expected(3, cudec::success(plain.size()));
+  CHECK(streamed_sizes<cudec::zstd>(std::vector(3, encode_on_host(cudec::zstd{}, plain)),
+                                    mib / 16) == expected);
+  CHECK(streamed_sizes<cudec::lz4_frame>(std::vector(3, encode_on_host(cudec::lz4_frame{}, plain)),
+                                         5 * mib) == expected);
+}
+
+TEST_CASE("a size query gives a chain as much scratch as each chunk needs, within the budget") {
+  using chain = cudec::serial<cudec::leb128<std::uint8_t>, cudec::lz4_block>;
+  std::vector<bytes> inputs;
+  for (const std::size_t size : {std::size_t{100}, mib / 8, 20 * mib, std::size_t{100}}) {
+    inputs.push_back(encode_on_host(cudec::lz4_block{}, bytes(size)));
+  }
+  std::vector expected{cudec::success(100), cudec::success(mib / 8), failure(cause::over_budget),
+                       cudec::success(100)};
+  CHECK(streamed_sizes<chain>(inputs, mib) == expected);
+  expected[2] = cudec::success(20 * mib);
+  CHECK(streamed_sizes<chain>(inputs, 200 * mib) == expected);
 }
 
 } // namespace

@@ -24,8 +24,9 @@ namespace cudec {
 /// Decodes a batch, on a stream or `on_host`. `Codec` is a decoder, or `per_chunk` of one.
 ///
 /// A call on a stream is asynchronous: it never synchronises or reads back, and a CUDA graph can
-/// capture it. The status that a call returns covers the launch only, and unless it is `ok` the
-/// results are unspecified. Each chunk's own outcome goes to `results`.
+/// capture it. On a GPU with no memory pools, that takes a workspace. The status that a call
+/// returns covers the launch only, and unless it is `ok` the results are unspecified. Each chunk's
+/// own outcome goes to `results`.
 ///
 /// The members that take a stream are defined only under a CUDA compiler. Views over plain arrays
 /// reach the two that are not templates, so `template class cudec::batch_decoder<Codec>;` in one
@@ -54,7 +55,7 @@ class batch_decoder {
       return detail::workspace_for(
           shape.chunks, detail::bundle_pool_bytes<codec_type>(shape.chunks, shape.max_chunk_bytes));
     } else if constexpr (detail::is_container<codec_type>) {
-      return detail::container_workspace<codec_type>(shape.chunks);
+      return detail::container_workspace(shape.chunks, detail::link_window_bytes<codec_type>);
     } else {
       const std::size_t each =
           detail::decode_scratch(detail::representative(codec_), shape.max_chunk_bytes);
@@ -126,6 +127,23 @@ class batch_decoder {
  private:
   Codec codec_{};
 };
+
+namespace detail {
+
+/// As `workspace_bytes`, but enough only for `decoded_sizes`, which most often needs far less.
+template <class Codec>
+[[nodiscard]] constexpr std::size_t size_workspace_bytes(const batch_decoder<Codec>& decoder,
+                                                         const batch_shape& shape) noexcept {
+  using codec = codec_t<Codec>;
+  if constexpr (is_container<codec>) {
+    return container_workspace(shape.chunks, 0);
+  } else {
+    return sizes_in_scratch<codec> ? decoder.workspace_bytes(shape)
+                                   : workspace_for(shape.chunks, 0);
+  }
+}
+
+} // namespace detail
 
 #ifdef __CUDACC__
 

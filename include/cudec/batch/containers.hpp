@@ -29,12 +29,12 @@ inline constexpr std::size_t link_window_bytes =
         ? containers::fineness{}.bytes_of_windows()
         : 0;
 
-template <class Codec>
-constexpr std::size_t container_workspace(std::size_t chunks) noexcept {
+/// `window_bytes` are the `link_window_bytes`, which a size query does without.
+constexpr std::size_t container_workspace(std::size_t chunks, std::size_t window_bytes) noexcept {
   constexpr std::size_t each = sizeof(std::uint32_t) + sizeof(result);
-  constexpr std::size_t fixed = sizeof(containers::tables) + link_window_bytes<Codec> +
-                                containers::most_parts * (sizeof(result) + sizeof(std::size_t)) +
-                                line_bytes;
+  const std::size_t fixed = sizeof(containers::tables) + window_bytes +
+                            containers::most_parts * (sizeof(result) + sizeof(std::size_t)) +
+                            line_bytes;
   return workspace_for(chunks,
                        chunks > (SIZE_MAX - fixed) / each ? SIZE_MAX : fixed + chunks * each);
 }

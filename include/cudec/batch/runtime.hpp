@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cudec/batch/options.hpp>
+#include <cudec/batch/stream_memory.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/result.hpp>
@@ -23,6 +24,12 @@ inline constexpr std::uint32_t items_per_block = 256;
 inline constexpr std::uint32_t threads_per_sm = 1024;
 #else
 inline constexpr std::uint32_t threads_per_sm = 1536; // or more
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 800 && __CUDA_ARCH__ != 900 && __CUDA_ARCH__ != 1000
+inline constexpr std::uint32_t most_blocks_per_sm = 16; // or more
+#else
+inline constexpr std::uint32_t most_blocks_per_sm = 32;
 #endif
 
 /// The block's dynamic shared memory, as an array.
@@ -46,7 +53,7 @@ class call {
   call& operator=(const call&) = delete;
 
   ~call() {
-    for (std::size_t i = 0; i < allocated_; ++i) cudaFreeAsync(allocations_[i], stream_.get());
+    for (std::size_t i = 0; i < allocated_; ++i) free_on(stream_.get(), allocations_[i]);
   }
 
   [[nodiscard]] status outcome() const noexcept { return status_; }
@@ -74,7 +81,7 @@ class call {
     const std::size_t bytes = count * sizeof(T);
     void* array = nullptr;
     if (workspace_.data == nullptr) {
-      check(cudaMallocAsync(&array, bytes, stream_.get()));
+      check(allocate_on(stream_.get(), &array, bytes));
       if (ok()) allocations_[allocated_++] = array;
     } else if (std::align(alignof(T), bytes, workspace_.data, workspace_.bytes) != nullptr) {
       array = workspace_.data;

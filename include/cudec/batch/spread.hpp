@@ -100,7 +100,7 @@ struct spread_shape {
 
 template <class Codecs, class Job>
 __global__ void __launch_bounds__(spread_shape<Codecs>::warps* warp::size,
-                                  32 / spread_shape<Codecs>::warps)
+                                  min(32 / spread_shape<Codecs>::warps, most_blocks_per_sm))
     decode_pieces(const __grid_constant__ Codecs codecs, const __grid_constant__ Job job,
                   piece_list list) {
   using shape = spread_shape<Codecs>;

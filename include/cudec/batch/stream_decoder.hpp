@@ -94,9 +94,6 @@ status stream_decoder<Codec>::run(input_view inputs, output_view outputs, result
   if (!pipeline_) pipeline_ = {new (std::nothrow) pipeline, [](pipeline* old) { delete old; }};
   if (!pipeline_) return status::out_of_memory;
 
-  const auto workspace_bytes = [](const void* erased, const batch_shape& shape) {
-    return static_cast<const batch_decoder<Codec>*>(erased)->workspace_bytes(shape);
-  };
   const auto launch = [](const void* erased, const detail::any_inputs& from,
                          const detail::any_outputs* into, result* array,
                          const batch_options& options, stream_ref stream) {
@@ -104,9 +101,21 @@ status stream_decoder<Codec>::run(input_view inputs, output_view outputs, result
     return into != nullptr ? batch.decode(from, *into, array, options, stream)
                            : batch.decoded_sizes(from, array, options, stream);
   };
+  const auto to_decode = [](const void* erased, const batch_shape& shape) {
+    return static_cast<const batch_decoder<Codec>*>(erased)->workspace_bytes(shape);
+  };
+  const auto to_measure = [](const void* erased, const batch_shape& shape) {
+    return detail::size_workspace_bytes(*static_cast<const batch_decoder<Codec>*>(erased), shape);
+  };
+  const bool measures = to == detail::streaming::destination::nowhere;
+  const detail::streaming::request call{
+      inputs,         outputs,   results,
+      count,          to,        options_.memory_budget,
+      options_.exact, &decoder_, measures ? +to_measure : +to_decode,
+      launch};
+  const auto run_waves = [&](const auto& round) { return pipeline_->run(round); };
   const status outcome =
-      pipeline_->run({inputs, outputs, results, count, to, options_.memory_budget, options_.exact,
-                      &decoder_, workspace_bytes, launch});
+      measures ? detail::streaming::query_sizes(call, run_waves) : run_waves(call);
   held_bytes_ = pipeline_->device_bytes();
   return outcome;
 }

@@ -1,6 +1,10 @@
 // The annotations that let one source compile as CUDA and as plain C++.
 #pragma once
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "cudec needs sm_75 or newer: pass -arch to nvcc, or set CMAKE_CUDA_ARCHITECTURES"
+#endif
+
 #ifdef __CUDACC__
 /// Marks a function that runs on the host and on the GPU. Expands to nothing in plain C++.
 #define CUDEC_HOST_DEVICE __host__ __device__

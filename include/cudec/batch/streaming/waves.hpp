@@ -11,6 +11,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/group/memory.hpp>
 
 namespace cudec::detail::streaming {
 
@@ -54,7 +55,41 @@ struct request {
   /// Runs a size query if `outputs` is null.
   status (*launch)(const void* decoder, const any_inputs& inputs, const any_outputs* outputs,
                    result* results, const batch_options& options, stream_ref stream);
+
+  // Only for a size query.
+  std::size_t assumed_bytes = 0; ///< The decoded size that each chunk gets scratch for.
+  bool is_retry = false;         ///< Whether it takes only the chunks that had too little.
+
+  [[nodiscard]] bool takes(std::size_t index) const noexcept {
+    return !is_retry || results[index].cause == cause::scratch_too_small;
+  }
 };
+
+/// Has `run(call)` make a size query. Some chains need scratch by the size that is being asked for.
+/// They start with what lets many chunks share a wave, and a chunk that has too little gets twice
+/// as much, until it is over the budget.
+template <class Run>
+status query_sizes(request call, Run run) noexcept {
+  const auto workspace = [&](std::size_t chunks, std::size_t each) {
+    return call.workspace_bytes(call.decoder, {chunks, each, SIZE_MAX});
+  };
+  constexpr std::size_t many = tuning::wave_chunks;
+  call.assumed_bytes = batch_options{}.max_chunk_bytes;
+  while (call.assumed_bytes > line_bytes &&
+         workspace(many, call.assumed_bytes) > call.budget / tuning::stream_lanes) {
+    call.assumed_bytes /= 2;
+  }
+  for (;; call.assumed_bytes *= 2) {
+    const status outcome = run(call);
+    const bool can_grow = call.assumed_bytes <= SIZE_MAX / 2 &&
+                          workspace(1, call.assumed_bytes) < workspace(1, SIZE_MAX);
+    if (outcome != status::ok || !can_grow) return outcome;
+    call.is_retry = true;
+    std::size_t first = 0;
+    while (first < call.count && !call.takes(first)) ++first;
+    if (first == call.count) return outcome;
+  }
+}
 
 /// How a chunk crosses the bus. The host writes it in pinned memory, and the GPU reads it there.
 struct ticket {
@@ -115,8 +150,7 @@ struct wave {
     const std::size_t capacity = call.outputs[end()].size;
     cross(input, input_slot_for(input));
     if (call.to == destination::host) cross(capacity, slot_for(capacity));
-    const std::size_t plain =
-        call.to == destination::nowhere ? batch_options{}.max_chunk_bytes : capacity;
+    const std::size_t plain = call.to == destination::nowhere ? call.assumed_bytes : capacity;
     more.shape = {shape.chunks + 1, max(shape.max_chunk_bytes, plain),
                   saturating_add(shape.total_bytes, plain)};
     more.workspace_bytes = call.workspace_bytes(call.decoder, more.shape);
@@ -130,13 +164,14 @@ struct wave {
   }
 };
 
-/// The next wave from chunk `first` on, which is empty after the last. Chunks that it passes over
-/// cannot run, and get their results here.
+/// The next wave from chunk `first` on, which is empty after the last. Chunks that cannot run get
+/// their results here.
 inline wave next_wave(const request& call, std::size_t first) noexcept {
   const auto is_valid = [&](std::size_t index) {
     return call.inputs[index].valid() && call.outputs[index].valid();
   };
   for (; first < call.count; ++first) {
+    if (!call.takes(first)) continue;
     wave taken = wave{first}.grown(call);
     if (!is_valid(first) || taken.device_bytes() > call.budget) {
       call.results[first] = failure(is_valid(first) ? cause::over_budget : cause::invalid_chunk);
@@ -145,7 +180,8 @@ inline wave next_wave(const request& call, std::size_t first) noexcept {
     // Where the workspace alone fills a lane's share, fewer lanes get more each.
     const std::size_t room =
         max(call.budget / tuning::stream_lanes, 2 * min(taken.workspace_bytes, call.budget / 2));
-    while (taken.end() < call.count && !taken.is_full() && is_valid(taken.end())) {
+    while (taken.end() < call.count && !taken.is_full() && is_valid(taken.end()) &&
+           call.takes(taken.end())) {
       const wave more = taken.grown(call);
       if (more.device_bytes() > room) break;
       taken = more;
