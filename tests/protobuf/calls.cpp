@@ -93,6 +93,50 @@ TEST_CASE("protobuf: a length that the input does not hold takes no memory") {
   CHECK(run.books.live.empty());
 }
 
+TEST_CASE(
+    "protobuf: empty messages cost their columns, within the bound, and a budget refuses them") {
+  constexpr std::size_t columns = 200;
+  constexpr std::size_t elements = 5000;
+  pb::message_type wide{"Wide", {}};
+  bytes every_field;
+  for (std::uint32_t number = 1; number <= columns; ++number) {
+    wide.fields.push_back(
+        {"s" + std::to_string(number), static_cast<std::int32_t>(number), pb::field_type::string});
+    every_field = std::move(every_field) + delimited(number, {'x'});
+  }
+  const pb::message_type root{
+      "Root", {{"all", 1, pb::field_type::message, pb::field_label::repeated, "Wide"}}};
+  const pb::schema schema{pb::type_set{{root, wide}}, "Root", {.large_offsets = true}};
+  const bytes row = delimited(1, every_field) + repeated(delimited(1, {}), elements - 1);
+
+  const auto decode = [&](std::size_t budget, ledger& books) {
+    ArrowDeviceArray array{};
+    pb::outcome done = pb::decoder{schema, counting_allocator{&books}}.decode(
+        cudec::chunks(&row, 1), array, {.memory_budget = budget}, cudec::on_host);
+    REQUIRE((array.array.release != nullptr) == (done.status == status::ok));
+    if (done.status == status::ok) array.array.release(&array.array);
+    return done;
+  };
+  ledger refused;
+  const pb::outcome refusal = decode(1 << 20, refused);
+  CHECK(refusal.status == status::out_of_memory);
+  CHECK(refusal.cause == cause::over_budget);
+  CHECK(refused.total <= 1 << 20);
+  CHECK(refusal.needed_bytes > 24 * columns * elements);
+  CHECK(refusal.needed_bytes <=
+        25 * (columns + 1) * elements + 48 * row.size() + 2048 * (columns + 3));
+
+  ledger granted;
+  CHECK(decode(refusal.needed_bytes - 1, refused).cause == cause::over_budget);
+  CHECK(decode(refusal.needed_bytes, granted).status == status::ok);
+  CHECK(granted.total >= refusal.needed_bytes);
+  CHECK(granted.total <= refusal.needed_bytes + 256);
+
+  ledger untouched_books;
+  CHECK(decode(0, untouched_books).cause == cause::over_budget);
+  CHECK(untouched_books.calls == 0);
+}
+
 TEST_CASE("protobuf: a sliced column decodes, and a bad description is named") {
   const bytes data{8, 1, 8, 2, 8, 3};
   const std::vector<std::int64_t> offsets{0, 2, 4, 6, 5};

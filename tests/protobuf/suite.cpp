@@ -78,7 +78,7 @@ pb::schema schema_of(const std::string& source, const std::string& root,
   return {view(descriptors), root, options};
 }
 
-TEST_CASE_METHOD(everywhere, "protobuf: the corners of the wire format", "[reduced]") {
+TEST_CASE_METHOD(everywhere, "protobuf: the corners of the wire format", "[reduced][sample]") {
   check_cases(proto3_source, "P", proto3_cases);
   check_cases(proto2_source, "Q", proto2_cases);
 }

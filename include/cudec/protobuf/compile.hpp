@@ -270,6 +270,8 @@ class compiler {
     }
   }
 
+  [[nodiscard]] const char* list_format() const { return options_.large_offsets ? "+L" : "+l"; }
+
   void add_field(const protobuf::field& field, std::uint32_t index, std::uint32_t parent,
                  const selection& chosen, const std::string& path) {
     if (field.label != field_label::repeated) {
@@ -280,9 +282,9 @@ class compiler {
       return;
     }
     const bool is_map = made_.rules[index].has(rule::map);
-    const char* const list_format = options_.large_offsets ? "+L" : "+l";
+    const char* const map_format = options_.bytes_and_maps_as_lists ? "+l" : "+m";
     const std::uint32_t list = add_column({.name = field.name,
-                                           .format = is_map ? "+m" : list_format,
+                                           .format = is_map ? map_format : list_format(),
                                            .kind = is_map ? column_kind::map : column_kind::list,
                                            .parent = parent,
                                            .rule = index,
@@ -336,6 +338,8 @@ class compiler {
       const char* const bytes_format = options_.large_offsets ? "Z" : "z";
       const bool is_text = how.has(rule::checks_utf8) || added.kind == column_kind::enum_name;
       added.format = is_text ? text_format : bytes_format;
+      added.is_byte_list = !is_text && options_.bytes_and_maps_as_lists;
+      if (added.is_byte_list) added.format = list_format();
     }
     add_column(added, path);
   }

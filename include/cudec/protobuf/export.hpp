@@ -1,6 +1,7 @@
 // Hands a tree of columns to Arrow's C interfaces.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -17,15 +18,22 @@ namespace cudec::detail::pb {
 template <class Node>
 class arrow_tree {
  public:
-  /// `describe(index, node)` fills in all but a node's children and its owner. `kept` is what the
-  /// nodes point into.
-  template <class Describe>
+  /// `describe(index, node)` fills in all but a node's children and its owner, and `describe_bytes`
+  /// does so for the child of a column that `is_byte_list`. `kept` is what the nodes point into.
+  template <class Describe, class DescribeBytes>
   [[nodiscard]] static Node make(const std::vector<column>& columns,
-                                 std::shared_ptr<const void> kept, Describe describe) {
+                                 std::shared_ptr<const void> kept, Describe describe,
+                                 DescribeBytes describe_bytes) {
     auto tree = std::make_unique<arrow_tree>();
     tree->kept_ = std::move(kept);
-    tree->nodes_.resize(columns.size());
-    tree->links_.reserve(columns.size());
+    const auto byte_lists = std::ranges::count(columns, true, &column::is_byte_list);
+    tree->nodes_.resize(columns.size() + static_cast<std::size_t>(byte_lists));
+    tree->links_.reserve(tree->nodes_.size());
+    for (Node& node : tree->nodes_) {
+      node.release = release;
+      node.private_data = tree.get();
+    }
+    std::size_t next_bytes = columns.size();
     for (std::uint32_t index = 0; index < columns.size(); ++index) {
       if (columns[index].kind == column_kind::ghost) continue;
       Node& node = tree->nodes_[index];
@@ -37,8 +45,10 @@ class arrow_tree {
         tree->links_.push_back(&tree->nodes_[child]);
         ++node.n_children;
       }
-      node.release = release;
-      node.private_data = tree.get();
+      if (!columns[index].is_byte_list) continue;
+      tree->links_.push_back(&tree->nodes_[next_bytes++]);
+      describe_bytes(index, *tree->links_.back());
+      node.n_children = 1;
     }
     tree->unreleased_ = tree->links_.size() + 1;
     return tree.release()->nodes_.front();

@@ -49,6 +49,7 @@ struct column {
   std::uint64_t default_bits = 0;
   extent default_text = {};
   std::uint32_t longest_name = 0; ///< Of an `enum_name`.
+  bool is_byte_list = false; ///< Of `bytes`: it is exported as a list, with a child of its own.
 };
 
 struct layout {

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cudec/batch/stream_memory.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/group/memory.hpp>
@@ -35,15 +36,16 @@ struct host_allocator {
 #ifdef __CUDACC__
 
 /// `cudaMallocAsync` and `cudaFreeAsync`, on a stream that outlives the arrays. Decode on the same.
+/// On a GPU with no memory pools it uses `cudaMalloc`, and freeing waits for the stream.
 struct stream_allocator {
   stream_ref stream;
 
   [[nodiscard]] void* allocate(std::size_t bytes) const noexcept {
     void* memory = nullptr;
-    return cudaMallocAsync(&memory, bytes, stream.get()) == cudaSuccess ? memory : nullptr;
+    return detail::allocate_on(stream.get(), &memory, bytes) == cudaSuccess ? memory : nullptr;
   }
   void deallocate(void* memory, std::size_t /*bytes*/) const noexcept {
-    cudaFreeAsync(memory, stream.get());
+    detail::free_on(stream.get(), memory);
   }
 };
 
@@ -80,12 +82,17 @@ template <class Allocator>
 class allocation {
  public:
   allocation(Allocator from, std::size_t bytes)
-      : from_{std::move(from)}, bytes_{bytes + line_bytes}, memory_{from_.allocate(bytes_)} {
+      : from_{std::move(from)}, bytes_{taken_for(bytes)}, memory_{from_.allocate(bytes_)} {
     if (memory_ == nullptr) throw std::bad_alloc{};
   }
   allocation(const allocation&) = delete;
   allocation& operator=(const allocation&) = delete;
   ~allocation() { from_.deallocate(memory_, bytes_); }
+
+  /// What the allocator is asked for.
+  [[nodiscard]] static std::size_t taken_for(std::size_t bytes) noexcept {
+    return bytes + line_bytes;
+  }
 
   [[nodiscard]] std::uintptr_t address() const noexcept {
     return parts_of(address_of(memory_), line_bytes) * line_bytes;

@@ -24,6 +24,8 @@ struct schema_options {
   bool check_all_strings = false;
   /// Strings, bytes and lists get 64-bit offsets. Arrow has no such type for maps.
   bool large_offsets = false;
+  /// `binary` becomes a list of `uint8`, and `map` a list of structs, which cuDF can import.
+  bool bytes_and_maps_as_lists = false;
 };
 
 enum class on_bad_row : std::uint8_t { fail, set_null };
@@ -37,16 +39,20 @@ struct decode_options {
   std::size_t validity_offset = 0;
   /// Takes each row's status and cause, with `bytes` 0. May be null.
   result* results = nullptr;
+  /// The most that the call may hold of its allocator's memory, the array included. One that needs
+  /// more is `out_of_memory`, with the cause `over_budget`, before it asks for that.
+  std::size_t memory_budget = SIZE_MAX;
 };
 
 struct outcome {
   /// Unless this is `ok`, there is no array.
   cudec::status status = status::ok;
-  /// The first bad row's, or `size_limit` if a column's offsets would pass 2^31 - 1.
+  /// The first bad row's, `size_limit` if a column's offsets would pass 2^31 - 1, or `over_budget`.
   cudec::cause cause = cause::none;
   std::size_t bad_rows = 0;
   std::size_t first_bad_row = 0; ///< If there is any.
   std::string column = {};       ///< The path of the column that is too large, if one is.
+  std::size_t needed_bytes = 0;  ///< With `over_budget`: the budget that would take it further.
 };
 
 } // namespace cudec::protobuf

@@ -48,7 +48,12 @@ class parcel {
   std::vector<std::uint8_t> bytes_;
 };
 
-/// `Executor` is as `host_executor`. Members throw `std::bad_alloc`.
+/// Thrown before a call takes more than its budget.
+struct budget_passed {
+  std::size_t needed_bytes;
+};
+
+/// `Executor` is as `host_executor`. Members throw `std::bad_alloc` and `budget_passed`.
 template <class Executor, class Allocator>
 class pipeline {
  public:
@@ -108,9 +113,17 @@ class pipeline {
             .column = schema_.path_of(index)};
   }
 
+  /// Checks that the call may hold blocks of these sizes at once.
+  template <class... Sizes>
+  void afford(Sizes... bytes) const {
+    const std::size_t needed = (allocation<Allocator>::taken_for(bytes) + ...);
+    if (needed > options_.memory_budget) throw budget_passed{needed};
+  }
+
   /// How many errands to make room for.
   std::size_t backlog_capacity() {
     if (Executor::team_size == 1 || !schema_.nests) return 0;
+    afford(sizeof(counter));
     const allocation<Allocator> memory{allocator_, sizeof(counter)};
     auto* const sum = at<counter>(memory.address());
     counter bytes = 0;
@@ -123,11 +136,6 @@ class pipeline {
 
   std::vector<counter> survey() {
     backlog later{.capacity = backlog_capacity()};
-    std::optional<allocation<Allocator>> errands;
-    if (later.capacity != 0) {
-      later.slots =
-          at<errand>(errands.emplace(allocator_, later.capacity * sizeof(errand)).address());
-    }
     parcel book;
     const std::size_t rules = book.add(schema_.rules);
     const std::size_t numbers = book.add(schema_.numbers);
@@ -147,7 +155,14 @@ class pipeline {
       sums = memory.take<counter>(folded.size());
       return memory.size();
     };
-    const std::uintptr_t base = first_scratch_.emplace(allocator_, divide(arena{})).address();
+    first_scratch_bytes_ = divide(arena{});
+    afford(first_scratch_bytes_, later.capacity * sizeof(errand));
+    std::optional<allocation<Allocator>> errands;
+    if (later.capacity != 0) {
+      later.slots =
+          at<errand>(errands.emplace(allocator_, later.capacity * sizeof(errand)).address());
+    }
+    const std::uintptr_t base = first_scratch_.emplace(allocator_, first_scratch_bytes_).address();
     divide(arena{base});
     all_.book = {at<rule>(base + rules), at<std::uint32_t>(base + numbers),
                  at<std::uint8_t>(base + text)};
@@ -166,9 +181,10 @@ class pipeline {
     planner::arenas sizes;
     work.lay_out(sizes);
     zeroed_bytes_ = sizes.zeroed.size();
-    output_ =
-        std::make_shared<allocation<Allocator>>(allocator_, zeroed_bytes_ + sizes.output.size());
+    const std::size_t output_bytes = zeroed_bytes_ + sizes.output.size();
     const std::size_t scratch_bytes = sizes.scratch.size() + pack(work, 0).bytes().size();
+    afford(first_scratch_bytes_, output_bytes, scratch_bytes);
+    output_ = std::make_shared<allocation<Allocator>>(allocator_, output_bytes);
     const std::uintptr_t scratch = scratch_.emplace(allocator_, scratch_bytes).address();
     plan_at_ = scratch + sizes.scratch.size();
     planner::arenas memory{arena{output_->address()}, arena{output_->address() + zeroed_bytes_},
@@ -221,16 +237,23 @@ class pipeline {
       std::vector<array_parts> arrays;
     };
     const auto kept = std::make_shared<contents>(contents{output_, work.arrays(found_.data())});
-    return arrow_tree<ArrowArray>::make(
-        schema_.columns, kept, [&](std::uint32_t index, ArrowArray& node) {
-          const column_kind kind = schema_.columns[index].kind;
-          array_parts& parts = kept->arrays[index];
-          node.length = static_cast<std::int64_t>(parts.length);
-          node.null_count = static_cast<std::int64_t>(parts.nulls);
-          node.n_buffers = has_offsets(kind) && !is_list(kind) ? 3 : 2;
-          if (kind == column_kind::structure) node.n_buffers = 1;
-          node.buffers = parts.buffers;
-        });
+    const auto describe = [&](std::uint32_t index, ArrowArray& node) {
+      const column& own = schema_.columns[index];
+      array_parts& parts = kept->arrays[index];
+      node.length = static_cast<std::int64_t>(parts.length);
+      node.null_count = static_cast<std::int64_t>(parts.nulls);
+      node.n_buffers = has_offsets(own.kind) && !is_list(own.kind) && !own.is_byte_list ? 3 : 2;
+      if (own.kind == column_kind::structure) node.n_buffers = 1;
+      node.buffers = parts.buffers;
+    };
+    const auto describe_bytes = [&](std::uint32_t index, ArrowArray& node) {
+      array_parts& parts = kept->arrays[index];
+      parts.byte_buffers[1] = parts.buffers[2];
+      node.length = static_cast<std::int64_t>(parts.bytes);
+      node.n_buffers = 2;
+      node.buffers = parts.byte_buffers;
+    };
+    return arrow_tree<ArrowArray>::make(schema_.columns, kept, describe, describe_bytes);
   }
 
   Executor& where_;
@@ -241,6 +264,7 @@ class pipeline {
   std::optional<allocation<Allocator>> first_scratch_;
   std::optional<allocation<Allocator>> scratch_;
   std::shared_ptr<allocation<Allocator>> output_;
+  std::size_t first_scratch_bytes_ = 0;
   std::size_t zeroed_bytes_ = 0; // at the start of the output
   std::uintptr_t plan_at_ = 0;   // at the end of the scratch
   std::vector<findings> found_;
@@ -259,6 +283,10 @@ protobuf::outcome decode_with(Executor& where, const layout& schema, const Alloc
     return pipeline<Executor, Allocator>{where, schema, allocator, messages, options}.run(array);
   } catch (const std::bad_alloc&) {
     return {status::out_of_memory};
+  } catch (const budget_passed& refusal) {
+    return {.status = status::out_of_memory,
+            .cause = cause::over_budget,
+            .needed_bytes = refusal.needed_bytes};
   }
 }
 

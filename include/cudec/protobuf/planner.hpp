@@ -32,7 +32,9 @@ struct level_shape {
 struct array_parts {
   std::size_t length;
   std::size_t nulls;
-  const void* buffers[3]; ///< Validity, values or offsets, and bytes.
+  const void* buffers[3];           ///< Validity, values or offsets, and bytes.
+  std::size_t bytes = 0;            ///< Of its strings.
+  const void* byte_buffers[2] = {}; ///< Of those bytes as an array, which has no validity.
 };
 
 class planner {
@@ -121,6 +123,7 @@ class planner {
       const member& filled = members[member_of[index]];
       parts.buffers[1] = filled.values;
       parts.buffers[2] = filled.payload;
+      parts.bytes = found[member_of[index]].total;
       if (filled.validity == nullptr) continue;
       parts.nulls = parts.length - found[member_of[index]].valid;
       parts.buffers[0] = filled.validity;

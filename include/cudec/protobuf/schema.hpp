@@ -37,7 +37,12 @@ class schema {
       node.name = column.name.c_str();
       node.flags = column.nullable ? ARROW_FLAG_NULLABLE : 0;
     };
-    return detail::pb::arrow_tree<ArrowSchema>::make(layout_->columns, layout_, describe);
+    const auto describe_bytes = [](std::uint32_t /*index*/, ArrowSchema& node) {
+      node.format = "C";
+      node.name = "item";
+    };
+    return detail::pb::arrow_tree<ArrowSchema>::make(layout_->columns, layout_, describe,
+                                                     describe_bytes);
   }
 
   friend const detail::pb::layout& layout_of(const schema& of) noexcept { return *of.layout_; }
