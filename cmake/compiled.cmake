@@ -10,7 +10,8 @@ target_link_libraries(cudec_byte_formats PUBLIC cudec::cudec)
 set_target_properties(cudec_byte_formats PROPERTIES ${position_independent_and_hidden})
 
 if(CUDEC_BUILD_C_API)
-  add_library(cudec_c SHARED ${sources}/batches.cu ${sources}/streams.cpp)
+  add_library(cudec_c SHARED ${sources}/batches.cu ${sources}/streams.cpp
+              ${sources}/tile_streams.cpp)
   add_library(cudec::c ALIAS cudec_c)
   target_link_libraries(cudec_c PRIVATE cudec_byte_formats)
   target_link_options(cudec_c PRIVATE LINKER:--exclude-libs,ALL)

@@ -27,7 +27,7 @@ typedef enum cudec_status {
   CUDEC_ERR_UNSUPPORTED = 6
 } cudec_status;
 
-/* Only the calls that take a format return it; the LZ4 calls say CUDEC_ERR_CUDA. It is no
+/* Only the calls that take a format return it; the others say CUDEC_ERR_CUDA. It is no
  * enumerator, so that a switch over their statuses stays complete. */
 #define CUDEC_ERR_OUT_OF_MEMORY ((cudec_status)7)
 
@@ -123,7 +123,7 @@ cudec_status cudec_pack(const void* const* ptrs, const size_t* capacities, size_
                         const cudec_result* results, void* packed, size_t packed_capacity,
                         size_t* offsets, cudec_stream_t stream);
 
-/* LZ4 alone, as the library iderex/cudec has it */
+/* Calls for one format each, with the names and types of the library iderex/cudec */
 
 typedef struct cudec_chunk_result {
   int32_t status;    /* A cudec_status. */
@@ -133,12 +133,25 @@ typedef struct cudec_chunk_result {
 
 typedef enum cudec_mem_space { CUDEC_MEM_HOST = 0, CUDEC_MEM_DEVICE = 1 } cudec_mem_space;
 
-/* As cudec_decode_batch on LZ4 blocks, but results must be aligned to 16 bytes, and an empty batch
- * is an invalid argument. */
+/* As cudec_decode_batch on LZ4 blocks, raw Snappy, GDeflate pages and Zstd frames. But results must
+ * be aligned to 16 bytes, an empty batch is an invalid argument, and a frame that needs a
+ * dictionary is CUDEC_ERR_UNSUPPORTED. */
 cudec_status cudec_lz4_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
                                         void* const* dst_ptrs, const size_t* dst_capacities,
                                         size_t count, cudec_chunk_result* results,
                                         cudec_stream_t stream);
+cudec_status cudec_snappy_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
+                                           void* const* dst_ptrs, const size_t* dst_capacities,
+                                           size_t count, cudec_chunk_result* results,
+                                           cudec_stream_t stream);
+cudec_status cudec_gdeflate_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
+                                             void* const* dst_ptrs, const size_t* dst_capacities,
+                                             size_t count, cudec_chunk_result* results,
+                                             cudec_stream_t stream);
+cudec_status cudec_zstd_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
+                                         void* const* dst_ptrs, const size_t* dst_capacities,
+                                         size_t count, cudec_chunk_result* results,
+                                         cudec_stream_t stream);
 
 /* Decodes an LZ4 frame from host memory to host memory, on the GPU, and waits for it. On failure,
  * *bytes_written is 0. */
@@ -168,6 +181,26 @@ cudec_status cudec_lz4_decompress_stream(const void* const* src_ptrs, const size
                                          void* const* dst_ptrs, const size_t* dst_capacities,
                                          size_t count, cudec_mem_space dst_space,
                                          cudec_chunk_result* results);
+
+/* Reads the header and the table of a GDeflate tile stream in host memory. It needs no GPU. On
+ * failure, both numbers are 0. */
+cudec_status cudec_gdeflate_tilestream_info(const void* stream, size_t stream_size,
+                                            size_t* tile_count, size_t* uncompressed_size);
+
+/* Decodes such a stream to dst_space, and waits for it. tile_results is on the host, and needs room
+ * for every tile. The status is as for LZ4 blocks, and on failure *bytes_written is 0. A bad table
+ * or too small a capacity is refused first, and leaves tile_results as it was. */
+cudec_status cudec_gdeflate_tilestream_decompress_ctx(
+    cudec_stream_ctx* ctx, const void* stream, size_t stream_size, void* dst, size_t dst_capacity,
+    cudec_mem_space dst_space, cudec_chunk_result* tile_results, size_t tile_results_capacity,
+    size_t* bytes_written);
+
+/* The same, with a context of its own. */
+cudec_status cudec_gdeflate_tilestream_decompress(const void* stream, size_t stream_size, void* dst,
+                                                  size_t dst_capacity, cudec_mem_space dst_space,
+                                                  cudec_chunk_result* tile_results,
+                                                  size_t tile_results_capacity,
+                                                  size_t* bytes_written);
 
 #pragma GCC visibility pop
 

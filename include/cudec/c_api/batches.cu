@@ -73,6 +73,13 @@ cudec_status decode(cudec_format format, any_inputs inputs, any_outputs outputs,
                      });
 }
 
+/// A call for one format.
+cudec_status decompress(cudec_format format, any_inputs inputs, any_outputs outputs,
+                        cudec_chunk_result* results, cudec_stream_t stream) {
+  if (inputs.size() == 0 || misalignment(results, 16) != 0) return CUDEC_ERR_INVALID_ARGUMENT;
+  return decode(format, inputs, outputs, results, nullptr, stream, dialect::one_format);
+}
+
 } // namespace
 } // namespace cudec::detail::c_api
 
@@ -162,8 +169,30 @@ cudec_status cudec_lz4_decompress_batch(const void* const* src_ptrs, const size_
                                         void* const* dst_ptrs, const size_t* dst_capacities,
                                         size_t count, cudec_chunk_result* results,
                                         cudec_stream_t stream) {
-  if (count == 0 || detail::misalignment(results, 16) != 0) return CUDEC_ERR_INVALID_ARGUMENT;
-  return decode(CUDEC_FORMAT_LZ4_BLOCK, chunks(src_ptrs, src_sizes, count),
-                chunks(dst_ptrs, dst_capacities, count), results, nullptr, stream,
-                dialect::lz4_only);
+  return decompress(CUDEC_FORMAT_LZ4_BLOCK, chunks(src_ptrs, src_sizes, count),
+                    chunks(dst_ptrs, dst_capacities, count), results, stream);
+}
+
+cudec_status cudec_snappy_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
+                                           void* const* dst_ptrs, const size_t* dst_capacities,
+                                           size_t count, cudec_chunk_result* results,
+                                           cudec_stream_t stream) {
+  return decompress(CUDEC_FORMAT_SNAPPY, chunks(src_ptrs, src_sizes, count),
+                    chunks(dst_ptrs, dst_capacities, count), results, stream);
+}
+
+cudec_status cudec_gdeflate_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
+                                             void* const* dst_ptrs, const size_t* dst_capacities,
+                                             size_t count, cudec_chunk_result* results,
+                                             cudec_stream_t stream) {
+  return decompress(CUDEC_FORMAT_GDEFLATE, chunks(src_ptrs, src_sizes, count),
+                    chunks(dst_ptrs, dst_capacities, count), results, stream);
+}
+
+cudec_status cudec_zstd_decompress_batch(const void* const* src_ptrs, const size_t* src_sizes,
+                                         void* const* dst_ptrs, const size_t* dst_capacities,
+                                         size_t count, cudec_chunk_result* results,
+                                         cudec_stream_t stream) {
+  return decompress(CUDEC_FORMAT_ZSTD, chunks(src_ptrs, src_sizes, count),
+                    chunks(dst_ptrs, dst_capacities, count), results, stream);
 }

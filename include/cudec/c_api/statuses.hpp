@@ -11,7 +11,7 @@
 namespace cudec::detail::c_api {
 
 /// Which of the header's two sets of calls is answering.
-enum class dialect : std::uint8_t { any_format, lz4_only };
+enum class dialect : std::uint8_t { any_format, one_format };
 
 CUDEC_HOST_DEVICE constexpr cudec_status translate(status value, dialect calls) noexcept {
   if (value == status::unsupported) return CUDEC_ERR_UNSUPPORTED;
@@ -21,8 +21,12 @@ CUDEC_HOST_DEVICE constexpr cudec_status translate(status value, dialect calls) 
 
 /// Makes a `result` read as a `cudec_result` or a `cudec_chunk_result`.
 CUDEC_HOST_DEVICE constexpr void translate(result& outcome, dialect calls) noexcept {
+  // The calls for one format take no dictionary, so none of their arguments is at fault.
+  if (calls == dialect::one_format && outcome.cause == cause::missing_dictionary) {
+    outcome.status = status::unsupported;
+  }
   outcome.status = static_cast<status>(translate(outcome.status, calls));
-  if (calls == dialect::lz4_only) outcome.cause = cause::none;
+  if (calls == dialect::one_format) outcome.cause = cause::none;
 }
 
 static_assert(sizeof(cudec_result) == sizeof(result) &&

@@ -10,3 +10,8 @@ target_compile_options(cudec_c_tests PRIVATE -std=c99 -Wall -Wextra -Wpedantic -
 target_compile_definitions(cudec_c_tests PRIVATE
   PACKAGE_VERSION=${cudec_VERSION_MAJOR}*10000+${cudec_VERSION_MINOR}*100+${cudec_VERSION_PATCH})
 target_link_libraries(cudec_c_tests PRIVATE cudec::c CUDA::cudart_static)
+
+# As a program for iderex/cudec finds and links it.
+find_package(cudec CONFIG REQUIRED)
+add_executable(cudec_c_version version.c)
+target_link_libraries(cudec_c_version PRIVATE cudec::cudec)

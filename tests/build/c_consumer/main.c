@@ -123,6 +123,54 @@ static void test_encoding_arguments(void) {
   CHECK(cudec_pack(NULL, NULL, 0, NULL, NULL, 0, NULL, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
 }
 
+/* Two tiles that each hold "ok" in a stored block. The stream says that the first holds 64 KiB. */
+enum { page_size = 136, table_size = 16 };
+static unsigned char tiles[table_size + 2 * page_size] = {4, 0xfb,      2, 0, 9, 0,        0,
+                                                          0, page_size, 0, 0, 0, page_size};
+
+static void write_pages(void) {
+  for (unsigned char* page = tiles + table_size; page != tiles + sizeof(tiles); page += page_size) {
+    /* Lane 0 has the block's header, its length and a byte, and lane 1 the other byte. */
+    const uint32_t first = 1U | 2U << 3 | (uint32_t)'o' << 19;
+    memcpy(page, &first, sizeof(first));
+    page[4] = 'k';
+  }
+}
+
+static void test_tile_arguments(void) {
+  char text[room];
+  cudec_chunk_result results[2] = {{-1, 0, 0}};
+  size_t count = 0;
+  size_t size = 0;
+  CHECK(cudec_gdeflate_tilestream_info(tiles, sizeof(tiles), &count, &size) == CUDEC_OK);
+  CHECK(count == 2 && size == 65538);
+  CHECK(cudec_gdeflate_tilestream_info(tiles, sizeof(tiles) - 1, &count, &size) ==
+        CUDEC_ERR_CORRUPT_INPUT);
+  CHECK(count == 0 && size == 0);
+  CHECK(cudec_gdeflate_tilestream_info(NULL, 0, &count, &size) == CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(cudec_gdeflate_tilestream_decompress(tiles, sizeof(tiles), text, room, CUDEC_MEM_HOST,
+                                             results, 2, &size) == CUDEC_ERR_OUTPUT_TOO_SMALL);
+  CHECK(cudec_gdeflate_tilestream_decompress(tiles, sizeof(tiles), text, 65538, CUDEC_MEM_HOST,
+                                             results, 1, &size) == CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(results[0].status == -1);
+}
+
+static void test_tiles(void) {
+  static char text[65538];
+  unsigned char one[12 + page_size] = {4, 0xfb, 1, 0, 9, 0, 0, 0, page_size};
+  cudec_chunk_result results[2];
+  size_t size = 1;
+  CHECK(cudec_gdeflate_tilestream_decompress(tiles, sizeof(tiles), text, sizeof(text),
+                                             CUDEC_MEM_HOST, results, 2,
+                                             &size) == CUDEC_ERR_CORRUPT_INPUT);
+  CHECK(size == 0 && results[0].status == CUDEC_ERR_CORRUPT_INPUT);
+  CHECK(results[1].status == CUDEC_OK && memcmp(text + 65536, "ok", 2) == 0);
+  memcpy(one + 12, tiles + table_size, page_size);
+  CHECK(cudec_gdeflate_tilestream_decompress(one, sizeof(one), text + 9, room, CUDEC_MEM_HOST,
+                                             results, 1, &size) == CUDEC_OK);
+  CHECK(size == 2 && memcmp(text + 9, "ok", 2) == 0);
+}
+
 static void test_without_gpu(void) {
   char text[room];
   void* const output = text;
@@ -192,6 +240,34 @@ static void test_blocks_on_device(void) {
                                    upload(capacities, sizeof(capacities)), chunks, results,
                                    stream) == CUDEC_OK);
   check_blocks(results, output);
+}
+
+typedef cudec_status batch_call(const void* const*, const size_t*, void* const*, const size_t*,
+                                size_t, cudec_chunk_result*, cudec_stream_t);
+
+/* Returns one chunk's status. If that is CUDEC_OK, the chunk must have decoded to "ok". */
+static int32_t decompress(batch_call* call, const void* data, size_t size) {
+  char text[room] = {0};
+  const void* const input = upload(data, size);
+  void* const output = upload(text, room);
+  cudec_chunk_result outcome = {0};
+  cudec_chunk_result* const result = upload(&outcome, sizeof(outcome));
+  CHECK(call(upload(&input, sizeof(input)), upload(&size, sizeof(size)),
+             upload(&output, sizeof(output)), upload(capacities, sizeof(size_t)), 1, result,
+             NULL) == CUDEC_OK);
+  download(&outcome, result, sizeof(outcome));
+  download(text, output, room);
+  CHECK(outcome.status != CUDEC_OK || (outcome.bytes_written == 2 && strcmp(text, "ok") == 0));
+  return outcome.status;
+}
+
+static void test_calls_for_one_format(void) {
+  CHECK(decompress(cudec_snappy_decompress_batch, "\2\4ok", 4) == CUDEC_OK);
+  CHECK(decompress(cudec_gdeflate_decompress_batch, tiles + table_size, page_size) == CUDEC_OK);
+  CHECK(decompress(cudec_zstd_decompress_batch, "\x28\xb5\x2f\xfd\x20\2\x11\0\0ok", 11) ==
+        CUDEC_OK);
+  CHECK(decompress(cudec_zstd_decompress_batch, "\x28\xb5\x2f\xfd\x21\7\2\x11\0\0ok", 12) ==
+        CUDEC_ERR_UNSUPPORTED);
 }
 
 /* Decodes one chunk in a workspace. If that succeeds, it and the size query must match `text`. */
@@ -304,6 +380,8 @@ int main(int argc, char** argv) {
   test_names();
   test_arguments();
   test_encoding_arguments();
+  write_pages();
+  test_tile_arguments();
   if (argc > 1) {
     test_without_gpu();
     return 0;
@@ -311,6 +389,8 @@ int main(int argc, char** argv) {
   if (cudaGetDeviceCount(&devices) != cudaSuccess) return skipped;
   test_host_memory();
   test_blocks_on_device();
+  test_calls_for_one_format();
+  test_tiles();
   test_formats_on_device();
   test_encoding_on_device();
   return 0;
