@@ -35,7 +35,7 @@ class walker {
       : place{0, none, state}, work_{work}, grammar_{grammar}, data_{work.peek()} {}
 
   /// Nothing at the end of the input. Nothing either at the end of what has been read, or once the
-  /// units might decode to more than a step, unless the caller `insists`.
+  /// units might decode to more than a step, or at a broken one, unless the caller `insists`.
   std::optional<unit> next(bool insists) {
     constexpr std::size_t lookahead = 8; // Hadoop's grammar looks past a unit
     for (;; data_ = work_.peek_further(data_)) {
@@ -50,8 +50,10 @@ class walker {
                                ? cause::truncated
                                : advance(grammar_, data_, after, found);
       if (has_ended || (broken != cause::truncated && data_.size() - after.at >= lookahead)) {
+        if (!insists && (broken != cause::none || most_ + found.most > work_.step_bytes)) {
+          return std::nullopt;
+        }
         check(broken);
-        if (!insists && most_ + found.most > work_.step_bytes) return std::nullopt;
         most_ += found.most;
         place = after;
         return found;
@@ -149,16 +151,11 @@ bytes little_endian(std::uint32_t word) {
   return data;
 }
 
-/// Decodes the standard frame at the front of the input as several, which state no size and no
-/// checksum. Those of the whole are checked here.
-void decode_long_frame(job& work, const lz4& grammar) {
-  walker opening{work, grammar, 0};
-  opening.next(true);
-  const mode state = opening.place.state;
-  const std::uint64_t declared = lz4::content_size(opening.take(opening.place.at));
-
+/// Decodes the blocks of a standard frame as several frames, which state no size and no
+/// checksum. Those of the whole are checked here. Returns the mode after it.
+mode decode_long_frame(job& work, const lz4& grammar, mode state, std::uint64_t declared) {
   bytes header = little_endian(lz4::standard_magic);
-  append(header, view(little_endian(state & ~lz4::content_checksum)).first(2));
+  append(header, view(little_endian(state & ~(lz4::content_checksum | lz4::has_size))).first(2));
   header.push_back(lz4::header_checksum(view(header).last(2)));
 
   frame_content content{work.dictionary, (state & lz4::content_checksum) != 0};
@@ -177,28 +174,73 @@ void decode_long_frame(job& work, const lz4& grammar) {
       throw bad_data{cause::checksum_mismatch};
     }
     work.codec.use_dictionary(work.dictionary);
-    return;
+    return units.place.state;
+  }
+}
+
+/// The same for the blocks of a legacy frame, which ends at anything that is no block.
+mode decode_long_legacy_frame(job& work, const lz4& grammar) {
+  const bytes header = little_endian(lz4::legacy_magic);
+  for (const std::uint64_t before = work.decoded_bytes();;) {
+    const std::uint64_t size = work.decoded_bytes() - before;
+    walker units{work, grammar, lz4::in_legacy};
+    std::optional<unit> next;
+    try {
+      next = units.next(true);
+    } catch (const bad_data& broken) {
+      // After a full block, it may as well be the damaged size of another.
+      if (broken.cause != cause::trailing_bytes || size % lz4::legacy_block_bytes == 0) throw;
+      throw foreign_bytes{};
+    }
+    if (!next || next->opens) return lz4::after_frame;
+    if (next->closes) {
+      check(lz4::check_end(view(header), size, next->checksum));
+      units.take(units.place.at);
+      return units.place.state;
+    }
+    std::size_t end = 0;
+    for (; next && next->holds != content::nothing; next = units.next(false)) end = units.place.at;
+    emit_between(work, header, units.take(end));
+  }
+}
+
+/// Reads the unit after a whole frame, where bytes of no format are no damage.
+std::optional<unit> next_frame(job& work, walker<lz4>& units) {
+  try {
+    return units.next(true);
+  } catch (const bad_data& broken) {
+    if (broken.cause != cause::trailing_bytes) throw;
+    if (work.input.peek(1).front() == 0) throw doubtful_padding{};
+    throw foreign_bytes{};
   }
 }
 
 } // namespace
 
+/// A step is as many whole frames as fit, or else part of one.
 void decode_lz4_frames(job& work) {
   const lz4 grammar{work.dictionary, true};
   for (mode state = 0;;) {
+    if (state == lz4::before_padding) work.input.skip_zeros();
     walker units{work, grammar, state};
-    cursor end = units.place;
-    while (units.next(units.place.at == 0)) {
-      if (!lz4::in_standard(units.place.state)) end = units.place;
+    std::optional<unit> next = next_frame(work, units);
+    if (!next) return;
+    const cursor opened = units.place;
+    cursor end{};
+    for (std::size_t at = 0; next; at = units.place.at, next = units.next(false)) {
+      if (next->opens) end = {at, none, lz4::after_frame};
+      if (units.place.state == lz4::after_frame || units.place.state == lz4::before_padding)
+        end = units.place;
     }
-    if (units.place.at == 0) return;
-    if (end.at == 0) {
-      decode_long_frame(work, grammar);
-      state = lz4::after_frame;
-    } else {
-      emit_between(work, state == lz4::in_legacy ? little_endian(lz4::legacy_magic) : bytes{},
-                   units.take(end.at));
+
+    if (end.at != 0) {
+      emit_between(work, {}, units.take(end.at));
       state = end.state;
+    } else if (const const_byte_span header = units.take(opened.at);
+               opened.state == lz4::in_legacy) {
+      state = decode_long_legacy_frame(work, grammar);
+    } else {
+      state = decode_long_frame(work, grammar, opened.state, lz4::content_size(header));
     }
   }
 }

@@ -41,6 +41,11 @@ class on_host final : public decoder {
     return results;
   }
 
+  [[nodiscard]] std::uint64_t memory_for(std::uint64_t encoded,
+                                         std::uint64_t decoded) const override {
+    return encoded + decoded;
+  }
+
  private:
   cudec::batch_decoder<Codec> batch_;
 };
@@ -76,6 +81,13 @@ class on_gpu final : public decoder {
     check_gpu(
         stream_.decode(view_of(from), view_of(to), results.data(), cudec::memory_space::host));
     return results;
+  }
+
+  [[nodiscard]] std::uint64_t memory_for(std::uint64_t encoded,
+                                         std::uint64_t decoded) const override {
+    using namespace cudec::detail::streaming;
+    return input_slot_for(encoded) + slot_for(decoded) + wave::array_bytes +
+           cudec::batch_decoder<Codec>{}.workspace_bytes({1, decoded, decoded});
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <cudec.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/result.hpp>
 #include <memory>
@@ -23,6 +24,10 @@ class decoder {
   virtual void use_dictionary(cudec::const_byte_span dictionary) = 0;
 
   virtual std::vector<cudec::result> sizes(inputs from) = 0;
+
+  /// The memory that one piece takes to decode.
+  [[nodiscard]] virtual std::uint64_t memory_for(std::uint64_t encoded,
+                                                 std::uint64_t decoded) const = 0;
 
   /// Each input must fill its output.
   virtual std::vector<cudec::result> decode(inputs from, outputs to) = 0;

@@ -7,7 +7,6 @@
 
 #include "error.hpp"
 #include "gpu.hpp"
-#include "progress.hpp"
 
 namespace tool {
 namespace {
@@ -49,9 +48,8 @@ std::vector<cudec::result> encode_on_gpu(const Encoder& encoder, const step& nex
                                          std::size_t memory) {
   const std::size_t count = next.count();
   const std::size_t scratch = encoder.workspace_bytes({count, next.chunk_bytes, next.plain.size()});
-  if (next.plain.size() + streams.size() + scratch > memory) {
-    throw bad_data{cudec::cause::over_budget};
-  }
+  const std::size_t needed = next.plain.size() + streams.size() + scratch;
+  if (needed > memory) throw over_budget{needed, true};
   const auto upload = [](const void* data, std::size_t bytes) {
     device_buffer copy = allocate_on_gpu(bytes);
     check_gpu(cudaMemcpy(copy.get(), data, bytes, cudaMemcpyHostToDevice));
@@ -79,11 +77,11 @@ std::vector<cudec::result> encode_on_gpu(const Encoder& encoder, const step& nex
 }
 
 template <class Codec>
-void encode_with(const Codec& codec, source& input, sink& output, const encode_limits& limits) {
+void encode_with(const Codec& codec, source& input, sink& output, const encode_limits& limits,
+                 const progress& line) {
   constexpr bool has_frames = requires { codec.write_checksum; };
   const cudec::batch_encoder encoder{codec};
   const std::size_t most = std::max(limits.step_bytes / frame_bytes * frame_bytes, frame_bytes);
-  const progress line{"encoded", input, &output};
   buffer encoded;
   do {
     const std::optional<cudec::const_byte_span> held =
@@ -111,9 +109,10 @@ bool encodes(cudec_format format) {
   return cudec::detail::with_encoder(format, false, accept) == cudec::status::ok;
 }
 
-void encode(cudec_format format, source& input, sink& output, const encode_limits& limits) {
+void encode(cudec_format format, source& input, sink& output, const encode_limits& limits,
+            const progress& line) {
   cudec::detail::with_encoder(format, true, [&](const auto& codec) {
-    encode_with(codec, input, output, limits);
+    encode_with(codec, input, output, limits, line);
     return cudec::status::ok;
   });
 }

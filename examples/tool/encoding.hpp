@@ -5,7 +5,9 @@
 
 #include <cstddef>
 
-#include "files.hpp"
+#include "progress.hpp"
+#include "sink.hpp"
+#include "source.hpp"
 
 namespace tool {
 
@@ -18,6 +20,7 @@ struct encode_limits {
 [[nodiscard]] bool encodes(cudec_format format);
 
 /// The output does not depend on the limits.
-void encode(cudec_format format, source& input, sink& output, const encode_limits& limits);
+void encode(cudec_format format, source& input, sink& output, const encode_limits& limits,
+            const progress& line);
 
 } // namespace tool

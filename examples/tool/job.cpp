@@ -6,21 +6,16 @@
 #include "error.hpp"
 
 namespace tool {
-namespace {
-
-/// No unit of any format is longer: a skippable frame comes closest.
-constexpr std::size_t most_input_at_once = (std::size_t{4} << 30) + 64;
-
-} // namespace
 
 job::job(source& from, decoder& with, cudec::const_byte_span history, sink* output,
-         std::size_t step)
+         memory_limits limits, bool is_quiet)
     : input{from},
       codec{with},
       dictionary{history},
-      step_bytes{step},
+      step_bytes{limits.step_bytes},
+      most_bytes_{limits.most_bytes},
       output_{output},
-      progress_{"decoded", from, output} {
+      progress_{"decoded", from, output, is_quiet} {
   codec.use_dictionary(dictionary);
 }
 
@@ -29,9 +24,14 @@ cudec::const_byte_span job::peek() {
   return held.size() > step_bytes / 2 ? held : input.peek(step_bytes);
 }
 
+bool job::can_peek_further(cudec::const_byte_span so_far) const {
+  return so_far.size() < std::min(most_bytes_, most_input_at_once);
+}
+
 cudec::const_byte_span job::peek_further(cudec::const_byte_span so_far) {
   if (so_far.size() >= most_input_at_once) throw bad_data{cudec::cause::size_limit};
-  return input.peek(std::min(2 * so_far.size(), most_input_at_once));
+  if (!can_peek_further(so_far)) throw over_budget{so_far.size(), false};
+  return input.peek(std::min({2 * so_far.size(), most_bytes_, most_input_at_once}));
 }
 
 void job::emit(decoder::inputs pieces, const observer& observe) {
@@ -40,7 +40,12 @@ void job::emit(decoder::inputs pieces, const observer& observe) {
 
 void job::emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
                const observer& observe) {
-  for (const cudec::result& size : sizes) check(size.cause);
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const bool is_measured = sizes[i].cause != cudec::cause::over_budget;
+    if (is_measured) check(sizes[i].cause);
+    const std::uint64_t needed = codec.memory_for(pieces[i].size(), sizes[i].bytes);
+    if (!is_measured || needed > most_bytes_) throw over_budget{needed, is_measured};
+  }
   while (!pieces.empty()) {
     std::size_t count = 1;
     std::size_t total = sizes.front().bytes;

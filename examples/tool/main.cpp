@@ -1,35 +1,35 @@
-// The command-line tool. docs/tool.md is its manual.
-#include <CLI/CLI.hpp>
+// The command-line tool: what becomes of each file. docs/tool.md is its manual.
+#include <unistd.h>
+
 #include <algorithm>
-#include <filesystem>
 #include <iostream>
 #include <optional>
 #include <string>
-#include <vector>
 
+#include "advice.hpp"
+#include "arguments.hpp"
 #include "decoders.hpp"
 #include "encoding.hpp"
 #include "error.hpp"
-#include "files.hpp"
 #include "formats.hpp"
 #include "gpu.hpp"
 #include "job.hpp"
+#include "progress.hpp"
+#include "sink.hpp"
+#include "source.hpp"
 
 namespace tool {
 namespace {
 
-struct options {
-  std::string format;
-  std::string dictionary;
-  std::size_t memory = 0; ///< Or all that the GPU has free.
-  bool host = false;
-  bool force = false;
-};
+/// In order of weight.
+enum class verdict : std::uint8_t { good, warned, failed };
 
 /// Enough to occupy a GPU.
 constexpr std::size_t most_step_bytes = std::size_t{256} << 20;
 constexpr std::size_t least_step_bytes = 4096;
 constexpr std::size_t most_dictionary_bytes = std::size_t{1} << 30;
+
+void report(const std::exception& failure) { std::cerr << "cudec: " << failure.what() << '\n'; }
 
 cudec::const_byte_span read_dictionary(source& file) {
   const std::optional<cudec::const_byte_span> all = file.peek_all(most_dictionary_bytes);
@@ -37,152 +37,163 @@ cudec::const_byte_span read_dictionary(source& file) {
   return *all;
 }
 
-const format& named(const std::string& name) {
-  return *std::ranges::find(all_formats(), name, &format::name);
-}
+/// One input, and its output.
+class conversion {
+ public:
+  conversion(const request& asked, const std::string& path)
+      : asked_{asked},
+        path_{path},
+        input_{path},
+        run_{.file = input_.name(),
+             .encodes = asked.does == action::encode,
+             .is_format_named = !asked.format.empty(),
+             .has_dictionary = !asked.dictionary.empty()} {}
 
-std::size_t memory_for(const options& flags) {
-  const std::size_t memory = flags.memory != 0 ? flags.memory : SIZE_MAX;
-  return flags.host ? memory : std::min(memory, free_gpu_memory());
-}
-
-std::size_t step_for(std::size_t memory) {
-  return std::clamp(memory / 8, least_step_bytes, most_step_bytes);
-}
-
-/// Returns the decoded size. With no `output_path`, the bytes are dropped.
-std::uint64_t decode(source& input, const std::optional<std::string>& output_path,
-                     const options& flags) {
-  const format& kind = flags.format.empty() ? recognise(input) : named(flags.format);
-  std::optional<source> dictionary;
-  if (!flags.dictionary.empty()) dictionary.emplace(flags.dictionary);
-  if (dictionary && !takes_dictionary(kind.id)) {
-    throw error{input.name(), std::string{kind.name} + " takes no dictionary", "drop --dictionary"};
-  }
-  std::optional<sink> output;
-  if (output_path) output.emplace(*output_path, flags.force);
-
-  const std::size_t memory = memory_for(flags);
-  const auto codec = flags.host ? host_decoder(kind.id) : gpu_decoder(kind.id, memory);
-  job work{input, *codec, dictionary ? read_dictionary(*dictionary) : cudec::const_byte_span{},
-           output ? &*output : nullptr, step_for(memory)};
-  kind.decode(work);
-  if (output) output->commit();
-  return work.decoded_bytes();
-}
-
-void encode_to(source& input, const std::string& output_path, const options& flags) {
-  sink output{output_path, flags.force};
-  const std::size_t memory = memory_for(flags);
-  encode(named(flags.format).id, input, output, {flags.host, memory, step_for(memory)});
-  output.commit();
-}
-
-/// Returns `work(input)`, and makes every failure an `error`.
-template <class Work>
-auto with_input(const std::string& input_path, const std::optional<std::string>& output_path,
-                Work work) {
-  source input{input_path};
-  std::error_code is_missing;
-  if (output_path && *output_path != "-" &&
-      std::filesystem::equivalent(input_path, *output_path, is_missing)) {
-    throw error{*output_path, "is the input too", "name another output"};
-  }
-  try {
-    return work(input);
-  } catch (const bad_data& broken) {
-    throw error{input.name(), cudec::to_string(broken.cause), advice_for(broken.cause)};
-  } catch (const gpu_failure& failure) {
-    throw error{input.name(), failure.what(), "pass --host to use the CPU"};
-  } catch (const std::bad_alloc&) {
-    throw error{input.name(), "the host is out of memory", "lower --memory, or free some"};
-  }
-}
-
-void report(const std::exception& failure) { std::cerr << "cudec: " << failure.what() << '\n'; }
-
-int test_files(const std::vector<std::string>& paths, const options& flags) {
-  int status = 0;
-  for (const std::string& path : paths) {
+  /// Every failure is an `error`.
+  verdict run() {
     try {
-      const std::uint64_t size = with_input(
-          path, std::nullopt, [&](source& input) { return decode(input, std::nullopt, flags); });
-      std::cout << path << ": ok, " << size << " bytes\n" << std::flush;
-    } catch (const error& failure) {
-      report(failure);
-      status = 1;
+      return run_.encodes ? encode() : decode();
+    } catch (...) {
+      explain(run_);
     }
   }
-  return status;
-}
 
-CLI::Validator names_where(bool (*wanted)(cudec_format)) {
-  std::vector<std::string> names;
-  for (const format& each : all_formats()) {
-    if (wanted(each.id)) names.emplace_back(each.name);
+ private:
+  verdict decode() {
+    const format& kind = choose_decoder();
+    run_.takes_dictionary =
+        takes_dictionary(kind.id) && kind.id != CUDEC_FORMAT_ZLIB; // it names its own
+    if (run_.has_dictionary) dictionary_.emplace(asked_.dictionary);
+    if (asked_.does != action::test) open_output([&] { return decoded_name(path_); });
+
+    const memory_limits limits = limits_for(kind);
+    const auto codec =
+        asked_.host ? host_decoder(kind.id) : gpu_decoder(kind.id, limits.most_bytes);
+    std::uint64_t size = 0;
+    try {
+      job work{input_,
+               *codec,
+               dictionary_ ? read_dictionary(*dictionary_) : cudec::const_byte_span{},
+               output_ ? &*output_ : nullptr,
+               limits,
+               asked_.quiet};
+      kind.decode(work);
+      size = work.decoded_bytes();
+    } catch (const foreign_bytes&) {
+      return deliver_with_warning();
+    }
+    if (output_) {
+      output_->commit();
+    } else if (!asked_.quiet) {
+      std::cout << path_ << ": ok, " << size << " bytes\n" << std::flush;
+    }
+    return verdict::good;
   }
-  return CLI::IsMember(names);
-}
 
-CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& description,
-                      options& flags) {
-  CLI::App& command = *app.add_subcommand(name, description);
-  command.add_flag("--host", flags.host, "Use the CPU");
-  command.add_option("--memory", flags.memory, "The most to take of the GPU's, such as 512MiB")
-      ->transform(CLI::AsSizeValue(false).description("SIZE"));
-  return command;
+  verdict encode() {
+    const format& kind = choose_encoder();
+    sink& output = open_output([&] { return encoded_name(path_, kind); });
+    const memory_limits limits = limits_for(kind);
+    const progress line{"encoded", input_, &output, asked_.quiet};
+    tool::encode(kind.id, input_, output, {asked_.host, limits.most_bytes, limits.step_bytes},
+                 line);
+    output.commit();
+    return verdict::good;
+  }
+
+  const format& choose_decoder() {
+    const format* const named = run_.is_format_named ? &format_named(asked_.format) : nullptr;
+    if (input_.peek(1).empty() && (named == nullptr || !named->may_be_empty)) {
+      throw error{input_.name(), "is empty", "copy or download it again"};
+    }
+    const format& kind = named != nullptr ? *named : recognise(input_);
+    if (run_.has_dictionary && !takes_dictionary(kind.id)) {
+      throw error{input_.name(), std::string{kind.name} + " takes no dictionary",
+                  "drop --dictionary"};
+    }
+    return kind;
+  }
+
+  [[nodiscard]] const format& choose_encoder() const {
+    if (run_.is_format_named) return format_named(asked_.format);
+    const std::string output = asked_.output.value_or("");
+    const format* const kind = format_of_name(output);
+    if (kind == nullptr) return format_named("zstd");
+    if (!encodes(kind->id)) {
+      throw error{output,
+                  "its suffix means " + std::string{kind->name} + ", which cudec only decodes",
+                  "end it with .zst or .lz4"};
+    }
+    return *kind;
+  }
+
+  template <class Name>
+  sink& open_output(Name after_input) {
+    std::string path = asked_.output.value_or("-");
+    if (!asked_.output && path_ != "-") path = after_input();
+    const std::optional<access_rights> there =
+        path == "-" ? access_rights::of(STDOUT_FILENO) : access_rights::of(path);
+    if (there && (input_.is(*there) || (dictionary_ && dictionary_->is(*there)))) {
+      throw error{path == "-" ? "standard output" : path, "is the input too",
+                  "name another output"};
+    }
+    return output_.emplace(path, asked_.force, input_.rights());
+  }
+
+  memory_limits limits_for(const format& kind) {
+    std::size_t memory = asked_.memory != 0 ? asked_.memory : SIZE_MAX;
+    if (!asked_.host) {
+      const std::size_t free = free_gpu_memory();
+      run_.is_gpu_full = free < memory;
+      memory = std::min(memory, free);
+    }
+    return {asked_.host && kind.bounds_blocks ? SIZE_MAX : memory,
+            std::clamp(memory / 8, least_step_bytes, most_step_bytes)};
+  }
+
+  /// Output that may be incomplete never takes the place of a file.
+  verdict deliver_with_warning() {
+    const std::string problem = "other bytes follow the compressed data";
+    if (output_ && output_->replaces()) {
+      report(error{input_.name(), problem,
+                   output_->name() + " was left as it was, so name a new file"});
+      return verdict::warned;
+    }
+    if (output_) output_->commit();
+    if (!asked_.quiet)
+      report(error{input_.name(), problem, "all that comes before them was decoded"});
+    return verdict::warned;
+  }
+
+  const request& asked_;
+  std::string path_;
+  source input_;
+  circumstances run_;
+  std::optional<source> dictionary_;
+  std::optional<sink> output_;
+};
+
+int run_all(const request& asked) {
+  verdict worst = verdict::good;
+  for (const std::string& path : asked.inputs) {
+    try {
+      worst = std::max(worst, conversion{asked, path}.run());
+    } catch (const error& failure) {
+      report(failure);
+      worst = verdict::failed;
+    }
+  }
+  if (worst == verdict::good) return 0;
+  return worst == verdict::warned ? 3 : 1;
 }
 
 } // namespace
 } // namespace tool
 
 int main(int argc, char** argv) try {
-  tool::options flags;
-  std::string input;
-  std::string output;
-  std::vector<std::string> inputs;
-
-  CLI::App app{
-      "Decodes LZ4, Snappy, Zstandard, Deflate and GDeflate files on the GPU, and encodes the "
-      "first three.",
-      "cudec"};
-  app.set_version_flag("--version", CUDEC_TOOL_VERSION);
-  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& failure) {
-    return "cudec: " + std::string{failure.what()} + "; see --help\n";
-  });
-  app.require_subcommand(1);
-  CLI::App& decode = tool::add_command(app, "decode", "Decode IN to OUT", flags);
-  CLI::App& encode = tool::add_command(app, "encode", "Encode IN to OUT", flags);
-  CLI::App& test = tool::add_command(app, "test", "Decode each IN, and keep nothing", flags);
-  encode.add_option("--format", flags.format, "The format to write")
-      ->required()
-      ->check(tool::names_where(tool::encodes));
-  for (CLI::App* const command : {&decode, &test}) {
-    command->add_option("--format", flags.format, "Needed if the format has no magic number")
-        ->check(tool::names_where([](cudec_format /*any*/) { return true; }));
-    command->add_option("--dictionary", flags.dictionary, "The file that the encoder was given");
-  }
-  for (CLI::App* const command : {&decode, &encode}) {
-    command->add_flag("--force", flags.force, "Replace OUT if it exists");
-    command->add_option("IN", input, "A file, or - for standard input")->required();
-    command->add_option("OUT", output, "A file, or - for standard output")->required();
-  }
-  test.add_option("IN", inputs, "Files, or - for standard input")->required();
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& failure) {
-    return app.exit(failure) == 0 ? 0 : 2;
-  }
-
-  if (test) return tool::test_files(inputs, flags);
-  tool::with_input(input, output, [&](tool::source& opened) {
-    if (encode) {
-      tool::encode_to(opened, output, flags);
-    } else {
-      tool::decode(opened, output, flags);
-    }
-  });
-  return 0;
+  const std::variant<tool::request, int> parsed = tool::parse_arguments(argc, argv);
+  const auto* const asked = std::get_if<tool::request>(&parsed);
+  return asked != nullptr ? tool::run_all(*asked) : std::get<int>(parsed);
 } catch (const std::exception& failure) {
   tool::report(failure);
   return 1;

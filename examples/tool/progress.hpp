@@ -6,17 +6,19 @@
 #include <cstdint>
 #include <cstdio>
 
-#include "files.hpp"
+#include "sink.hpp"
+#include "source.hpp"
 
 namespace tool {
 
 class progress {
  public:
   /// `verb` says what becomes of the bytes. There may be no `output`.
-  progress(const char* verb, const source& input, const sink* output)
+  progress(const char* verb, const source& input, const sink* output, bool is_quiet)
       : verb_{verb},
         input_{input},
-        is_shown_{isatty(STDERR_FILENO) != 0 && (output == nullptr || !output->is_terminal())} {
+        is_shown_{!is_quiet && isatty(STDERR_FILENO) != 0 &&
+                  (output == nullptr || !output->is_terminal())} {
     show(0);
   }
   progress(const progress&) = delete;

@@ -1,14 +1,15 @@
-// The tool's input and output. The path "-" stands for a standard stream.
+// The tool's input. The path "-" stands for standard input.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <cudec/core/bytes.hpp>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
+
+#include "access.hpp"
 
 namespace tool {
 
@@ -38,43 +39,32 @@ class source {
 
   void consume(std::size_t bytes);
 
+  // These consume any amount without holding it, and so make earlier views invalid.
+
+  /// False if the input ends first.
+  bool skip(std::uint64_t bytes);
+  void skip_zeros();
+
+  /// A regular file's last four bytes, as a little-endian number.
+  [[nodiscard]] std::optional<std::uint32_t> last_word() const;
+
+  [[nodiscard]] bool is(const access_rights& file) const;
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool has_ended() const { return std::feof(file_.get()) != 0; }
   [[nodiscard]] std::uint64_t consumed() const { return consumed_; }
   [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
+  [[nodiscard]] const std::optional<access_rights>& rights() const { return rights_; }
 
  private:
   std::string name_;
   file_handle file_;
+  std::optional<access_rights> rights_; // of a regular file, as is the size
   std::optional<std::uint64_t> size_;
   buffer memory_;
   cudec::byte_span room_;
   cudec::byte_span window_; // inside `room_`
   std::uint64_t consumed_ = 0;
-};
-
-/// A file appears whole, at `commit`, or not at all. One may be open at a time.
-class sink {
- public:
-  sink(const std::string& path, bool may_replace);
-  sink(const sink&) = delete;
-  sink& operator=(const sink&) = delete;
-  ~sink();
-
-  void write(cudec::const_byte_span bytes);
-  void commit();
-
-  [[nodiscard]] bool is_terminal() const;
-
- private:
-  void refuse_to_replace() const;
-  [[noreturn]] void fail() const;
-
-  std::string name_;
-  bool may_replace_;
-  file_handle file_;
-  std::filesystem::path target_;
-  std::filesystem::path partial_; // empty for a device or a pipe, and once committed
 };
 
 } // namespace tool

@@ -1,0 +1,37 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # run-tests has the variables
+# Files for the usual tools.
+
+echo old >out
+
+# A frame holds 4 MiB, so `frames` has several, and in little memory takes several steps.
+for _ in $(seq 15); do cat plain; done >frames
+head -c 4194304 frames >frame
+: >empty
+for file in empty words frame frames; do
+  encode --format lz4-frame $file - | lz4 -qd | cmp - $file
+  encode --format zstd $file - | zstd -qd | cmp - $file
+done
+for format in lz4-block lz4-frame snappy-raw zstd; do
+  encode --force --format $format frames packed
+  gives frames --format $format packed
+  (($(wc -c <packed) < $(wc -c <frames) * 3 / 4)) || fail "$format hardly shrinks"
+  # shellcheck disable=SC2002 # a pipe has no size
+  cat frames | "$cudec" encode --host --memory 64KiB --format $format - - | cmp - packed
+done
+encode --memory 32MiB --format zstd frames - | cmp - packed
+[[ $(zstd -lv packed 2>&1) == *'Frames: 3'*'Check: XXH64'* ]] || fail 'the frames have no checksum'
+for format in lz4-block snappy-raw; do
+  encode --format $format empty - | gives empty --format $format -
+done
+
+verb=encode
+truncate -s 2G huge
+refuses 'huge: size_limit; *under 2 GiB*' --format lz4-block huge new
+refuses '--format is required; *' plain new
+refuses '--format: gzip not in *' --format gzip plain new
+refuses 'out: exists already; pass --force*' --format zstd plain out
+refuses 'plain: is the input too; *' --force --format zstd plain plain
+[[ $mode == host ]] || refuses 'frames: over_budget; * needs *iB, so raise --memory' --memory 1MiB --format zstd frames new
+CUDA_VISIBLE_DEVICES=-1 where='' refuses 'plain: no GPU was found*' --format zstd plain new
+encode plain named.lz4
+lz4 -qdc named.lz4 | cmp - plain
