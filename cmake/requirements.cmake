@@ -1,11 +1,56 @@
 # What cudec's users need: C++20 and CCCL. Both depend on the machine that builds the user's code,
 # so an installed package runs this there, in place of exporting what it found.
-function(cudec_add_requirements target)
-  get_filename_component(nvcc_folder "${CMAKE_CUDA_COMPILER}" DIRECTORY)
-  find_package(CCCL CONFIG REQUIRED COMPONENTS libcudacxx
-               HINTS "${nvcc_folder}/.." ${CUDAToolkit_ROOT} PATHS /usr/local/cuda)
-  target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:libcudacxx::libcudacxx>)
 
+# The folders in which the CUDA toolkit may keep its `include` and `lib`.
+function(cudec_toolkit_folders result)
+  set(nvcc ${CMAKE_CUDA_COMPILER})
+  if(NOT IS_ABSOLUTE "${nvcc}") # the language is not enabled, or not yet
+    find_program(cudec_nvcc NAMES ${nvcc} $ENV{CUDACXX} nvcc NO_CACHE PATH_SUFFIXES bin
+                 HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT PATHS ENV CUDA_PATH)
+    set(nvcc ${cudec_nvcc})
+  endif()
+  set(roots ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT})
+  if(nvcc)
+    file(REAL_PATH ${nvcc} nvcc)
+    get_filename_component(root ${nvcc}/../.. ABSOLUTE)
+    list(APPEND roots ${root})
+  endif()
+  set(folders)
+  foreach(root ${roots} ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT})
+    file(GLOB targets ${root}/targets/*) # NVIDIA's installers and conda
+    list(APPEND folders ${root} ${targets})
+  endforeach()
+  if(NOT nvcc)
+    list(APPEND folders /usr/local/cuda)
+  endif()
+  set(${result} ${folders} PARENT_SCOPE)
+endfunction()
+
+# The project's own CCCL if it has one, or else the toolkit's. The PATH may lead to another toolkit.
+function(cudec_add_cccl target)
+  if(NOT TARGET libcudacxx::libcudacxx)
+    cudec_toolkit_folders(folders)
+    # Debian's and Ubuntu's CMake does not look in lib64 by itself.
+    find_package(CCCL CONFIG QUIET COMPONENTS libcudacxx NO_SYSTEM_ENVIRONMENT_PATH
+                 HINTS ${folders} PATH_SUFFIXES lib64/cmake/cccl)
+  endif()
+  if(TARGET libcudacxx::libcudacxx)
+    target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:libcudacxx::libcudacxx>)
+    return()
+  endif()
+
+  # Distributions split CCCL up, and may leave its package files out.
+  find_path(CUDEC_CCCL_INCLUDE cuda/std/span HINTS ${CCCL_ROOT} ${folders}
+            PATH_SUFFIXES include/cccl include cccl)
+  if(NOT CUDEC_CCCL_INCLUDE)
+    message(FATAL_ERROR "cudec needs CCCL, which comes with CUDA 12.4 or later. Put nvcc on the "
+                        "PATH, or set CUDAToolkit_ROOT or CCCL_ROOT.")
+  endif()
+  target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${CUDEC_CCCL_INCLUDE}>)
+endfunction()
+
+function(cudec_add_requirements target)
+  cudec_add_cccl(${target})
   target_compile_features(${target} INTERFACE $<BUILD_INTERFACE:cxx_std_20>)
   if(CMAKE_VERSION VERSION_LESS 3.25.2) # which is the first to know nvcc's C++20
     target_compile_options(${target}

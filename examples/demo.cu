@@ -81,11 +81,37 @@ double time_decoding(const column& encoded, const column& plain, Where where) {
   return best;
 }
 
+__global__ void probe() {}
+
+std::string version(int major, int minor) {
+  return std::to_string(major) + '.' + std::to_string(minor);
+}
+
+/// Why this program cannot use the first GPU, or else nothing.
+std::string obstacle(cudaDeviceProp& gpu) {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "No GPU driver was found";
+  cudaError_t error = cudaGetDeviceProperties(&gpu, 0);
+  if (error == cudaSuccess && gpu.major * 10 + gpu.minor < 75) {
+    return std::string{gpu.name} + " has compute capability " + version(gpu.major, gpu.minor) +
+           ", and cudec needs 7.5";
+  }
+  cudaFuncAttributes loaded{};
+  if (error == cudaSuccess) error = cudaFuncGetAttributes(&loaded, probe);
+  if (error == cudaErrorInsufficientDriver || error == cudaErrorUnsupportedPtxVersion) {
+    return "The driver is for CUDA " + version(driver / 1000, driver % 1000 / 10) +
+           ", which is too old for the toolkit's " +
+           version(CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+  }
+  return error == cudaSuccess ? ""
+                              : std::string{"No usable GPU ("} + cudaGetErrorString(error) + ")";
+}
+
 void run(const std::string& data) {
   cudaDeviceProp gpu{};
-  const cudaError_t found = cudaGetDeviceProperties(&gpu, 0);
-  const bool has_gpu = found == cudaSuccess;
-  if (!has_gpu) std::printf("No GPU (%s): using cudec::on_host.\n", cudaGetErrorString(found));
+  const std::string reason = obstacle(gpu);
+  const bool has_gpu = reason.empty();
+  if (!has_gpu) std::printf("%s: using cudec::on_host.\n", reason.c_str());
 
   column plain;
   column encoded;

@@ -22,7 +22,8 @@ set(properties SKIP_RETURN_CODE ${catch_skipped} TIMEOUT 900 ENVIRONMENT CUDEC_V
 add_library(cudec_conformance OBJECT
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
   conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp
-  conformance/matches.cpp conformance/suite.cpp conformance/vectors.cpp conformance/zstd.cpp)
+  conformance/matches.cpp conformance/ordinary.cpp conformance/suite.cpp conformance/vectors.cpp
+  conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 set(common_headers <catch2/catch_test_macros.hpp> <cudec/cudec.hpp> <random>)
@@ -34,8 +35,8 @@ add_executable(cudec_host_tests
   emulated/stored.cpp emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
   emulated/work.cpp emulated/zstd.cpp
   unit/chains.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
-  unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/plan.cpp unit/tickets.cpp
-  unit/waves.cpp unit/zstd.cpp)
+  unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/padding.cpp unit/plan.cpp
+  unit/tickets.cpp unit/waves.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
@@ -43,7 +44,10 @@ catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
 add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
   gpu/device_tasks.cu gpu/encoders.cu gpu/head_start.cu gpu/in_kernel.cu gpu/instances.cu
-  gpu/large_arrays.cu gpu/mutations.cu gpu/scale.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
+  gpu/large_arrays.cu gpu/mutations.cu gpu/no_pools.cu gpu/scale.cu gpu/streaming.cu
+  gpu/subjects.cu gpu/zstd.cu)
+target_link_options(cudec_gpu_tests PRIVATE
+  LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync,--wrap=cudaFreeAsync)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_byte_formats)
 if(nvcomp_FOUND AND nvcomp_VERSION_MAJOR EQUAL 5)
   target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)

@@ -62,8 +62,12 @@ if(NOT EXISTS ${PROJECT_SOURCE_DIR}/.git)
 endif()
 
 add_test(NAME "nvcc needs only the include folder"
-         COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -I${include} -o nvcc_alone.o
+         COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_75 -I${include} -o nvcc_alone.o
                  -c ${CMAKE_CURRENT_SOURCE_DIR}/linking/decoder.cu)
+# The GPU tests generate such kernels' code. Only the front ends treat a template differently.
+add_test(NAME "the manual's kernel compiles for every codec and group"
+         COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=compute_75 -I${include} --Werror=all-warnings
+                 --fdevice-syntax-only -o kernels.o -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
 
 if(CUDEC_BUILD_C_API)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cudec_c_tests)
