@@ -69,6 +69,23 @@ add_test(NAME "the manual's kernel compiles for every codec and group"
          COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=compute_75 -I${include} --Werror=all-warnings
                  --fdevice-syntax-only -o kernels.o -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
 
+if(CUDEC_BUILD_EXAMPLES)
+  add_executable(cudec_old_gpu_demo old_gpu.cpp $<TARGET_OBJECTS:cudec_demo>)
+  set_target_properties(cudec_old_gpu_demo PROPERTIES LINKER_LANGUAGE CUDA)
+  target_include_directories(cudec_old_gpu_demo SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_link_libraries(cudec_old_gpu_demo PRIVATE PkgConfig::lz4)
+  target_link_options(cudec_old_gpu_demo PRIVATE
+    LINKER:--wrap=cudaDriverGetVersion,--wrap=cudaGetDeviceProperties,--wrap=cudaGetDeviceProperties_v2)
+  foreach(part GPU driver)
+    add_test(NAME "the demo runs on the host if the ${part} is too old"
+             COMMAND cudec_old_gpu_demo ${PROJECT_SOURCE_DIR}/README.md)
+  endforeach()
+  set_tests_properties("the demo runs on the host if the GPU is too old" PROPERTIES
+    PASS_REGULAR_EXPRESSION "capability 6.1, and cudec needs 7.5.*verified on one CPU thread")
+  set_tests_properties("the demo runs on the host if the driver is too old" PROPERTIES
+    ENVIRONMENT OLD_DRIVER=1 PASS_REGULAR_EXPRESSION "CUDA 11.4, which is too old.*verified on one CPU thread")
+endif()
+
 if(CUDEC_BUILD_C_API)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/cudec_c_tests)
   get_filename_component(toolkit ${CMAKE_CUDA_COMPILER}/../.. ABSOLUTE)
