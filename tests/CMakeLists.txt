@@ -15,8 +15,11 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 include(libraries.cmake)
 
 set(CUDEC_VECTORS "" CACHE PATH "A folder of files from other implementations; see docs/testing.md")
-set(catch_skipped 4)
-set(properties SKIP_RETURN_CODE ${catch_skipped} TIMEOUT 900 ENVIRONMENT CUDEC_VECTORS=${CUDEC_VECTORS})
+set(skipped 4) # the exit status of a script or a C program that cannot run here
+set(properties TIMEOUT 900 ENVIRONMENT CUDEC_VECTORS=${CUDEC_VECTORS})
+# Catch2 exits with 4 after four failures too, so its report tells.
+set(catch_skipped "test cases: 1 . 1 skipped")
+set(catch_properties ${properties} SKIP_REGULAR_EXPRESSION ${catch_skipped})
 
 # The suites run on the subjects that each program defines.
 add_library(cudec_conformance OBJECT
@@ -39,7 +42,7 @@ add_executable(cudec_host_tests
   unit/tickets.cpp unit/waves.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
-catch_discover_tests(cudec_host_tests PROPERTIES ${properties})
+catch_discover_tests(cudec_host_tests PROPERTIES ${catch_properties})
 
 add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
@@ -53,7 +56,7 @@ if(nvcomp_FOUND AND nvcomp_VERSION_MAJOR EQUAL 5)
   target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)
   target_link_libraries(cudec_gpu_tests PRIVATE nvcomp::nvcomp nvcomp::nvcomp_cpu)
 endif()
-catch_discover_tests(cudec_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${properties} LABELS gpu)
+catch_discover_tests(cudec_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${catch_properties} LABELS gpu)
 
 add_subdirectory(build)
 add_subdirectory(protobuf)

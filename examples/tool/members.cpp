@@ -37,6 +37,11 @@ std::size_t find_gzip_member(const_byte_span data, std::size_t from) {
 /// A zlib header is too short to search for.
 std::size_t find_nothing(const_byte_span data, std::size_t /*from*/) { return data.size(); }
 
+/// Whether a piece goes on with bytes that are no member.
+bool is_foreign(cause broken) {
+  return broken == cause::unknown_magic || broken == cause::trailing_bytes;
+}
+
 /// Padding needs no memory. A member ends with far fewer zeros than this leaves.
 const_byte_span without_padding(const_byte_span piece) {
   std::size_t size = piece.size();
@@ -92,13 +97,13 @@ void decode_members(job& work, const Reader& reader, finder find) {
     for (; right < cuts.size(); ++right) {
       stop = sizes[right].cause;
       const bool is_last = cuts[right].end() == data.end() && work.input.has_ended();
-      if (stop == cause::truncated ? !is_last
-                                   : stop == cause::unknown_magic || stop == cause::trailing_bytes)
+      if ((stop == cause::truncated && !is_last) || stop == cause::over_budget || is_foreign(stop))
         break;
       work.input.consume(cuts[right].size());
     }
     work.emit(std::span{pieces}.first(right), std::span{sizes}.first(right));
-    if (right < cuts.size() && stop != cause::truncated) {
+    if (stop == cause::over_budget) throw over_budget{pieces[right].size(), false};
+    if (is_foreign(stop)) {
       const const_byte_span whole = whole_members(reader, pieces[right]);
       if (whole.empty() && work.input.consumed() == 0) throw bad_data{stop};
       work.emit({&whole, 1});

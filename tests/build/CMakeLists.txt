@@ -26,7 +26,7 @@ add_test(NAME "GPU: a .cpp file calls a decoder from a .cu file" COMMAND cudec_l
 set_tests_properties("with no device, a call is a cuda_error"
                      PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
 set_tests_properties("GPU: a .cpp file calls a decoder from a .cu file"
-                     PROPERTIES SKIP_RETURN_CODE ${catch_skipped} LABELS gpu)
+                     PROPERTIES SKIP_REGULAR_EXPRESSION ${catch_skipped} LABELS gpu)
 
 function(add_diagnostic_test mistake message)
   add_library(cudec_${mistake} OBJECT EXCLUDE_FROM_ALL mistakes.cpp)
@@ -101,5 +101,5 @@ if(CUDEC_BUILD_C_API)
   set_tests_properties("the C library checks its arguments, and fails with no device"
                        PROPERTIES FIXTURES_REQUIRED c ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
   set_tests_properties("GPU: a C program uses every entry point"
-                       PROPERTIES FIXTURES_REQUIRED c SKIP_RETURN_CODE ${catch_skipped} LABELS gpu)
+                       PROPERTIES FIXTURES_REQUIRED c SKIP_RETURN_CODE ${skipped} LABELS gpu)
 endif()

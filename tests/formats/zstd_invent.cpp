@@ -150,10 +150,12 @@ class inventor {
     while (weights_.back() == 0) weights_.pop_back();
     if (weights_.size() < 3 || (weights_.size() <= 129 && one_in(2))) return tree(weights_);
 
-    std::vector<int> used{1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    // libzstd takes a weight of 12 only in the smaller table.
+    const bool has_12 = std::ranges::max(weights_) == 12;
+    std::vector<int> used{1, 1};
+    used.resize(has_12 ? 13 : 12);
     for (const int weight : weights_) used[static_cast<size_t>(weight)] = 1;
-    const bytes coded =
-        tree(weights_, make_counts(used, random_.between(5, used[12] != 0 ? 5 : 6)));
+    const bytes coded = tree(weights_, make_counts(used, random_.between(5, has_12 ? 5 : 6)));
     return coded.size() <= 128 ? coded : bytes{};
   }
 

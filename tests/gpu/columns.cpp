@@ -5,7 +5,7 @@
 namespace test {
 namespace {
 
-TEST_CASE("a thousand chunks of each kind of column decode") {
+TEST_CASE("a thousand chunks of each kind of column decode", "[sharded]") {
   require_columns_decoded<16'384>(each_subject(is_lz));
 }
 

@@ -13,7 +13,7 @@ set_source_files_properties(arrow.cpp calls.cpp schemas.cpp PROPERTIES COMPILE_O
 target_include_directories(cudec_protobuf_tests SYSTEM PRIVATE ${CUDEC_ARROW_INCLUDE})
 target_link_libraries(cudec_protobuf_tests PRIVATE cudec_protobuf_suite cudec_emulator
                                                    ${CUDEC_ARROW_LIBRARY})
-catch_discover_tests(cudec_protobuf_tests PROPERTIES ${properties})
+catch_discover_tests(cudec_protobuf_tests PROPERTIES ${catch_properties})
 
 set(CUDEC_NANOARROW "" CACHE PATH "Where nanoarrow's headers are, if the system does not have them")
 find_path(CUDEC_NANOARROW_INCLUDE nanoarrow.h HINTS ${CUDEC_NANOARROW} PATH_SUFFIXES nanoarrow REQUIRED)
@@ -29,4 +29,4 @@ endforeach()
 
 add_executable(cudec_protobuf_gpu_tests gpu.cu)
 target_link_libraries(cudec_protobuf_gpu_tests PRIVATE cudec_protobuf_suite)
-catch_discover_tests(cudec_protobuf_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${properties} LABELS gpu)
+catch_discover_tests(cudec_protobuf_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${catch_properties} LABELS gpu)
