@@ -26,13 +26,14 @@ function(cudec_toolkit_folders result)
   set(${result} ${folders} PARENT_SCOPE)
 endfunction()
 
-# The project's own CCCL if it has one, or else the toolkit's. The PATH may lead to another toolkit.
+# The project's own CCCL if it has one, or else the toolkit's. The PATH and the system's prefixes may
+# lead to another toolkit's.
 function(cudec_add_cccl target)
   if(NOT TARGET libcudacxx::libcudacxx)
     cudec_toolkit_folders(folders)
     # Debian's and Ubuntu's CMake does not look in lib64 by itself.
     find_package(CCCL CONFIG QUIET COMPONENTS libcudacxx NO_SYSTEM_ENVIRONMENT_PATH
-                 HINTS ${folders} PATH_SUFFIXES lib64/cmake/cccl)
+                 NO_CMAKE_SYSTEM_PATH HINTS ${folders} PATH_SUFFIXES lib64/cmake/cccl)
   endif()
   if(TARGET libcudacxx::libcudacxx)
     target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:libcudacxx::libcudacxx>)
