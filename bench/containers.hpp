@@ -5,8 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cudec/checksum/crc32.hpp>
-#include <cudec/checksum/xxhash32.hpp>
+#include <cudec/detail/checksum/crc32.hpp>
+#include <cudec/detail/checksum/xxhash32.hpp>
 #include <cudec/group/thread.hpp>
 #include <memory>
 #include <span>

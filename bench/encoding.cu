@@ -1,6 +1,6 @@
 #include <thrust/host_vector.h>
 
-#include <cudec/c_api/byte_formats.hpp>
+#include <c/byte_formats.hpp>
 #include <map>
 #include <stdexcept>
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <c/byte_formats.hpp>
 #include <chrono>
 #include <cstdlib>
-#include <cudec/c_api/byte_formats.hpp>
 #include <filesystem>
 #include <fstream>
 #include <functional>

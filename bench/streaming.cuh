@@ -4,7 +4,7 @@
 #include <thrust/copy.h>
 
 #include <algorithm>
-#include <cudec/c_api/byte_formats.hpp>
+#include <c/byte_formats.hpp>
 #include <memory>
 #include <string>
 #include <vector>

@@ -1,5 +1,5 @@
 // A round trip with the arrays that nvCOMP's batched API takes. Each step names the calls that it
-// replaces; docs/nvcomp.md has the whole map.
+// replaces; docs/guides/from-nvcomp.md has the whole map.
 #include <thrust/device_vector.h>
 #include <thrust/sequence.h>
 

@@ -14,11 +14,11 @@ include(Catch)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 include(libraries.cmake)
 
-set(CUDEC_VECTORS "" CACHE PATH "A folder of files from other implementations; see docs/testing.md")
+set(CUDEC_VECTORS "" CACHE PATH "A folder of files from other implementations; see docs/internals/testing.md")
 set(skipped 4) # the exit status of a script or a C program that cannot run here
 set(properties TIMEOUT 900 ENVIRONMENT CUDEC_VECTORS=${CUDEC_VECTORS})
 # Catch2 exits with 4 after four failures too, so its report tells.
-set(catch_skipped "test cases: 1 . 1 skipped")
+set(catch_skipped "test cases: +1 .( +0 passed .)? +1 skipped")
 set(catch_properties ${properties} SKIP_REGULAR_EXPRESSION ${catch_skipped})
 
 # The suites run on the subjects that each program defines.
@@ -34,12 +34,12 @@ target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
-  emulated/head_start.cpp emulated/huge_spans.cpp emulated/limits.cpp emulated/self_test.cpp
-  emulated/stored.cpp emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
+  emulated/huge_spans.cpp emulated/limits.cpp emulated/schedulers.cpp emulated/selection.cpp
+  emulated/self_test.cpp emulated/stored.cpp emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
   emulated/work.cpp emulated/zstd.cpp
-  unit/chains.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
+  unit/chains.cpp unit/choices.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
   unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/padding.cpp unit/plan.cpp
-  unit/tickets.cpp unit/waves.cpp unit/zstd.cpp)
+  unit/descriptors.cpp unit/waves.cpp unit/zstd.cpp)
 target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${catch_properties})
@@ -47,8 +47,8 @@ catch_discover_tests(cudec_host_tests PROPERTIES ${catch_properties})
 add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
   gpu/device_tasks.cu gpu/encoders.cu gpu/head_start.cu gpu/in_kernel.cu gpu/instances.cu
-  gpu/large_arrays.cu gpu/mutations.cu gpu/no_pools.cu gpu/scale.cu gpu/streaming.cu
-  gpu/subjects.cu gpu/zstd.cu)
+  gpu/large_arrays.cu gpu/mutations.cu gpu/no_pools.cu gpu/scale.cu gpu/schedulers.cu
+  gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
 target_link_options(cudec_gpu_tests PRIVATE
   LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync,--wrap=cudaFreeAsync)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_byte_formats)

@@ -1,4 +1,4 @@
-// Times the integer codecs against a device copy. docs/benchmarks.md gives the method.
+// Times the integer codecs against a device copy. docs/performance/integers.md gives the method.
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <iostream>

@@ -1,19 +1,14 @@
 // All of cudec. Each of these headers also stands alone.
 #pragma once
 
-#include <cudec/batch/batch_decoder.hpp>
-#include <cudec/batch/batch_encoder.hpp>
-#include <cudec/batch/options.hpp>
-#include <cudec/batch/pack.hpp>
-#include <cudec/batch/per_chunk.hpp>
-#include <cudec/batch/stream_decoder.hpp>
-#include <cudec/batch/stream_ref.hpp>
 #include <cudec/compose/composite.hpp>
 #include <cudec/compose/fit.hpp>
+#include <cudec/compose/one_of.hpp>
 #include <cudec/compose/serial.hpp>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
+#include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
@@ -45,3 +40,14 @@
 #include <cudec/integers/zigzag.hpp>
 #include <cudec/values/for_each.hpp>
 #include <cudec/values/map.hpp>
+
+// NVRTC compiles no host code.
+#ifndef __CUDACC_RTC__
+#include <cudec/batch/batch_decoder.hpp>
+#include <cudec/batch/batch_encoder.hpp>
+#include <cudec/batch/options.hpp>
+#include <cudec/batch/pack.hpp>
+#include <cudec/batch/per_chunk.hpp>
+#include <cudec/batch/stream_decoder.hpp>
+#include <cudec/batch/stream_ref.hpp>
+#endif

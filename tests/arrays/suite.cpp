@@ -1,4 +1,4 @@
-// The contract of docs/errors.md, for every FastLanes tree on every executor.
+// The contract of docs/reference/errors.md, for every FastLanes tree on every executor.
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <numeric>

@@ -3,7 +3,6 @@
 # Every header stands alone in plain C++, and in CUDA too if that changes what it says.
 set(include ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.hpp)
-list(FILTER headers EXCLUDE REGEX c_api) # which are not installed
 add_library(cudec_headers_alone OBJECT)
 target_link_libraries(cudec_headers_alone PRIVATE cudec::cudec)
 foreach(header ${headers})
@@ -32,7 +31,7 @@ function(add_diagnostic_test mistake message)
   add_library(cudec_${mistake} OBJECT EXCLUDE_FROM_ALL mistakes.cpp)
   target_compile_definitions(cudec_${mistake} PRIVATE ${mistake})
   target_link_libraries(cudec_${mistake} PRIVATE cudec::cudec)
-  set(name "the compiler says: ${message}")
+  set(name "for ${mistake}, the compiler says: ${message}")
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} -t cudec_${mistake})
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "assertion failed[^\n]*${message}"
                                           RESOURCE_LOCK build_folder)
@@ -46,6 +45,20 @@ add_diagnostic_test(NOT_A_STAGE "every stage of a chain must be a decoder")
 add_diagnostic_test(MIXED_WIDTHS "reads integers of another width")
 add_diagnostic_test(WIDE_COMPOSITE "the parts of a composite hold 32-bit values")
 add_diagnostic_test(NO_ENCODER "an encoder needs .storage., .encode.")
+add_diagnostic_test(HALF_DERIVED "a codec needs a trivial member type")
+
+# These give one error and no more.
+foreach(mistake ARRAY_AS_SPAN CONST_SPAN CONST_CHUNKS FLOAT_DELTA)
+  set(message "an output must not be const")
+  if(mistake STREQUAL ARRAY_AS_SPAN)
+    set(message "inputs and outputs are spans")
+  elseif(mistake STREQUAL FLOAT_DELTA)
+    set(message "this stage takes integers")
+  endif()
+  add_diagnostic_test(${mistake} ${message})
+  set_tests_properties("for ${mistake}, the compiler says: ${message}"
+                       PROPERTIES FAIL_REGULAR_EXPRESSION " error: .* error: ")
+endforeach()
 
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
 add_test(NAME "it installs" COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
@@ -68,6 +81,20 @@ add_test(NAME "nvcc needs only the include folder"
 add_test(NAME "the manual's kernel compiles for every codec and group"
          COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=compute_75 -I${include} --Werror=all-warnings
                  --fdevice-syntax-only -o kernels.o -c ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
+
+find_library(CUDEC_NVRTC nvrtc HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH)
+if(CUDEC_NVRTC)
+  add_executable(cudec_nvrtc nvrtc.cpp)
+  target_include_directories(cudec_nvrtc SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_link_libraries(cudec_nvrtc PRIVATE ${CUDEC_NVRTC})
+  set(toolkit_includes ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  list(TRANSFORM toolkit_includes REPLACE "(.+)" "-I\\1;-I\\1/cccl")
+  add_test(NAME "NVRTC compiles the manual's kernel for every codec and group"
+           COMMAND cudec_nvrtc ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -std=c++20 -default-device
+                   -arch=compute_75 -fdevice-syntax-only -I${include} ${toolkit_includes})
+else()
+  message(STATUS "This toolkit has no NVRTC, so that is not tested")
+endif()
 
 if(CUDEC_BUILD_EXAMPLES)
   add_executable(cudec_old_gpu_demo old_gpu.cpp $<TARGET_OBJECTS:cudec_demo>)

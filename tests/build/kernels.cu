@@ -1,11 +1,12 @@
 // The manual's kernel for every codec and group, as a user writes it: in no template, and with its
 // sizes asked for in host code. nvcc checks more there than in a template.
-#include <cstddef>
-#include <cstdint>
+#include <cuda/std/cstddef>
+#include <cuda/std/cstdint>
 #include <cudec/cudec.hpp>
 
 namespace test {
 
+namespace std = cuda::std; // so that NVRTC takes this file too
 namespace fl = cudec::fastlanes;
 
 #define IN_GROUP(name, Group, place, call, storage_of, scratch_of)                 \
@@ -42,6 +43,7 @@ namespace fl = cudec::fastlanes;
                 encode_storage_t, encode_scratch_bytes)                                      \
   }
 
+// NOLINTBEGIN(misc-use-internal-linkage): or nvcc would say that nothing calls them
 ENCODES_TOO(lz4_block, cudec::lz4_block)
 ENCODES_TOO(lz4_frame, cudec::lz4_frame)
 ENCODES_TOO(snappy, cudec::snappy)
@@ -64,6 +66,7 @@ ENCODES_TOO(leb128, cudec::leb128<std::uint64_t>)
 ENCODES_TOO(vbyte, cudec::vbyte)
 ENCODES_TOO(bp32, cudec::bp32)
 ENCODES_TOO(composite, cudec::composite<cudec::bp32, cudec::vbyte>)
+ENCODES_TOO(choice, cudec::one_of<cudec::copy, cudec::snappy, cudec::zstd>)
 ENCODES_TOO(chain, cudec::serial<cudec::byte_shuffle<4>, cudec::zstd>)
 
 ENCODES_TOO(bitpacked, fl::bitpacked<std::uint32_t>)
@@ -75,5 +78,6 @@ DECODES(dictionary,
         cudec::serial<fl::dictionary<std::uint32_t, std::uint8_t>, fl::bitpacked<std::uint8_t>>)
 DECODES(decimals, cudec::serial<fl::alp<float>, fl::frame_of_reference<std::int32_t>,
                                 fl::bitpacked<std::uint32_t>>)
+// NOLINTEND(misc-use-internal-linkage)
 
 } // namespace test

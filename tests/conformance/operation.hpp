@@ -12,7 +12,7 @@
 
 namespace test {
 
-enum class operation : std::uint8_t { decode, encode };
+using cudec::detail::operation;
 
 inline void check(cudec::status launched) {
   if (launched != cudec::status::ok) throw std::runtime_error{cudec::to_string(launched)};
@@ -35,10 +35,7 @@ CUDEC_HOST_DEVICE std::size_t scratch_for(const Codec& codec, std::size_t plain_
 }
 
 template <operation Op, class Codec, class Group>
-using storage_for =
-    typename cudec::detail::storage_for<Op == operation::decode ? cudec::detail::direction::decode
-                                                                : cudec::detail::direction::encode,
-                                        Codec, Group>::type;
+using storage_for = typename cudec::detail::storage_for<Op, Codec, Group>::type;
 
 /// Of a task's operation and of its size query.
 struct result_pair {

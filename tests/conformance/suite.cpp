@@ -1,6 +1,6 @@
-// The contract of docs/errors.md, for every format on every executor. The tests tagged [reduced]
-// are small enough for compute-sanitizer, and for its racecheck unless they are also [long]. A
-// quick run gives its memcheck those tagged [sample].
+// The contract of docs/reference/errors.md, for every format on every executor. The tests tagged
+// [reduced] are small enough for compute-sanitizer, and for its racecheck unless they are also
+// [long]. A quick run gives its memcheck those tagged [sample].
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <set>

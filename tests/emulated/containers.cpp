@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "emulated/executors.hpp"
-#include "emulated/spread.hpp"
+#include "emulated/parts.hpp"
 #include "emulated/subjects.hpp"
 
 namespace test {

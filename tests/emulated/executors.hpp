@@ -100,23 +100,23 @@ struct fibers {
   }
 };
 
-using crew_group = cudec::detail::crew<emulated_block<96>>;
+using several_blocks = cudec::detail::multi_block_group<emulated_block<96>>;
 
 /// Blocks that share each chunk, in turns that differ from one to the next.
 template <thread_order Order>
-struct fibers<crew_group, Order> {
-  using group = crew_group;
+struct fibers<several_blocks, Order> {
+  using group = several_blocks;
 
   static std::string name() {
-    return "a crew, each of " + fibers<emulated_block<96>, Order>::name();
+    return "several blocks, each of " + fibers<emulated_block<96>, Order>::name();
   }
 
   static auto launch(auto call, auto make_storage) {
     static std::uint32_t launches = 0;
     const std::array storage{make_storage(), make_storage(), make_storage()};
-    cudec::detail::crew_board board{};
+    cudec::detail::multi_block_state state{};
     return agreed({group::size, storage.size(), ++launches}, Order, [&](std::uint32_t thread) {
-      return call(group{{thread}, &board}, *storage[thread / group::size]);
+      return call(group{{thread}, &state}, *storage[thread / group::size]);
     });
   }
 };

@@ -1,4 +1,4 @@
-// Runs the pass over stored chunks, which only a batch on the GPU calls, on the CPU.
+// Runs the pass over stored chunks on one chunk, with any group.
 #pragma once
 
 #include <cudec/cudec.hpp>
@@ -7,11 +7,17 @@
 
 namespace test {
 
+template <class Form, cudec::detail::bottleneck Limit>
+Form form_in(const cudec::detail::stored_first<Form, Limit>* scheduler);
+
+template <class Codec>
+using stored_form_of = decltype(form_in(
+    static_cast<typename cudec::detail::scheduler_of<Codec, operation::decode>::type*>(nullptr)));
+
 /// That pass has no size query, so `sized` repeats `decoded`.
 template <class Threads, class Codec>
-  requires cudec::detail::stored_form<Codec>::value
 outcome copy_stored(const Codec& codec, const task& chunk) {
-  using form = cudec::detail::stored_form<Codec>;
+  using form = stored_form_of<Codec>;
   using storage = typename form::template storage<typename Threads::group>;
   const fenced_buffer input{chunk.input, chunk.input_skew};
   const fenced_buffer output{bytes(chunk.capacity, untouched), chunk.output_skew};

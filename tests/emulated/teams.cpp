@@ -1,4 +1,5 @@
-// LZ streams on the groups whose parts do different work at once: pairs of warps, and crews.
+// LZ streams on the groups whose parts do different work at once: pairs of warps, and several
+// blocks.
 #include "emulated/executors.hpp"
 #include "emulated/subjects.hpp"
 #include "formats/all.hpp"
@@ -16,8 +17,8 @@ struct team : emulated<Group, Order> {
 void add_emulated_teams(std::vector<subject>& list) {
   using enum thread_order;
   using pair = emulated_block<64>;
-  add_lz_formats<team<pair, ascending>, team<pair, descending>, team<crew_group, ascending>,
-                 team<crew_group, descending>>(list);
+  add_lz_formats<team<pair, ascending>, team<pair, descending>, team<several_blocks, ascending>,
+                 team<several_blocks, descending>>(list);
 }
 
 } // namespace test

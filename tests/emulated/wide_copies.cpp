@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <catch2/catch_template_test_macros.hpp>
 #include <catch2/catch_test_macros.hpp>
-#include <cudec/group/copy.hpp>
+#include <cudec/detail/collective/copy.hpp>
 
 #include "emulated/emulator.hpp"
 #include "emulated/fenced_buffer.hpp"

@@ -2,8 +2,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "emulated/bundles.hpp"
 #include "emulated/executors.hpp"
+#include "emulated/sets.hpp"
 #include "emulated/subjects.hpp"
 
 namespace test {
@@ -14,8 +14,8 @@ void add_emulated_zstd(std::vector<subject>& list) {
   using six_warps = emulated_block<192>;
   add_subjects<zstd_format, host_thread, emulated<emulated_warp, ascending>,
                emulated<emulated_warp, descending>, emulated<three_warps, ascending>,
-               emulated<three_warps, descending>, emulated_bundles<six_warps, ascending>,
-               emulated_bundles<six_warps, descending>>(list);
+               emulated<three_warps, descending>, emulated_sets<six_warps, ascending>,
+               emulated_sets<six_warps, descending>>(list);
 }
 
 TEST_CASE("a large group has Zstandard's hash table in its storage, and writes the same") {

@@ -69,6 +69,8 @@ void add_variations(std::vector<subject>& list) {
       serial<delta<std::uint16_t>, byte_shuffle<2>>{}, byte_shuffle<8>{});
   add(serial<delta<std::uint64_t>, vbyte>{},
       serial<serial<leb128<std::uint16_t>, byte_shuffle<5>>, serial_run_length>{});
+  add_subjects<choice_format, Executor>(list);
+  list.back().name += ", in a one_of";
   add_subjects<shuffle_format<4>, Executor>(list);
   add_subjects<shuffle_format<200>, Executor>(list);
 }

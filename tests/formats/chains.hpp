@@ -63,6 +63,15 @@ struct format_of {
   static oracle reference() { return oracle_of(Codec{}); }
 };
 
+/// LZ4, as one of several.
+struct choice_format {
+  CUDEC_HOST_DEVICE static cudec::one_of<cudec::bp32, cudec::lz4_block, serial_run_length> codec(
+      cudec::const_byte_span dictionary) {
+    return lz4_format::codec(dictionary);
+  }
+  static oracle reference() { return lz4_format::reference(); }
+};
+
 /// A shuffle that learns its width at run time.
 template <std::size_t Width>
 struct shuffle_format {

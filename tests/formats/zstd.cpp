@@ -56,7 +56,7 @@ void narrow_window(cudec::byte_span frame) {
   }
 }
 
-/// The rule of docs/zstd.md, for a whole frame.
+/// The rule of docs/reference/zstd.md, for a whole frame.
 bool may_be_padded(cudec::const_byte_span frame) {
   ZSTD_frameHeader header{};
   checked(ZSTD_getFrameHeader(&header, frame.data(), frame.size()));

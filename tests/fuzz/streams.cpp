@@ -10,7 +10,7 @@
 
 #include "conformance/contract.hpp"
 #include "emulated/executors.hpp"
-#include "emulated/spread.hpp"
+#include "emulated/parts.hpp"
 #include "emulated/stored.hpp"
 #include "formats/all.hpp"
 
@@ -37,7 +37,7 @@ executor executor_for([[maybe_unused]] bool descending) {
 template <class Codec>
 bool copies_wrongly(const Codec& codec, const task& chunk, const outcome& on_host,
                     [[maybe_unused]] bool descending) {
-  if constexpr (cudec::detail::stored_form<Codec>::value) {
+  if constexpr (requires { typename stored_form_of<Codec>; }) {
     const outcome copied = descending
                                ? copy_stored<fibers<group, thread_order::descending>>(codec, chunk)
                                : copy_stored<fibers<group, thread_order::ascending>>(codec, chunk);

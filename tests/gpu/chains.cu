@@ -19,7 +19,7 @@ TEST_CASE("a chain's chunks take turns in whatever scratch there is", "[reduced]
   skip_without_gpu();
   packed_batch batch{600, 1, oracle_of(codecs::through_scratch{})};
   constexpr std::size_t largest = 200'000;
-  const std::size_t one_slot = lz4.workspace_bytes({batch.count}) + largest;
+  const std::size_t one_slot = chain.workspace_bytes({batch.count}) + largest;
   const std::size_t all_slots = chain.workspace_bytes({batch.count, largest});
   const std::size_t lent = GENERATE_COPY(std::size_t{0}, one_slot, 3 * one_slot, all_slots);
   device_memory memory;

@@ -3,8 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include <c/byte_formats.hpp>
 #include <catch2/catch_test_macros.hpp>
-#include <cudec/c_api/byte_formats.hpp>
 #include <stdexcept>
 #include <vector>
 

@@ -1,4 +1,4 @@
-// Batches of the encoders that relay pieces among blocks, and `pack`.
+// Batches of the encoders that share a chunk's pieces among blocks, and `pack`.
 #include <thrust/equal.h>
 
 #include <catch2/catch_template_test_macros.hpp>

@@ -1,4 +1,4 @@
-// Zstandard's batches: bundles, workspaces and a codec for each chunk.
+// Zstandard's batches: sets of chunks, workspaces and a codec for each chunk.
 #include <catch2/generators/catch_generators.hpp>
 #include <numeric>
 

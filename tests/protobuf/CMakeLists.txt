@@ -28,5 +28,6 @@ foreach(other ARROW NANOARROW)
 endforeach()
 
 add_executable(cudec_protobuf_gpu_tests gpu.cu)
+target_include_directories(cudec_protobuf_gpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/bindings)
 target_link_libraries(cudec_protobuf_gpu_tests PRIVATE cudec_protobuf_suite)
 catch_discover_tests(cudec_protobuf_gpu_tests TEST_PREFIX "GPU: " PROPERTIES ${catch_properties} LABELS gpu)

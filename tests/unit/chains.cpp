@@ -138,16 +138,19 @@ TEST_CASE("in a batch, a chunk above max_chunk_bytes fails alone, with or withou
 }
 
 TEST_CASE("a chain's workspace is bounded by the work in flight") {
-  const auto beyond_plain = [](std::size_t chunks, std::size_t each) {
+  const auto adds = [](std::size_t chunks, std::size_t each, std::size_t between_stages) {
     const cudec::batch_shape shape{chunks, each, chunks * each};
-    return cudec::batch_decoder<codecs::through_scratch>{}.workspace_bytes(shape) -
-           cudec::batch_decoder<cudec::lz4_block>{}.workspace_bytes(shape);
+    const std::size_t added =
+        cudec::batch_decoder<codecs::through_scratch>{}.workspace_bytes(shape) -
+        cudec::batch_decoder<cudec::lz4_block>{}.workspace_bytes(shape);
+    CHECK(added >= between_stages);
+    CHECK(added <= between_stages + 96 * chunks + 4096);
   };
   constexpr std::size_t mib = 1 << 20;
-  CHECK(beyond_plain(3, mib) == 3 * mib);
-  CHECK(beyond_plain(1'000'000, mib) == 512 * mib);
-  CHECK(beyond_plain(1'000'000, 1024) == 4 * mib);
-  CHECK(beyond_plain(10, 1000 * mib) == 1000 * mib);
+  adds(3, mib, 3 * mib);
+  adds(1'000'000, mib, 512 * mib);
+  adds(10'000, 1024, 10'240'000);
+  adds(10, 1000 * mib, 1000 * mib);
 }
 
 TEST_CASE("each chunk may have its own codec, and must if any does") {

@@ -1,4 +1,5 @@
-// Each way in which docs/formats.md says that a reference library differs from its format.
+// Each way in which docs/reference/formats.md says that a reference library differs from its
+// format.
 #include <lz4.h>
 #include <snappy.h>
 #include <zstd.h>

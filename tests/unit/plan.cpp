@@ -1,7 +1,7 @@
 #include <array>
 #include <catch2/catch_test_macros.hpp>
-#include <cudec/batch/bundling.hpp>
-#include <cudec/batch/plan.hpp>
+#include <cudec/detail/schedulers/multi_chunk/chunk_sets.hpp>
+#include <cudec/detail/schedulers/single_group/group_plan.hpp>
 #include <map>
 #include <vector>
 
@@ -14,7 +14,7 @@ namespace detail = cudec::detail;
 using detail::tuning::group_at;
 using detail::tuning::group_count;
 
-constexpr detail::hardware h100{132, (1U << group_count) - 1};
+constexpr detail::group_planner h100{132, (1U << group_count) - 1};
 constexpr std::size_t kib = 1024;
 
 struct part {
@@ -25,12 +25,13 @@ struct part {
 /// How many chunks each size of group gets, if they all compress by half.
 using shares = std::map<std::uint32_t, std::size_t>;
 
-shares plan_for(const std::vector<part>& parts, const detail::hardware& gpu = h100) {
+shares plan_for(const std::vector<part>& parts, const detail::group_planner& gpu = h100) {
   std::array<detail::bucket_total, detail::bucket_count> buckets{};
   for (const auto [count, size] : parts) {
-    buckets[detail::bucket_of(detail::tuning::work(size / 2, size))].chunks += count;
+    buckets[detail::bucket_of(detail::work_of(size / 2, size))].chunks += count;
   }
-  const detail::plan chosen = detail::make_plan(buckets.data(), gpu);
+  detail::group_plan chosen{};
+  gpu.make_plan(buckets.data(), chosen);
   shares by_threads;
   for (std::uint32_t i = 0; i < group_count; ++i) {
     REQUIRE(chosen.bounds[i] <= chosen.bounds[i + 1]);
@@ -46,25 +47,29 @@ TEST_CASE("many chunks get warps, and a few large ones get blocks, also in one b
   CHECK(plan_for({{16'384, 64 * kib}, {32, 4096 * kib}}) == shares{{32, 16'384}, {1024, 32}});
 }
 
-TEST_CASE("LZ streams get crews, pairs or warps, by how many there are") {
-  detail::hardware gpu = h100;
-  gpu.limit = detail::tuning::bottleneck::tokens;
+TEST_CASE("LZ streams get several blocks, pairs or warps, by how many there are") {
+  detail::group_planner gpu = h100;
+  gpu.limit = detail::bottleneck::tokens;
   CHECK(plan_for({{16'384, 64 * kib}, {32, 4096 * kib}}, gpu) == shares{{32, 16'384}, {1024, 32}});
   CHECK(plan_for({{1024, 1024 * kib}}, gpu) == shares{{64, 1024}});
+  for (const std::size_t small : {300U, 1000U, 16'384U}) {
+    CHECK(plan_for({{1, 40'960 * kib}, {small, 64 * kib}}, gpu)[1024] == 1);
+    CHECK(plan_for({{1, 40'960 * kib}, {50, 128 * kib}, {small, 64 * kib}}, gpu)[1024] == 1);
+  }
   CHECK(plan_for({{3000, 100 * kib}}, gpu) == shares{{32, 3000}});
 }
 
 TEST_CASE("stored chunks get groups that grow with their size") {
-  detail::hardware gpu = h100;
-  gpu.limit = detail::tuning::bottleneck_of<cudec::copy>;
+  detail::group_planner gpu = h100;
+  gpu.limit = detail::bottleneck::memory;
   CHECK(plan_for({{262'144, 4 * kib}}, gpu) == shares{{32, 262'144}});
   CHECK(plan_for({{16'384, 128 * kib}}, gpu) == shares{{512, 16'384}});
   CHECK(plan_for({{1024, 2048 * kib}}, gpu) == shares{{1024, 1024}});
 }
 
 TEST_CASE("Deflate chunks get blocks unless they are enough to fill the GPU with warps") {
-  detail::hardware gpu = h100;
-  gpu.limit = detail::tuning::bottleneck_of<cudec::deflate>;
+  detail::group_planner gpu = h100;
+  gpu.limit = detail::bottleneck::lookups;
   CHECK(plan_for({{16'384, 64 * kib}}, gpu) == shares{{32, 16'384}});
   CHECK(plan_for({{1024, 1024 * kib}}, gpu) == shares{{128, 1024}});
 }
@@ -72,8 +77,9 @@ TEST_CASE("Deflate chunks get blocks unless they are enough to fill the GPU with
 TEST_CASE("a plan gives every chunk to a usable group") {
   random_source random{1};
   for (int trial = 0; trial < 300; ++trial) {
-    const detail::hardware gpu{static_cast<std::uint32_t>(random.between(1, 200)),
-                               static_cast<std::uint32_t>(random.between(1, h100.usable_groups))};
+    const detail::group_planner gpu{
+        static_cast<std::uint32_t>(random.between(1, 200)),
+        static_cast<std::uint32_t>(random.between(1, h100.usable_groups))};
     std::vector<part> parts(random.between(1, 40));
     std::size_t total = 0;
     for (part& each : parts) {
@@ -96,7 +102,7 @@ TEST_CASE("a batch needs no plan if each chunk can have a large group at once") 
 }
 
 TEST_CASE("a forced size takes the largest group within it, or else the smallest") {
-  const auto forced = [](detail::hardware gpu, std::uint32_t threads) {
+  const auto forced = [](detail::group_planner gpu, std::uint32_t threads) {
     return plan_for({{1000, kib}}, detail::force_group(gpu, threads));
   };
   CHECK(forced(h100, 1) == shares{{32, 1000}});
@@ -106,20 +112,22 @@ TEST_CASE("a forced size takes the largest group within it, or else the smallest
   CHECK(forced({132, h100.usable_groups - 1}, 1024) == shares{{512, 1000}});
 }
 
-/// How many bundles there are of each size. Requires them to take every chunk once, in order.
-shares bundles_for(const std::vector<part>& parts) {
+/// How many sets there are of each size, and under 0 how many outliers. Requires them to take
+/// every chunk once, in order.
+shares sets_for(const std::vector<part>& parts, std::uint32_t most_outliers = 0) {
   std::array<detail::bucket_total, detail::bucket_count> buckets{};
   std::size_t chunks = 0;
   for (const auto [count, size] : parts) {
     buckets[detail::bucket_of(size)].chunks += count;
-    buckets[detail::bucket_of(size)].work += count * detail::bundling::weight(size);
+    buckets[detail::bucket_of(size)].weight += count * detail::weight_of(size);
     chunks += count;
   }
-  detail::bundle_plan chosen{};
-  detail::make_plan(buckets.data(), {.blocks = 100, .max_chunks = 16}, chosen);
+  detail::set_plan chosen{};
+  detail::set_planner{100, 16, most_outliers}.make_plan(buckets.data(), chosen);
   shares by_size;
-  for (std::size_t number = 0, taken = 0;; ++number) {
-    const detail::bundle next = chosen.at(number);
+  if (chosen.outlier_count() != 0) by_size[0] = chosen.outlier_count();
+  for (std::size_t number = 0, taken = chosen.outlier_count();; ++number) {
+    const detail::chunk_set next = chosen.at(number);
     REQUIRE((next.count == 0 ? chunks : next.first) == taken);
     if (next.count == 0) return by_size;
     taken += next.count;
@@ -127,19 +135,26 @@ shares bundles_for(const std::vector<part>& parts) {
   }
 }
 
-TEST_CASE("bundles are as full as a block's share of the work allows") {
-  CHECK(bundles_for({{16'001, 64 * kib}}) == shares{{16, 1000}, {1, 1}});
-  CHECK(bundles_for({{390, 1024 * kib}}) == shares{{4, 97}, {2, 1}});
-  CHECK(bundles_for({{1600, 0}}) == shares{{16, 100}});
-  CHECK(bundles_for({{30, 4096 * kib}, {3200, 64 * kib}}) == shares{{1, 30}, {16, 200}});
+TEST_CASE("sets are as full as a block's share of the work allows") {
+  CHECK(sets_for({{16'001, 64 * kib}}) == shares{{16, 1000}, {1, 1}});
+  CHECK(sets_for({{390, 1024 * kib}}) == shares{{4, 97}, {2, 1}});
+  CHECK(sets_for({{1600, 0}}) == shares{{16, 100}});
+  CHECK(sets_for({{30, 4096 * kib}, {3200, 64 * kib}}) == shares{{1, 30}, {16, 200}});
 }
 
-TEST_CASE("bundles take every chunk of any batch once") {
+TEST_CASE("a few chunks that would outlast the rest are outliers") {
+  CHECK(sets_for({{1, 40'000 * kib}, {1600, 64 * kib}}, 50) == shares{{0, 1}, {16, 100}});
+  CHECK(sets_for({{30, 4096 * kib}, {3200, 64 * kib}}, 50) == shares{{0, 30}, {16, 200}});
+  CHECK_FALSE(sets_for({{60, 4096 * kib}, {3200, 64 * kib}}, 50).contains(0));
+  CHECK_FALSE(sets_for({{30, 512 * kib}, {32'000, 64 * kib}}, 50).contains(0));
+}
+
+TEST_CASE("sets take every chunk of any batch once") {
   random_source random{1};
   for (int round = 0; round < 200; ++round) {
     std::vector<part> parts(random.between(1, 40));
     for (part& each : parts) each = {random.between(1, 90), SIZE_MAX >> random.between(20, 63)};
-    CHECK(bundles_for(parts).rbegin()->first <= 16);
+    CHECK(sets_for(parts, static_cast<std::uint32_t>(random.below(60))).rbegin()->first <= 16);
   }
 }
 

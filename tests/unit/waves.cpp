@@ -93,7 +93,7 @@ std::vector<cudec::result> streamed_sizes(const std::vector<bytes>& inputs, std:
   std::vector<cudec::result> results(inputs.size());
   const auto view = cudec::chunks(inputs.data(), inputs.size());
   const auto workspace = [](const void* /*decoder*/, const cudec::batch_shape& shape) {
-    return cudec::detail::size_workspace_bytes(cudec::batch_decoder<Codec>{}, shape);
+    return size_workspace_bytes(cudec::batch_decoder<Codec>{}, shape);
   };
   const request call{host_view<const void>{&view},
                      {},

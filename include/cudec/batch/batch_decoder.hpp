@@ -1,25 +1,26 @@
 // Decodes many independent chunks in one call.
 #pragma once
 
-#include <cstddef>
-#include <cudec/batch/any_chunks.hpp>
-#include <cudec/batch/bundles.hpp>
-#include <cudec/batch/containers.hpp>
-#include <cudec/batch/host.hpp>
-#include <cudec/batch/jobs.hpp>
-#include <cudec/batch/launch.hpp>
 #include <cudec/batch/options.hpp>
-#include <cudec/batch/per_chunk.hpp>
-#include <cudec/batch/scratch.hpp>
-#include <cudec/batch/staging.hpp>
 #include <cudec/batch/stream_ref.hpp>
+#include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
+#include <cudec/core/codec.hpp>
+#include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/base/diagnostics.hpp>
+#include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/dispatch/any_chunks.hpp>
+#include <cudec/detail/dispatch/codecs.hpp>
+#include <cudec/detail/dispatch/host.hpp>
+#include <cudec/detail/dispatch/job.hpp>
+#include <cudec/detail/dispatch/plain_arrays.hpp>
+#include <cudec/detail/schedulers/all.hpp>
 #include <cudec/group/thread.hpp>
-#include <type_traits>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// Decodes a batch, on a stream or `on_host`. `Codec` is a decoder, or `per_chunk` of one.
 ///
@@ -51,16 +52,8 @@ class batch_decoder {
   /// A workspace size that is enough for any call on such a batch. It never shrinks as the shape
   /// grows, reads no data and needs no GPU.
   [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
-    if constexpr (detail::runs_bundles<codec_type>) {
-      return detail::workspace_for(
-          shape.chunks, detail::bundle_pool_bytes<codec_type>(shape.chunks, shape.max_chunk_bytes));
-    } else if constexpr (detail::is_container<codec_type>) {
-      return detail::container_workspace(shape.chunks, detail::link_window_bytes<codec_type>);
-    } else {
-      const std::size_t each =
-          detail::decode_scratch(detail::representative(codec_), shape.max_chunk_bytes);
-      return detail::workspace_for(shape.chunks, detail::pool_bytes(shape.chunks, each));
-    }
+    return detail::max(detail::batch_workspace<detail::operation::decode>(codec_, shape),
+                       size_workspace(shape));
   }
 
   /// Decodes `inputs[i]` to `outputs[i]`, whose size is its capacity, and reports in `results[i]`.
@@ -69,15 +62,16 @@ class batch_decoder {
                               stream_ref stream) const noexcept;
 
   template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
-    requires detail::needs_staging<Inputs, Results, Outputs>
+    requires detail::needs_plain_arrays<Inputs, Results, Outputs>
   [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
                               const batch_options& options, stream_ref stream) const noexcept;
 
   template <input_chunks Inputs, output_chunks Outputs, result_iterator Results>
   [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
                               const batch_options& options, on_host_t /*where*/) const noexcept {
-    const detail::decode_job<Inputs, Outputs> job{inputs, outputs, options.exact};
-    return detail::run_on_host(codec_, job, results, options);
+    return detail::run_on_host(
+        detail::make_job<detail::operation::decode>(codec_, inputs, outputs, options), results,
+        options.workspace);
   }
 
   /// Reports the size that each input decodes to. It is exact whenever `decode` would succeed.
@@ -86,7 +80,7 @@ class batch_decoder {
                                      stream_ref stream) const noexcept;
 
   template <input_chunks Inputs, random_access_results Results>
-    requires detail::needs_staging<Inputs, Results>
+    requires detail::needs_plain_arrays<Inputs, Results>
   [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
                                      const batch_options& options,
                                      stream_ref stream) const noexcept;
@@ -95,7 +89,9 @@ class batch_decoder {
   [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
                                      const batch_options& options,
                                      on_host_t /*where*/) const noexcept {
-    return detail::run_on_host(codec_, detail::size_job<Inputs>{inputs}, results, options);
+    return detail::run_on_host(
+        detail::make_job<detail::operation::size>(codec_, inputs, detail::no_outputs, options),
+        results, options.workspace);
   }
 
   // The same, with default options.
@@ -124,26 +120,26 @@ class batch_decoder {
     return decoded_sizes(inputs, results, batch_options{}, where);
   }
 
+  template <input_chunks Inputs, input_chunks Outputs>
+    requires(!output_chunks<Outputs>)
+  status decode(const Inputs& /*inputs*/, const Outputs& /*outputs*/,
+                const auto&... /*rest*/) const noexcept {
+    return detail::refuse_const_output<Outputs, status>();
+  }
+
  private:
+  /// Most often far less than decoding needs.
+  [[nodiscard]] constexpr std::size_t size_workspace(const batch_shape& shape) const noexcept {
+    return detail::batch_workspace<detail::operation::size>(codec_, shape);
+  }
+
+  friend constexpr std::size_t size_workspace_bytes(const batch_decoder& decoder,
+                                                    const batch_shape& shape) noexcept {
+    return decoder.size_workspace(shape);
+  }
+
   Codec codec_{};
 };
-
-namespace detail {
-
-/// As `workspace_bytes`, but enough only for `decoded_sizes`, which most often needs far less.
-template <class Codec>
-[[nodiscard]] constexpr std::size_t size_workspace_bytes(const batch_decoder<Codec>& decoder,
-                                                         const batch_shape& shape) noexcept {
-  using codec = codec_t<Codec>;
-  if constexpr (is_container<codec>) {
-    return container_workspace(shape.chunks, 0);
-  } else {
-    return sizes_in_scratch<codec> ? decoder.workspace_bytes(shape)
-                                   : workspace_for(shape.chunks, 0);
-  }
-}
-
-} // namespace detail
 
 #ifdef __CUDACC__
 
@@ -151,44 +147,46 @@ template <class Codec>
 status batch_decoder<Codec>::decode(detail::any_inputs inputs, detail::any_outputs outputs,
                                     result* results, const batch_options& options,
                                     stream_ref stream) const noexcept {
-  const detail::decode_job<detail::any_inputs, detail::any_outputs> job{inputs, outputs,
-                                                                        options.exact};
-  return detail::launch_job(codec_, job, results, options, stream);
+  return detail::run_batch<detail::operation::decode>(detail::stream_executor{stream}, codec_,
+                                                      inputs, outputs, results, options);
 }
 
 template <class Codec>
 template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
-  requires detail::needs_staging<Inputs, Results, Outputs>
+  requires detail::needs_plain_arrays<Inputs, Results, Outputs>
 status batch_decoder<Codec>::decode(const Inputs& inputs, const Outputs& outputs, Results results,
                                     const batch_options& options,
                                     stream_ref stream) const noexcept {
-  const detail::decode_job<Inputs, Outputs> job{inputs, outputs, options.exact};
-  return detail::launch_staged(codec_, job, results, options, stream,
-                               [&](const auto& plain, result* array, const batch_options& rest) {
-                                 return decode(plain.inputs, plain.outputs, array, rest, stream);
-                               });
+  return detail::through_plain_arrays(
+      detail::stream_executor{stream},
+      detail::make_job<detail::operation::decode>(codec_, inputs, outputs, options), results,
+      options, [&](auto from, auto to, result* array, const batch_options& rest) {
+        return decode(from, to, array, rest, stream);
+      });
 }
 
 template <class Codec>
 status batch_decoder<Codec>::decoded_sizes(detail::any_inputs inputs, result* results,
                                            const batch_options& options,
                                            stream_ref stream) const noexcept {
-  return detail::launch_job(codec_, detail::size_job<detail::any_inputs>{inputs}, results, options,
-                            stream);
+  return detail::run_batch<detail::operation::size>(detail::stream_executor{stream}, codec_, inputs,
+                                                    detail::no_outputs, results, options);
 }
 
 template <class Codec>
 template <input_chunks Inputs, random_access_results Results>
-  requires detail::needs_staging<Inputs, Results>
+  requires detail::needs_plain_arrays<Inputs, Results>
 status batch_decoder<Codec>::decoded_sizes(const Inputs& inputs, Results results,
                                            const batch_options& options,
                                            stream_ref stream) const noexcept {
-  return detail::launch_staged(codec_, detail::size_job<Inputs>{inputs}, results, options, stream,
-                               [&](const auto& plain, result* array, const batch_options& rest) {
-                                 return decoded_sizes(plain.inputs, array, rest, stream);
-                               });
+  return detail::through_plain_arrays(
+      detail::stream_executor{stream},
+      detail::make_job<detail::operation::size>(codec_, inputs, detail::no_outputs, options),
+      results, options, [&](auto from, auto /*to*/, result* array, const batch_options& rest) {
+        return decoded_sizes(from, array, rest, stream);
+      });
 }
 
 #endif
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

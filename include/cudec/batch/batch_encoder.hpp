@@ -1,23 +1,24 @@
 // Encodes many independent chunks in one call.
 #pragma once
 
-#include <cstddef>
-#include <cudec/batch/any_chunks.hpp>
-#include <cudec/batch/host.hpp>
-#include <cudec/batch/jobs.hpp>
-#include <cudec/batch/launch.hpp>
 #include <cudec/batch/options.hpp>
-#include <cudec/batch/per_chunk.hpp>
-#include <cudec/batch/relay.hpp>
-#include <cudec/batch/scratch.hpp>
-#include <cudec/batch/staging.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/chunks.hpp>
+#include <cudec/core/codec.hpp>
+#include <cudec/core/config.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/group/thread.hpp>
+#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/base/diagnostics.hpp>
+#include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/dispatch/any_chunks.hpp>
+#include <cudec/detail/dispatch/codecs.hpp>
+#include <cudec/detail/dispatch/host.hpp>
+#include <cudec/detail/dispatch/job.hpp>
+#include <cudec/detail/dispatch/plain_arrays.hpp>
+#include <cudec/detail/schedulers/all.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// The mirror of `batch_decoder`, with the same contract. `Codec` is an encoder, or `per_chunk` of
 /// one.
@@ -38,15 +39,7 @@ class batch_encoder {
 
   /// As for `batch_decoder`. The shape is that of the inputs.
   [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
-    using codec = detail::codec_t<Codec>;
-    const std::size_t each =
-        detail::encode_scratch(detail::representative(codec_), shape.max_chunk_bytes);
-    if constexpr (detail::writes_pieces<codec>) {
-      const std::size_t on_gpu = detail::relay_bytes<detail::writer_t<codec>>(shape);
-      return detail::workspace_for(shape.chunks, detail::max(each, on_gpu));
-    } else {
-      return detail::workspace_for(shape.chunks, detail::pool_bytes(shape.chunks, each));
-    }
+    return detail::batch_workspace<detail::operation::encode>(codec_, shape);
   }
 
   /// Encodes `inputs[i]` to `outputs[i]`, whose size is its capacity, and reports in `results[i]`.
@@ -55,15 +48,16 @@ class batch_encoder {
                               stream_ref stream) const noexcept;
 
   template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
-    requires detail::needs_staging<Inputs, Results, Outputs>
+    requires detail::needs_plain_arrays<Inputs, Results, Outputs>
   [[nodiscard]] status encode(const Inputs& inputs, const Outputs& outputs, Results results,
                               const batch_options& options, stream_ref stream) const noexcept;
 
   template <input_chunks Inputs, output_chunks Outputs, result_iterator Results>
   [[nodiscard]] status encode(const Inputs& inputs, const Outputs& outputs, Results results,
                               const batch_options& options, on_host_t /*where*/) const noexcept {
-    return detail::run_on_host(codec_, detail::encode_job<Inputs, Outputs>{inputs, outputs, false},
-                               results, options);
+    return detail::run_on_host(
+        detail::make_job<detail::operation::encode>(codec_, inputs, outputs, options), results,
+        options.workspace);
   }
 
   /// The same, with default options.
@@ -79,6 +73,13 @@ class batch_encoder {
     return encode(inputs, outputs, results, batch_options{}, where);
   }
 
+  template <input_chunks Inputs, input_chunks Outputs>
+    requires(!output_chunks<Outputs>)
+  status encode(const Inputs& /*inputs*/, const Outputs& /*outputs*/,
+                const auto&... /*rest*/) const noexcept {
+    return detail::refuse_const_output<Outputs, status>();
+  }
+
  private:
   Codec codec_{};
 };
@@ -89,23 +90,24 @@ template <class Codec>
 status batch_encoder<Codec>::encode(detail::any_inputs inputs, detail::any_outputs outputs,
                                     result* results, const batch_options& options,
                                     stream_ref stream) const noexcept {
-  using job = detail::encode_job<detail::any_inputs, detail::any_outputs>;
-  return detail::launch_job(codec_, job{inputs, outputs, false}, results, options, stream);
+  return detail::run_batch<detail::operation::encode>(detail::stream_executor{stream}, codec_,
+                                                      inputs, outputs, results, options);
 }
 
 template <class Codec>
 template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
-  requires detail::needs_staging<Inputs, Results, Outputs>
+  requires detail::needs_plain_arrays<Inputs, Results, Outputs>
 status batch_encoder<Codec>::encode(const Inputs& inputs, const Outputs& outputs, Results results,
                                     const batch_options& options,
                                     stream_ref stream) const noexcept {
-  return detail::launch_staged(codec_, detail::encode_job<Inputs, Outputs>{inputs, outputs, false},
-                               results, options, stream,
-                               [&](const auto& plain, result* array, const batch_options& rest) {
-                                 return encode(plain.inputs, plain.outputs, array, rest, stream);
-                               });
+  return detail::through_plain_arrays(
+      detail::stream_executor{stream},
+      detail::make_job<detail::operation::encode>(codec_, inputs, outputs, options), results,
+      options, [&](auto from, auto to, result* array, const batch_options& rest) {
+        return encode(from, to, array, rest, stream);
+      });
 }
 
 #endif
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,12 +1,10 @@
 // What a caller may say about a batch, beyond its chunks.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuda/std/span>
-#include <type_traits>
+#include <cudec/core/config.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// Memory that the caller lends to a call, where the batch runs, at any alignment.
 struct workspace_ref {
@@ -45,4 +43,4 @@ struct batch_shape {
   std::size_t total_bytes = 0;
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

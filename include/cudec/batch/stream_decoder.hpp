@@ -1,22 +1,21 @@
 // Decodes batches that lie in host memory.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cudec/batch/any_chunks.hpp>
 #include <cudec/batch/batch_decoder.hpp>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/stream_ref.hpp>
-#include <cudec/batch/streaming/pipeline.hpp>
-#include <cudec/batch/streaming/waves.hpp>
-#include <cudec/batch/tuning.hpp>
 #include <cudec/core/chunks.hpp>
+#include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/dispatch/any_chunks.hpp>
+#include <cudec/detail/streaming/pipeline.hpp>
+#include <cudec/detail/streaming/tuning.hpp>
+#include <cudec/detail/streaming/waves.hpp>
 #include <memory>
 #include <new>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 enum class memory_space : std::int32_t { host = 0, device = 1 };
 
@@ -105,7 +104,7 @@ status stream_decoder<Codec>::run(input_view inputs, output_view outputs, result
     return static_cast<const batch_decoder<Codec>*>(erased)->workspace_bytes(shape);
   };
   const auto to_measure = [](const void* erased, const batch_shape& shape) {
-    return detail::size_workspace_bytes(*static_cast<const batch_decoder<Codec>*>(erased), shape);
+    return size_workspace_bytes(*static_cast<const batch_decoder<Codec>*>(erased), shape);
   };
   const bool measures = to == detail::streaming::destination::nowhere;
   const detail::streaming::request call{
@@ -122,4 +121,4 @@ status stream_decoder<Codec>::run(input_view inputs, output_view outputs, result
 
 #endif
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,11 +1,11 @@
 // Where a batch runs.
 #pragma once
 
-#include <concepts>
+#include <cudec/core/config.hpp>
 
 struct CUstream_st; // `cudaStream_t` points to it; naming it here needs no CUDA header
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// A CUDA stream that is not owned. Converts from `cudaStream_t` and from `cuda::stream_ref`.
 class stream_ref {
@@ -31,4 +31,4 @@ struct on_host_t {
 /// In place of a stream: run the batch on the calling CPU thread, over host memory.
 inline constexpr on_host_t on_host{};
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,13 +1,10 @@
 // The bounds-checked way to read untrusted bytes.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// A cursor that never leaves its span. A read that does not fit returns false and changes
 /// nothing. Copy the reader to look ahead.
@@ -62,4 +59,4 @@ class byte_reader {
   std::size_t remaining_;
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

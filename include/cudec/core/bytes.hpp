@@ -1,13 +1,10 @@
 // The spans that every codec reads and writes.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuda/std/span>
 #include <cudec/core/config.hpp>
-#include <type_traits>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 using byte_span = cuda::std::span<std::uint8_t>;
 using const_byte_span = cuda::std::span<const std::uint8_t>;
@@ -41,6 +38,15 @@ CUDEC_HOST_DEVICE constexpr std::size_t parts_of(std::size_t total, std::size_t 
   return total / size + (total % size != 0 ? 1 : 0);
 }
 
+/// The next multiple of `unit`, a power of two, or `SIZE_MAX` if that would wrap.
+CUDEC_HOST_DEVICE constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) noexcept {
+  return saturating_add(bytes, (0 - bytes) % unit);
+}
+
+CUDEC_HOST_DEVICE constexpr std::size_t saturating_multiply(std::size_t a, std::size_t b) noexcept {
+  return b != 0 && a > SIZE_MAX / b ? SIZE_MAX : a * b;
+}
+
 template <class T>
 concept plain_data = std::is_trivially_copyable_v<T>;
 
@@ -65,4 +71,4 @@ CUDEC_HOST_DEVICE inline std::uint32_t misalignment(const void* pointer,
 }
 
 } // namespace detail
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -2,15 +2,12 @@
 // runs: on the GPU for a stream, on the CPU for `on_host`.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
+#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
-#include <type_traits>
-#include <utility>
+#include <cudec/core/result.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// One element of a view. `Void` is `const void` for input and `void` for output.
 template <class Void>
@@ -40,10 +37,23 @@ concept output_chunks = input_chunks<View> && requires(const View view, std::siz
   { view[index].data } -> std::convertible_to<void*>;
 };
 
+/// An output iterator of `result`, advanced once per chunk. Enough for `on_host`.
+template <class Results>
+concept result_iterator = requires(Results results, result outcome) {
+  *results = outcome;
+  ++results;
+};
+
+/// Results that the GPU can write in any order, each once.
+template <class Results>
+concept random_access_results =
+    requires(Results results, result outcome, std::ptrdiff_t index) { results[index] = outcome; };
+
 namespace detail {
 
 template <class Iterator>
-using element_t = std::remove_cvref_t<decltype(std::declval<const Iterator&>()[std::ptrdiff_t{}])>;
+using element_t =
+    std::remove_cvref_t<decltype(cuda::std::declval<const Iterator&>()[std::ptrdiff_t{}])>;
 
 template <class Iterator>
 concept pointer_iterator = std::is_pointer_v<element_t<Iterator>>;
@@ -83,7 +93,7 @@ CUDEC_HOST_DEVICE chunk<Void> slice(Void* data, std::int64_t begin, std::int64_t
 }
 
 template <class Iterator>
-constexpr bool is_null(const Iterator& iterator) noexcept {
+CUDEC_HOST_DEVICE constexpr bool is_null(const Iterator& iterator) noexcept {
   if constexpr (std::is_pointer_v<Iterator>) {
     return iterator == nullptr;
   } else {
@@ -97,8 +107,8 @@ struct pointer_view {
   Sizes sizes;
   std::size_t count;
 
-  [[nodiscard]] constexpr std::size_t size() const noexcept { return count; }
-  [[nodiscard]] constexpr bool valid() const noexcept {
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t size() const noexcept { return count; }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool valid() const noexcept {
     return count == 0 || (!is_null(pointers) && !is_null(sizes));
   }
   CUDEC_DETAIL_CALLS_USER_CODE
@@ -113,8 +123,10 @@ struct span_view {
   Spans spans;
   std::size_t count;
 
-  [[nodiscard]] constexpr std::size_t size() const noexcept { return count; }
-  [[nodiscard]] constexpr bool valid() const noexcept { return count == 0 || !is_null(spans); }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t size() const noexcept { return count; }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool valid() const noexcept {
+    return count == 0 || !is_null(spans);
+  }
   CUDEC_DETAIL_CALLS_USER_CODE
   CUDEC_HOST_DEVICE auto operator[](std::size_t index) const noexcept {
     auto&& span = spans[static_cast<std::ptrdiff_t>(index)];
@@ -130,9 +142,11 @@ struct offset_view {
   std::size_t count;
   std::size_t element_size;
 
-  [[nodiscard]] constexpr std::size_t size() const noexcept { return count; }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t size() const noexcept { return count; }
   // Arrow leaves the buffer null when every element is empty, so that is judged chunk by chunk.
-  [[nodiscard]] constexpr bool valid() const noexcept { return count == 0 || !is_null(offsets); }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool valid() const noexcept {
+    return count == 0 || !is_null(offsets);
+  }
   CUDEC_DETAIL_CALLS_USER_CODE
   CUDEC_HOST_DEVICE chunk<Void> operator[](std::size_t index) const noexcept {
     const auto i = static_cast<std::ptrdiff_t>(index);
@@ -147,10 +161,10 @@ struct equal_view {
   std::size_t total_bytes;
   std::size_t chunk_bytes;
 
-  [[nodiscard]] constexpr std::size_t size() const noexcept {
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t size() const noexcept {
     return total_bytes == 0 || chunk_bytes == 0 ? 0 : (total_bytes - 1) / chunk_bytes + 1;
   }
-  [[nodiscard]] constexpr bool valid() const noexcept {
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool valid() const noexcept {
     return total_bytes == 0 || (data != nullptr && chunk_bytes != 0);
   }
   CUDEC_HOST_DEVICE chunk<Void> operator[](std::size_t index) const noexcept {
@@ -164,30 +178,32 @@ struct equal_view {
 
 /// Chunk i is `sizes[i]` bytes at `pointers[i]`. Both may be any random-access iterators.
 template <detail::pointer_iterator Pointers, detail::integer_iterator Sizes>
-[[nodiscard]] constexpr detail::pointer_view<Pointers, Sizes> chunks(Pointers pointers, Sizes sizes,
-                                                                     std::size_t count) noexcept {
+[[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::pointer_view<Pointers, Sizes> chunks(
+    Pointers pointers, Sizes sizes, std::size_t count) noexcept {
   return {pointers, sizes, count};
 }
 
 /// Chunk i is the `spans[i].size()` elements at `spans[i].data()`.
 template <detail::span_iterator Spans>
-[[nodiscard]] constexpr detail::span_view<Spans> chunks(Spans spans, std::size_t count) noexcept {
+[[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::span_view<Spans> chunks(
+    Spans spans, std::size_t count) noexcept {
   return {spans, count};
 }
 
 /// Chunk i runs from `data + offsets[i]` to `data + offsets[i + 1]`, as in Arrow. Offsets count
 /// elements of `T`, or bytes if it is `void`.
 template <class T, detail::integer_iterator Offsets>
-[[nodiscard]] constexpr detail::offset_view<detail::const_like_t<T, void>, Offsets> offset_chunks(
-    T* data, Offsets offsets, std::size_t count) noexcept {
+[[nodiscard]]
+CUDEC_HOST_DEVICE constexpr detail::offset_view<detail::const_like_t<T, void>, Offsets>
+offset_chunks(T* data, Offsets offsets, std::size_t count) noexcept {
   return {data, offsets, count, detail::element_bytes<T>};
 }
 
 /// One buffer in parts of `chunk_bytes`. The last may be short.
 template <class T>
-[[nodiscard]] constexpr detail::equal_view<detail::const_like_t<T, void>> equal_chunks(
-    T* data, std::size_t total_bytes, std::size_t chunk_bytes) noexcept {
+[[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::equal_view<detail::const_like_t<T, void>>
+equal_chunks(T* data, std::size_t total_bytes, std::size_t chunk_bytes) noexcept {
   return {data, total_bytes, chunk_bytes};
 }
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

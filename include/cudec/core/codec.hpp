@@ -1,17 +1,12 @@
 // What decoders and encoders share: groups, storage, and the optional parts of a codec.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
 #include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
-#include <type_traits>
+#include <cudec/group/thread.hpp>
 
-namespace cudec {
-
-struct thread;
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// Threads that work on one chunk together: `size` of them, each with its own `rank()` below
 /// `size`. `sync()` waits for all of them and makes their writes visible to each other.
@@ -24,11 +19,35 @@ concept thread_group = std::is_trivially_copyable_v<Group> && requires(const Gro
 
 namespace detail {
 
-/// The object that has a codec's members: what its `engine()` returns, or else the codec itself.
+template <class Codec>
+concept has_own_storage = requires { typename Codec::template storage<thread>; } ||
+                          requires { typename Codec::template encode_storage<thread>; };
+
+template <class Codec, class... Arguments>
+concept has_member_for =
+    requires(const Codec& codec, Arguments&... arguments) { codec.decode(arguments...); } ||
+    requires(const Codec& codec, Arguments&... arguments) { codec.decoded_size(arguments...); } ||
+    requires(const Codec& codec, Arguments&... arguments) { codec.encode(arguments...); };
+
+template <class Codec, class Storage>
+concept replaces_member =
+    has_member_for<Codec, thread, const_byte_span, Storage> ||
+    has_member_for<Codec, thread, const_byte_span, Storage, byte_span> ||
+    has_member_for<Codec, thread, const_byte_span, byte_span, Storage> ||
+    has_member_for<Codec, thread, const_byte_span, byte_span, Storage, byte_span>;
+
+/// The codec holds only parameters, and leaves the work to its `engine()`. One that is derived from
+/// such a codec and brings members of its own does not.
+template <class Codec>
+concept has_engine = !has_own_storage<Codec> && requires(const Codec& codec) {
+  requires !replaces_member<Codec, typename decltype(codec.engine())::template storage<thread>>;
+};
+
+/// The object that has a codec's members.
 CUDEC_DETAIL_CALLS_USER_CODE
 template <class Codec>
 CUDEC_DETAIL_INLINE constexpr decltype(auto) engine_of(const Codec& codec) noexcept {
-  if constexpr (requires { codec.engine(); }) {
+  if constexpr (has_engine<Codec>) {
     return codec.engine();
   } else {
     return codec; // NOLINT(bugprone-return-const-ref-from-parameter): used at once
@@ -71,17 +90,6 @@ concept works_in_place =
 template <class Codec>
 concept reads_empty_input = requires { requires engine_t<Codec>::reads_empty_input; };
 
-/// True for a codec whose form of incompressible data can be read with little `storage`. Then
-/// `copy(codec, group, input, output, storage)` takes any input. It either gives what `decode`
-/// would, or fails and leaves the chunk to `decode`.
-template <class Codec>
-struct stored_form : std::false_type {};
-
-/// True for a codec whose `decode` is one run of the LZ engine, which then suits a `crew` as its
-/// group.
-template <class Codec>
-inline constexpr bool is_lz_stream = false;
-
 template <class Codec>
 concept has_bound = requires(const engine_t<Codec> engine, std::size_t bytes) {
   { engine.max_encoded_bytes(bytes) } -> std::same_as<std::size_t>;
@@ -98,4 +106,4 @@ template <detail::has_bound Codec>
   return detail::engine_of(codec).max_encoded_bytes(bytes);
 }
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,16 +1,14 @@
 // What makes a type a decoder, and the functions that run one on a group of threads.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
 #include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <type_traits>
+#include <cudec/detail/base/diagnostics.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail {
 
 template <class Codec, class Group, class... Scratch>
@@ -118,4 +116,20 @@ decoded_size(const Codec& codec, Group group, cuda::std::span<In, InExtent> inpu
   return outcome;
 }
 
-} // namespace cudec
+// These only name a mistake.
+
+template <thread_group Group, class Input, class Output>
+  requires(!detail::is_span<Input> || !detail::output_span<Output>)
+CUDEC_HOST_DEVICE result decode(const auto& /*codec*/, Group /*group*/, const Input& /*input*/,
+                                const Output& /*output*/, auto&&... /*rest*/) noexcept {
+  return detail::refuse_spans<Input, Output>();
+}
+
+template <thread_group Group, class Input>
+  requires(!detail::is_span<Input>)
+CUDEC_HOST_DEVICE result decoded_size(const auto& /*codec*/, Group /*group*/,
+                                      const Input& /*input*/, auto&&... /*rest*/) noexcept {
+  return detail::refuse_spans<Input>();
+}
+
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,16 +1,14 @@
 // What makes a type an encoder, and the function that runs one on a group of threads.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
 #include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <type_traits>
+#include <cudec/detail/base/diagnostics.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail {
 
 template <class Codec, class Group>
@@ -106,4 +104,12 @@ template <thread_group Group, encoder<Group> Codec, detail::plain_data In, std::
   return outcome;
 }
 
-} // namespace cudec
+/// This only names a mistake.
+template <thread_group Group, class Input, class Output>
+  requires(!detail::is_span<Input> || !detail::output_span<Output>)
+CUDEC_HOST_DEVICE result encode(const auto& /*codec*/, Group /*group*/, const Input& /*input*/,
+                                const Output& /*output*/, auto&&... /*rest*/) noexcept {
+  return detail::refuse_spans<Input, Output>();
+}
+
+} // namespace cudec::inline CUDEC_DETAIL_ABI

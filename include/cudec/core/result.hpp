@@ -1,10 +1,9 @@
 // What a call and a chunk report. Both enums are only ever appended to.
 #pragma once
 
-#include <cstdint>
 #include <cudec/core/config.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// The outcome of a batch call, or of one chunk.
 enum class status : std::int32_t {
@@ -180,4 +179,4 @@ static_assert(sizeof(result) == 16);
   return "unknown";
 }
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,12 +1,11 @@
 // Reads one variable-length integer.
 #pragma once
 
-#include <cstdint>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail {
 
 inline constexpr std::uint32_t max_leb128_bytes = 10;
@@ -29,4 +28,4 @@ inline constexpr std::uint32_t max_leb128_bytes = 10;
   return cause::invalid_varint;
 }
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,19 +1,21 @@
-// Deflate (RFC 1951). `deflate/stream.hpp` says how its steps fit together.
+// Deflate (RFC 1951).
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cudec/checksum/adler32.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/formats/deflate/stored.hpp>
-#include <cudec/formats/deflate/stream.hpp>
-#include <cudec/lz/output.hpp>
-#include <type_traits>
+#include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/checksum/adler32.hpp>
+#include <cudec/detail/formats/deflate/stored.hpp>
+#include <cudec/detail/formats/deflate/stream.hpp>
+#include <cudec/detail/lz/output.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
+
+namespace detail {
+struct stored_deflate;
+} // namespace detail
 
 /// One bare Deflate stream, as ZIP, ORC and Avro store it. The start of its output's Adler-32 may
 /// follow it, which is left where a writer trims a zlib stream.
@@ -45,7 +47,7 @@ struct deflate {
   }
 
  private:
-  friend detail::stored_form<deflate>;
+  friend detail::stored_deflate;
 
   template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE static result run(Group group, const_byte_span input, detail::lz::output out,
@@ -67,8 +69,9 @@ struct deflate {
   }
 };
 
-template <>
-struct detail::stored_form<deflate> : std::true_type {
+namespace detail {
+
+struct stored_deflate : deflate::stored_blocks_shape {
   template <class Group>
   using storage = deflate::stored_storage<Group>;
 
@@ -80,4 +83,13 @@ struct detail::stored_form<deflate> : std::true_type {
   }
 };
 
-} // namespace cudec
+template <>
+struct scheduler_of<cudec::deflate, operation::decode>
+    : scheduled_by<stored_first<stored_deflate, bottleneck::lookups>> {};
+
+template <>
+struct scheduler_of<cudec::deflate, operation::size>
+    : scheduled_by<single_group<bottleneck::lookups>> {};
+
+} // namespace detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI

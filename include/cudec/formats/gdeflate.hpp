@@ -1,16 +1,14 @@
-// GDeflate: Deflate64's symbols, with their bits dealt over 32 lanes. `gdeflate/lanes.hpp` says
-// how.
+// GDeflate: Deflate64's symbols, with their bits dealt over 32 lanes.
 #pragma once
 
-#include <cstddef>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/formats/gdeflate/page.hpp>
-#include <cudec/lz/output.hpp>
+#include <cudec/detail/formats/gdeflate/page.hpp>
+#include <cudec/detail/lz/output.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// One bare GDeflate page, as nvCOMP writes a chunk.
 struct gdeflate {
@@ -38,4 +36,4 @@ struct gdeflate {
   }
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,37 +1,14 @@
-// LZ4's frame format. `lz4_frame/grammar.hpp` gives the layout.
+// LZ4's frame format.
 #pragma once
 
-#include <cudec/containers/reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
-#include <cudec/core/result.hpp>
-#include <cudec/formats/lz4_frame/grammar.hpp>
-#include <cudec/formats/lz4_frame/writer.hpp>
-#include <cudec/matches/pieces.hpp>
+#include <cudec/detail/formats/lz4/frame_engine.hpp>
+#include <cudec/detail/framing/reader.hpp>
 
-namespace cudec {
-namespace detail {
-
-struct lz4_frame_engine : containers::engine<lz4_frame_grammar> {
-  bool write_checksum;
-
-  template <class Group>
-  using encode_storage = matches::storage_with_table<lz4_frame_writer, Group>;
-
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr lz4_frame_writer writer() const noexcept {
-    return {{}, write_checksum};
-  }
-
-  template <thread_group Group>
-  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
-                                    encode_storage<Group>& memory) const noexcept {
-    return matches::encode(writer(), group, input, output, memory);
-  }
-};
-
-} // namespace detail
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// Any run of standard, legacy and skippable LZ4 frames, whose contents are joined: a `.lz4` file.
 /// A batch spreads a large one's blocks over the whole GPU, even if they are linked.
@@ -52,4 +29,4 @@ struct lz4_frame {
   }
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,18 +1,17 @@
 // A byte-aligned LZ77 format of the user's own, on the engine of LZ4 and Snappy.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/group/word.hpp>
-#include <cudec/lz/engine.hpp>
-#include <cudec/lz/grammar.hpp>
+#include <cudec/detail/arch/word.hpp>
+#include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/lz/engine.hpp>
+#include <cudec/detail/lz/grammar.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// The rules of a format whose stream is a run of tokens, each of which is one `lz_sequence`.
 ///
@@ -103,7 +102,10 @@ struct lz_codec {
   using grammar = detail::completed_grammar<Grammar>;
 };
 
-template <class Grammar>
-inline constexpr bool detail::is_lz_stream<lz_codec<Grammar>> = true;
+namespace detail {
 
-} // namespace cudec
+template <class Grammar>
+struct scheduler_of<lz_codec<Grammar>, operation::decode> : scheduled_by<multi_block> {};
+
+} // namespace detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI

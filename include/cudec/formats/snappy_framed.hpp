@@ -1,103 +1,13 @@
-// Snappy's framing format. Each chunk is a type, a 24-bit little-endian size, and that many bytes:
-//
-//   FF        "sNaPpY", which begins the stream and may come again
-//   00, 01    a masked CRC-32C of at most 64 KiB, then those bytes: compressed, or stored
-//   02 to 7F  reserved
-//   80 to FE  skipped
+// Snappy's framing format.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <cudec/checksum/crc32.hpp>
-#include <cudec/containers/grammar.hpp>
-#include <cudec/containers/reader.hpp>
-#include <cudec/core/byte_reader.hpp>
-#include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
-#include <cudec/core/result.hpp>
-#include <cudec/formats/blocks.hpp>
+#include <cudec/detail/formats/snappy/framed_grammar.hpp>
+#include <cudec/detail/framing/reader.hpp>
 #include <cudec/formats/snappy.hpp>
-#include <cudec/lz/engine.hpp>
 
-namespace cudec {
-namespace detail {
-
-class snappy_framed_grammar {
-  using mode = containers::mode;
-
- public:
-  static constexpr bool sizes_blocks = true;
-  static constexpr bool sums_output = true;
-
-  template <class Group>
-  union storage {
-    lz::storage<Group> blocks;
-    crc32c::storage<Group> checksum;
-  };
-
-  bool verifies;
-
-  /// Of a stream of full chunks.
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
-      std::size_t bytes) noexcept {
-    return saturating_add(snappy::max_encoded_bytes(bytes), bytes / chunk_bytes * 40 + 18);
-  }
-
-  CUDEC_DETAIL_INLINE static cause read(byte_reader& input, mode& state,
-                                        containers::unit& next) noexcept {
-    const std::uint32_t type = input.rest().front();
-    if (state == 0 || type == identifier) {
-      state = 1;
-      next.opens = true;
-      const cause broken = containers::read_magic(input, 0x06'ff, 4);
-      return broken != cause::none ? broken : containers::read_magic(input, 0x59'70'50'61'4e'73, 6);
-    }
-    if (type > stored && type < first_skippable) return cause::reserved_field;
-    std::uint32_t header = 0;
-    const_byte_span data;
-    if (!input.read(header) || !input.take(header >> 8, data)) return cause::truncated;
-    if (type >= first_skippable) return cause::none;
-
-    byte_reader chunk{data};
-    next.has_checksum = true;
-    if (!chunk.read(next.checksum)) return cause::truncated;
-    if (type != stored) return blocks_of<snappy>::hold(next, chunk.rest(), chunk_bytes);
-    next.hold(containers::content::stored, chunk.rest(),
-              static_cast<std::uint32_t>(chunk.remaining()));
-    return next.most > chunk_bytes ? cause::block_too_large : cause::none;
-  }
-
-  CUDEC_DETAIL_INLINE static bool may_end(mode /*state*/) noexcept { return true; }
-
-  CUDEC_DETAIL_INLINE static bool is_likely(std::uint32_t word, mode /*state*/) noexcept {
-    return word % 256 <= stored && (word >> 8) - 5 < snappy::max_encoded_bytes(chunk_bytes);
-  }
-
-  template <bool Write, class Group>
-  CUDEC_DETAIL_INLINE static result expand(Group group, const_byte_span data, byte_span room,
-                                           containers::history before,
-                                           storage<Group>& memory) noexcept {
-    return blocks_of<snappy>::expand<Write>(group, data, room, before, memory.blocks);
-  }
-
-  template <class Group>
-  CUDEC_DETAIL_INLINE static std::uint32_t checksum(Group group, const_byte_span bytes,
-                                                    storage<Group>& memory) noexcept {
-    const std::uint32_t crc = crc32c::of(group, bytes, memory.checksum);
-    return (crc >> 15 | crc << 17) + 0xa282'ead8;
-  }
-
- private:
-  static constexpr std::uint32_t stored = 0x01;
-  static constexpr std::uint32_t first_skippable = 0x80;
-  static constexpr std::uint32_t identifier = 0xff;
-  static constexpr std::uint32_t chunk_bytes = 65'536;
-};
-
-using snappy_framed_engine = containers::engine<snappy_framed_grammar>;
-
-} // namespace detail
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// Snappy's own framing: a `.sz` file. A batch spreads a large one's chunks over the whole GPU.
 struct snappy_framed {
@@ -109,4 +19,4 @@ struct snappy_framed {
   }
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,13 +1,13 @@
-// Zstandard (RFC 8878). `zstd/waves.hpp` says how its steps fit together.
+// Zstandard (RFC 8878).
 #pragma once
 
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
-#include <cudec/formats/zstd/engine.hpp>
+#include <cudec/detail/formats/zstd/engine.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// Any run of Zstandard frames and skippable frames, whose contents are joined. Zeros may follow a
 /// frame that is known to be whole.
@@ -28,4 +28,4 @@ struct zstd {
   }
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,11 +1,10 @@
 // The group of one thread block.
 #pragma once
 
-#include <cstdint>
 #include <cudec/core/config.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// A whole block, of any shape, that was launched with exactly `Threads` threads.
 template <std::uint32_t Threads>
@@ -28,43 +27,6 @@ struct block {
   [[nodiscard]] CUDEC_DETAIL_DEVICE static std::uint32_t warp_index() noexcept;
 };
 
-#ifdef __CUDACC__
+} // namespace cudec::inline CUDEC_DETAIL_ABI
 
-template <std::uint32_t Threads>
-__device__ __forceinline__ std::uint32_t block<Threads>::rank() noexcept {
-  const std::uint32_t index = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-  __builtin_assume(index < size);
-  return index;
-}
-
-template <std::uint32_t Threads>
-__device__ __forceinline__ void block<Threads>::sync() noexcept {
-  __syncthreads();
-}
-
-template <std::uint32_t Threads>
-__device__ __forceinline__ bool block<Threads>::sync_any(bool vote) noexcept {
-  return __syncthreads_or(static_cast<int>(vote)) != 0;
-}
-
-template <std::uint32_t Threads>
-__device__ __forceinline__ std::uint32_t block<Threads>::warp_index() noexcept {
-  // The shuffle shows the compiler that all lanes agree, so it can use a uniform register.
-  return warp::shuffle(rank() / warp::size, 0);
-}
-
-namespace detail {
-
-/// Promises that the block is one-dimensional, which makes `rank()` a single register read.
-__device__ __forceinline__ void assume_flat_block() noexcept {
-  const std::uint32_t y = threadIdx.y;
-  const std::uint32_t z = threadIdx.z;
-  __builtin_assume(y == 0);
-  __builtin_assume(z == 0);
-}
-
-} // namespace detail
-
-#endif
-
-} // namespace cudec
+#include <cudec/detail/arch/cuda/block.hpp>

@@ -1,10 +1,9 @@
 // The group of one thread.
 #pragma once
 
-#include <cstdint>
 #include <cudec/core/config.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// One thread, on the host or on the GPU.
 struct thread {
@@ -14,4 +13,4 @@ struct thread {
   CUDEC_HOST_DEVICE static constexpr void sync() noexcept {}
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,16 +1,15 @@
 // The codec that changes nothing.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/group/copy.hpp>
+#include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/collective/copy.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// Stored chunks, of any length and alignment.
 struct copy {
@@ -24,11 +23,7 @@ struct copy {
   CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
                                     storage<Group>& /*memory*/) const noexcept {
     if (input.size() > output.size()) return failure(cause::output_full);
-    constexpr std::size_t step = std::size_t{1} << 30;
-    for (std::size_t at = 0; at < input.size(); at += step) {
-      const auto count = static_cast<std::uint32_t>(detail::min(step, input.size() - at));
-      detail::copy_bytes(group, output.data() + at, input.data() + at, count);
-    }
+    detail::copy_span(group, output.data(), input);
     return success(input.size());
   }
 
@@ -50,4 +45,10 @@ struct copy {
   }
 };
 
-} // namespace cudec
+namespace detail {
+
+template <operation Op>
+struct scheduler_of<copy, Op> : scheduled_by<single_group<bottleneck::memory>> {};
+
+} // namespace detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,13 +1,12 @@
 // Differences between neighbours.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/config.hpp>
-#include <cudec/group/collectives.hpp>
-#include <cudec/values/engine.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/values/engine.hpp>
+#include <cudec/detail/values/pack.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail {
 
 template <class T>
@@ -42,11 +41,13 @@ struct running_sum {
 } // namespace detail
 
 /// The first value, then each value minus the one before it, with wrap-around.
-template <detail::integer T>
+template <class T>
 struct delta {
+  using integer_type = typename detail::checked_integer<T>::type;
+
   [[nodiscard]] CUDEC_HOST_DEVICE static constexpr auto engine() noexcept {
-    return detail::engine_over_plain(detail::running_sum<T>{});
+    return detail::engine_over_plain(detail::running_sum<integer_type>{});
   }
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,12 +1,11 @@
 // GENIE's variable-length integers.
 #pragma once
 
-#include <cstdint>
 #include <cudec/core/config.hpp>
-#include <cudec/values/engine.hpp>
-#include <cudec/values/varints.hpp>
+#include <cudec/detail/values/engine.hpp>
+#include <cudec/detail/values/varints.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail {
 
 struct vbyte_layout {
@@ -24,4 +23,4 @@ struct vbyte {
   }
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cudec/core/config.hpp>
-#include <cudec/values/engine.hpp>
+#include <cudec/detail/values/engine.hpp>
+#include <cudec/detail/values/pack.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail {
 
 template <class T>
@@ -30,11 +31,13 @@ struct zigzag_map {
 } // namespace detail
 
 /// 0, -1, 1, -2... as 0, 1, 2, 3... An unsigned `T` is taken as the signed value of its bits.
-template <detail::integer T>
+template <class T>
 struct zigzag {
+  using integer_type = typename detail::checked_integer<T>::type;
+
   [[nodiscard]] CUDEC_HOST_DEVICE static constexpr auto engine() noexcept {
-    return detail::engine_over_plain(detail::zigzag_map<T>{});
+    return detail::engine_over_plain(detail::zigzag_map<integer_type>{});
   }
 };
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

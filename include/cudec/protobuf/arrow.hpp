@@ -4,7 +4,7 @@
 // and streams.
 #pragma once
 
-#include <cstdint>
+#include <cudec/core/config.hpp>
 
 // NOLINTBEGIN(readability-identifier-naming,modernize-macro-to-enum): the names are Arrow's
 extern "C" {

@@ -1,18 +1,17 @@
 // Decodes a batch of protobuf messages to one Arrow struct array.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <cudec/batch/any_chunks.hpp>
-#include <cudec/batch/jobs.hpp>
-#include <cudec/batch/staging.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/chunks.hpp>
+#include <cudec/detail/arrow/memory.hpp>
+#include <cudec/detail/dispatch/any_chunks.hpp>
+#include <cudec/detail/dispatch/arena.hpp>
+#include <cudec/detail/dispatch/plain_arrays.hpp>
+#include <cudec/detail/protobuf/passes/executors.hpp>
+#include <cudec/detail/protobuf/passes/pipeline.hpp>
 #include <cudec/protobuf/arrow.hpp>
-#include <cudec/protobuf/executors.hpp>
 #include <cudec/protobuf/memory.hpp>
 #include <cudec/protobuf/options.hpp>
-#include <cudec/protobuf/pipeline.hpp>
 #include <cudec/protobuf/schema.hpp>
 #include <new>
 #include <utility>
@@ -91,10 +90,11 @@ outcome decoder<Allocator>::decode(const Messages& messages, ArrowDeviceArray& a
   static_assert(!std::same_as<Allocator, host_allocator>, "a stream needs the GPU's memory");
   array = {};
   if (!messages.valid()) return {status::invalid_argument};
-  detail::pb::stream_executor where{stream};
-  const detail::any_inputs rows = messages.size() == 0
-                                      ? equal_chunks<const void>(nullptr, 0, 0)
-                                      : detail::stage_view<const void>(where, messages);
+  detail::pb::gpu_executor where{stream};
+  detail::scratch_scope scope{where, {}};
+  const auto arrays = scope.carve(
+      [&](detail::arena& memory) { return detail::arrays_for<const void>(memory, messages); });
+  const detail::any_inputs rows = detail::as_plain(where, messages, arrays);
   return detail::pb::decode_with(where, layout_of(schema_), allocator_, rows, array, options);
 }
 

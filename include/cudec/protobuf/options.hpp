@@ -1,8 +1,6 @@
 // The choices that a schema and a call offer, and what a call reports.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/result.hpp>
 #include <string>
 #include <vector>

@@ -1,13 +1,12 @@
 // The columns that a message type decodes to.
 #pragma once
 
-#include <cstdint>
 #include <cudec/core/bytes.hpp>
+#include <cudec/detail/protobuf/schema/compile.hpp>
+#include <cudec/detail/protobuf/schema/export.hpp>
+#include <cudec/detail/protobuf/schema/layout.hpp>
 #include <cudec/protobuf/arrow.hpp>
-#include <cudec/protobuf/compile.hpp>
 #include <cudec/protobuf/descriptors.hpp>
-#include <cudec/protobuf/export.hpp>
-#include <cudec/protobuf/layout.hpp>
 #include <cudec/protobuf/options.hpp>
 #include <cudec/protobuf/types.hpp>
 #include <memory>

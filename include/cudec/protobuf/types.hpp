@@ -1,7 +1,7 @@
 // Message and enum types, as a .proto file declares them.
 #pragma once
 
-#include <cstdint>
+#include <cudec/core/config.hpp>
 #include <optional>
 #include <stdexcept>
 #include <string>

@@ -1,8 +1,6 @@
 // Protobuf's wire format, field by field and with no schema.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>

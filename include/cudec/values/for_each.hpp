@@ -1,16 +1,14 @@
 // Decodes integers straight into a callable, with no output buffer.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/values/engine.hpp>
+#include <cudec/detail/values/engine.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// An integer codec, or a chain that fuses whole.
 template <class Codec>
@@ -114,4 +112,4 @@ template <thread_group Group, value_codec Codec, detail::plain_data In, std::siz
   }
 }
 
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,14 +1,11 @@
 // The simplest stage: one that changes each value on its own.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
-#include <cudec/values/pack.hpp>
-#include <type_traits>
+#include <cudec/detail/values/pack.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 
 /// A stage of `serial` that decodes each `encoded_type` to one `value_type`, both arithmetic. It
 /// fuses with every integer codec. With `encode_value`, its inverse, it also encodes.
@@ -46,4 +43,4 @@ CUDEC_DETAIL_INLINE auto decode_each(const Stage& stage, pack<U, Count> values) 
 }
 
 } // namespace detail
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,16 +1,13 @@
 // ALP: decimals as integers and a pair of powers of ten.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/group/rounding.hpp>
+#include <cudec/detail/arch/rounding.hpp>
+#include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/fastlanes/patches.hpp>
-#include <cudec/values/engine.hpp>
-#include <type_traits>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail::fastlanes {
 
 template <class Float>
@@ -103,4 +100,4 @@ struct alp_stage {
 };
 
 } // namespace detail::fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,19 +1,16 @@
 // FastLanes' bit-packing. Each lane's rows are one bit string, whose words lie a row apart.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/group/collectives.hpp>
-#include <cudec/group/copy.hpp>
-#include <cudec/integers/fastlanes/layout.hpp>
+#include <cudec/detail/collective/copy.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/formats/fastlanes/layout.hpp>
+#include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/fastlanes/patches.hpp>
-#include <cudec/values/engine.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail::fastlanes {
 template <class T>
 struct packed_leaf;
@@ -190,4 +187,4 @@ struct packed_leaf {
 };
 
 } // namespace detail::fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -2,18 +2,14 @@
 // are as untrusted as the input. An encoder can fill only those made from a pointer to non-const.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
 #include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>
-#include <cudec/values/pack.hpp>
-#include <cudec/values/tree.hpp>
-#include <type_traits>
+#include <cudec/detail/values/pack.hpp>
+#include <cudec/detail/values/tree.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail {
 
 class side_buffer {
@@ -146,4 +142,4 @@ CUDEC_DETAIL_INLINE bool can_hold(const index_ref& indices, std::uint64_t index)
 }
 
 } // namespace detail::fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -2,18 +2,16 @@
 // word of lanes in registers. Shared memory then puts the runs in order.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/group/copy.hpp>
-#include <cudec/group/word.hpp>
+#include <cudec/detail/arch/word.hpp>
+#include <cudec/detail/collective/copy.hpp>
+#include <cudec/detail/formats/fastlanes/layout.hpp>
+#include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/fastlanes/buffers.hpp>
-#include <cudec/integers/fastlanes/layout.hpp>
-#include <cudec/values/engine.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail::fastlanes {
 template <class T>
 struct delta_stage;
@@ -180,4 +178,4 @@ struct delta_stage {
 };
 
 } // namespace detail::fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

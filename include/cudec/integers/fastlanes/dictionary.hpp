@@ -1,15 +1,13 @@
 // Values as indices into a table.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/fastlanes/buffers.hpp>
-#include <cudec/values/engine.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail::fastlanes {
 
 /// A getter for the entries that `codes` name, in a table of `size`. A code outside it gives 0.
@@ -68,4 +66,4 @@ struct dictionary {
 };
 
 } // namespace fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

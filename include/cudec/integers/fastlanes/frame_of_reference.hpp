@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cudec/core/config.hpp>
-#include <cudec/values/engine.hpp>
+#include <cudec/detail/values/engine.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail::fastlanes {
 
 template <class T>
@@ -43,4 +43,4 @@ struct frame_of_reference {
 };
 
 } // namespace fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,15 +1,13 @@
 // Values that are listed apart, and replace those that an encoding gives.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/group/collectives.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/values/vectors.hpp>
 #include <cudec/integers/fastlanes/buffers.hpp>
-#include <cudec/values/vectors.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace fastlanes {
 
 /// Patch i replaces the value at index `positions[i] - base` with `values[i]`.
@@ -178,4 +176,4 @@ CUDEC_DETAIL_INLINE cause write_patches(const patch_list<T>& list, Group group, 
 }
 
 } // namespace detail::fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

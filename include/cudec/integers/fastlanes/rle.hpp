@@ -1,16 +1,14 @@
 // FastLanes' run-length encoding: a dictionary per vector, with an entry per run.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/formats/fastlanes/layout.hpp>
+#include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/fastlanes/buffers.hpp>
 #include <cudec/integers/fastlanes/dictionary.hpp>
-#include <cudec/integers/fastlanes/layout.hpp>
-#include <cudec/values/engine.hpp>
 
-namespace cudec {
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace detail::fastlanes {
 template <class T, class Index>
 struct rle_stage;
@@ -83,4 +81,4 @@ struct rle_stage {
 };
 
 } // namespace detail::fastlanes
-} // namespace cudec
+} // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -1,0 +1,8 @@
+#include "byte_formats.hpp"
+
+CUDEC_STAGE_KERNELS(, encode, lz4_block);
+
+template class cudec::batch_encoder<cudec::lz4_block>;
+template class cudec::batch_encoder<cudec::lz4_frame>;
+template class cudec::batch_encoder<cudec::snappy>;
+template class cudec::batch_encoder<cudec::zstd>;

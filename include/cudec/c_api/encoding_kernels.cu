@@ -1,6 +1,0 @@
-#include <cudec/cudec.hpp>
-
-template class cudec::batch_encoder<cudec::lz4_block>;
-template class cudec::batch_encoder<cudec::lz4_frame>;
-template class cudec::batch_encoder<cudec::snappy>;
-template class cudec::batch_encoder<cudec::zstd>;

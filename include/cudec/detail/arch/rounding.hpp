@@ -1,0 +1,22 @@
+// Floating-point operations whose results are part of a format.
+#pragma once
+
+#include <cudec/core/config.hpp>
+
+namespace cudec::detail {
+
+/// The product, rounded to nearest. The GPU's compiler never fuses it with a later addition.
+template <std::floating_point Float>
+CUDEC_DETAIL_INLINE Float rounded_product(Float a, Float b) noexcept {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::same_as<Float, float>) {
+    return __fmul_rn(a, b);
+  } else {
+    return __dmul_rn(a, b);
+  }
+#else
+  return a * b;
+#endif
+}
+
+} // namespace cudec::detail

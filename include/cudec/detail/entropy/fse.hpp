@@ -1,0 +1,172 @@
+// Finite State Entropy: the description of a distribution, and the table that decodes by it.
+#pragma once
+
+#include <cuda/std/bit>
+#include <cudec/core/byte_reader.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/detail/arch/word.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/io/bit_reader.hpp>
+
+namespace cudec::detail::entropy {
+
+/// How many of 2^`log` states each symbol has. -1 stands for one state, of a very rare symbol.
+struct distribution {
+  std::int16_t* counts;
+  std::uint32_t symbols;
+  std::uint32_t log;
+};
+
+/// Reads `shares`, whose `symbols` begins as the size of the alphabet, with one thread. With null
+/// counts it only checks them and moves past.
+CUDEC_DETAIL_INLINE cause read_distribution(byte_reader& input, std::uint32_t max_log,
+                                            distribution& shares) noexcept {
+  constexpr std::uint32_t min_log = 5;
+  constexpr std::uint32_t more_zeros = 3;
+  bit_reader bits{input.rest()};
+  shares.log = min_log + bits.read(4);
+
+  std::uint32_t left = 1U << shares.log;
+  std::uint32_t symbol = 0;
+  const auto add = [&](std::uint32_t count) {
+    if (shares.counts != nullptr) shares.counts[symbol] = static_cast<std::int16_t>(count);
+    ++symbol;
+  };
+  CUDEC_DETAIL_NO_UNROLL
+  while (shares.log <= max_log && left != 0 && symbol < shares.symbols) {
+    // The count plus one is at most `left + 1`. The values that this leaves unused make the
+    // smallest a bit shorter.
+    const auto width = static_cast<std::uint32_t>(cuda::std::bit_width(left + 1));
+    const std::uint32_t unused = low_bits(width) - (left + 1);
+    const std::uint32_t wide = bits.peek(width);
+    const std::uint32_t narrow = wide & low_bits(width - 1);
+    const bool is_short = narrow < unused;
+    const std::uint32_t value = is_short || wide == narrow ? narrow : wide - unused;
+    bits.skip(is_short ? width - 1 : width);
+
+    add(value - 1);
+    left -= value == 0 ? 1 : value - 1;
+    for (bool more = value == 1; more && symbol < shares.symbols;) {
+      std::uint32_t zeros = bits.read(2);
+      more = zeros == more_zeros;
+      CUDEC_DETAIL_NO_UNROLL
+      for (; zeros != 0 && symbol < shares.symbols; --zeros) add(0);
+    }
+  }
+  shares.symbols = symbol;
+  const_byte_span description;
+  const bool is_whole = left == 0 && input.take(bits.bytes_read(), description);
+  return is_whole ? cause::none : cause::invalid_fse_table;
+}
+
+/// One state of a table of at most 512, over at most 64 symbols. Up to three may be added: their
+/// `state_bits` and `extra_bits` then add up too.
+struct fse_state {
+  std::uint32_t packed;
+
+  /// The symbol is the low six bits of this byte.
+  static constexpr std::uint32_t symbol_byte = 2;
+
+  /// The next state is `stem`, followed by `bits` bits of input.
+  CUDEC_DETAIL_INLINE static fse_state of(std::uint32_t symbol, std::uint32_t extra_bits,
+                                          std::uint32_t stem, std::uint32_t bits) noexcept {
+    return {stem << 23 | symbol << 16 | extra_bits << 8 | bits};
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t symbol() const noexcept {
+    return packed >> 16 & 63;
+  }
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t state_bits() const noexcept {
+    return packed % 32;
+  }
+  /// Those that go with the symbol.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t extra_bits() const noexcept {
+    return byte_of(packed, 1);
+  }
+
+  /// The next state, from the top bits of `input`, which it shifts out.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t next(std::uint32_t& input) const noexcept {
+    const std::uint32_t state = funnel_shift_up(input, packed >> 23, packed);
+    input = funnel_shift_up(0, input, packed);
+    return state;
+  }
+
+  friend CUDEC_DETAIL_INLINE fse_state operator+(fse_state a, fse_state b) noexcept {
+    return {a.packed + b.packed};
+  }
+};
+
+/// Puts each state's symbol in `table`, and turns the counts into running sums without the rare.
+template <class Team>
+CUDEC_DETAIL_INLINE void spread_symbols(Team team, distribution shares, fse_state* table) noexcept {
+  const std::uint32_t size = 1U << shares.log;
+  std::uint32_t so_far = 0; // common states, and above them rare symbols
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t first = 0; first < shares.symbols; first += Team::size) {
+    const std::uint32_t symbol = first + team.rank();
+    const std::int32_t count = symbol < shares.symbols ? shares.counts[symbol] : 0;
+    const std::uint32_t own = count < 0 ? 1 << 16 : static_cast<std::uint32_t>(count);
+    const auto all = scan_team(team, own);
+    const std::uint32_t through = so_far + all.before + own;
+    if (count < 0) table[size - (through >> 16)].packed = symbol; // the rare take the last states
+    if (symbol < shares.symbols) shares.counts[symbol] = static_cast<std::int16_t>(through);
+    so_far += all.total;
+  }
+  team.sync();
+
+  // The rest go to the symbols in order. The stride is odd, so it visits every state once.
+  const std::uint32_t stride = size / 2 + size / 8 + 3;
+  const std::uint32_t common = so_far & 0xffff;
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t first = 0, dealt = 0; first < size; first += Team::size) {
+    const std::uint32_t step = first + team.rank();
+    const std::uint32_t state = step * stride & (size - 1);
+    const bool is_free = step < size && state < common;
+    const auto all = count_votes(team, is_free);
+    const auto turn = static_cast<std::int32_t>(dealt + all.before);
+    std::uint32_t symbol = 0;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t span = 32; span != 0; span /= 2) {
+      if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn)
+        symbol += span;
+    }
+    if (is_free) table[state].packed = symbol;
+    dealt += all.total;
+  }
+  team.sync();
+}
+
+/// Fills the 2^`log` states of `table`, with a thread or a warp, and spends the counts. They add
+/// up. `extra_bits(symbol)` is below 32.
+template <class Team, class ExtraBits>
+CUDEC_DETAIL_INLINE void build_table(Team team, distribution shares, fse_state* table,
+                                     ExtraBits extra_bits) noexcept {
+  spread_symbols(team, shares, table);
+
+  // A symbol's states are numbered from its count up. Going down keeps each sum until it is used.
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t done = 0; done < shares.symbols; done += Team::size) {
+    const std::uint32_t symbol = shares.symbols - 1 - done - team.rank();
+    const bool exists = symbol < shares.symbols;
+    const int count =
+        exists ? shares.counts[symbol] - (symbol == 0 ? 0 : shares.counts[symbol - 1]) : 0;
+    team.sync();
+    if (exists) shares.counts[symbol] = static_cast<std::int16_t>(max(count, 1));
+  }
+  team.sync();
+
+  const std::uint32_t size = 1U << shares.log;
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t first = 0; first < size; first += Team::size) {
+    const std::uint32_t state = first + team.rank();
+    const std::uint32_t symbol = state < size ? table[state].packed : 0;
+    const std::uint32_t number = take_number<6>(team, state < size, symbol, shares.counts);
+    if (state >= size) continue;
+    const auto bits = shares.log + 1 - static_cast<std::uint32_t>(cuda::std::bit_width(number));
+    table[state] = fse_state::of(symbol, extra_bits(symbol), number - (size >> bits), bits);
+  }
+}
+
+} // namespace cudec::detail::entropy

@@ -1,0 +1,86 @@
+// Deflate's stored blocks, and streams that have no others.
+#pragma once
+
+#include <cudec/core/byte_reader.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/detail/collective/copy.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/formats/deflate/header.hpp>
+#include <cudec/detail/lz/output.hpp>
+
+namespace cudec::detail::deflate {
+
+/// The constants of a `stored_form`: few enough blocks that a checksum finds their output in the L2
+/// cache.
+struct stored_blocks_shape {
+  static constexpr std::uint32_t threads = 512;
+  static constexpr std::uint32_t blocks_per_sm = 2;
+  static constexpr std::uint32_t prefetch_bytes = 64 << 10;
+};
+
+/// Reads a stored block, from the byte after its first three bits. `append(bytes)` writes its bytes
+/// at the end of `out`, once they are known to fit.
+template <class Append>
+[[nodiscard]] CUDEC_DETAIL_INLINE cause read_stored_block(byte_reader& reader, lz::output& out,
+                                                          Append append) noexcept {
+  std::uint32_t lengths = 0;
+  if (!reader.read(lengths)) return cause::truncated;
+  if (lengths >> 16 != (~lengths & 0xffff)) return cause::invalid_stored_length;
+  const std::uint32_t count = lengths & 0xffff;
+  const_byte_span stored;
+  if (!reader.take(count, stored)) return cause::truncated;
+  if (const cause broken = out.check_room(count); broken != cause::none) return broken;
+  append(stored);
+  out.size += count;
+  return cause::none;
+}
+
+/// Moves `input` past a stream. Any block that is not stored is a failure.
+template <class Append>
+[[nodiscard]] CUDEC_DETAIL_INLINE cause read_stored_stream(const_byte_span& input, lz::output& out,
+                                                           Append append) noexcept {
+  for (bool is_final = false; !is_final;) {
+    if (input.empty() || static_cast<block_type>(input[0] / 2 % 4) != block_type::stored) {
+      return cause::truncated;
+    }
+    is_final = input[0] % 2 != 0;
+    byte_reader reader{input.subspan(1)};
+    if (const cause broken = read_stored_block(reader, out, append); broken != cause::none) {
+      return broken;
+    }
+    input = reader.rest();
+  }
+  return cause::none;
+}
+
+/// The plain `append` for `out`.
+template <bool Write, class Group>
+CUDEC_DETAIL_INLINE auto append_to([[maybe_unused]] Group group,
+                                   [[maybe_unused]] const lz::output& out) noexcept {
+  if constexpr (Write) {
+    return [=, &out](const_byte_span bytes) {
+      copy_bytes(group, out.data + out.size, bytes.data(),
+                 static_cast<std::uint32_t>(bytes.size()));
+    };
+  } else {
+    return [](const_byte_span /*bytes*/) {};
+  }
+}
+
+/// Stands in for `stream_storage`, which it is far smaller than.
+template <class Group>
+struct stored_storage {
+  scan_storage<Group> sums;
+};
+
+/// As with `stream_storage`, but for a stream of stored blocks.
+template <bool Write, class Group>
+[[nodiscard]] CUDEC_DETAIL_INLINE cause inflate(Group group, const_byte_span& input,
+                                                lz::output& out,
+                                                stored_storage<Group>& /*memory*/) noexcept {
+  return read_stored_stream(input, out, append_to<Write>(group, out));
+}
+
+} // namespace cudec::detail::deflate

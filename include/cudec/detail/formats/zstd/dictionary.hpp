@@ -1,0 +1,60 @@
+// Dictionaries (RFC 8878, 5). A trained one is laid out as below; anything else is all content.
+//
+//   magic | ID | Huffman tree | offset, match and literal tables | repeat offsets | content
+#pragma once
+
+#include <cudec/core/byte_reader.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/detail/entropy/fse.hpp>
+#include <cudec/detail/formats/zstd/codes.hpp>
+#include <cudec/detail/formats/zstd/headers.hpp>
+#include <cudec/detail/formats/zstd/literals.hpp>
+#include <cudec/detail/formats/zstd/repeats.hpp>
+
+namespace cudec::detail::zstd {
+
+/// With a whole frame after it, this keeps every valid offset below `repeats::too_far`.
+inline constexpr std::size_t max_dictionary_bytes = std::size_t{1} << 30;
+
+/// What each frame starts from.
+struct dictionary {
+  section content;
+  table_sources sources;
+  repeats offsets;
+  std::uint32_t id;
+};
+
+CUDEC_DETAIL_INLINE cause read_dictionary(const_byte_span bytes, dictionary& found,
+                                          literals_storage& memory) noexcept {
+  constexpr std::uint32_t trained = 0xec30'a437;
+  found = {section::of(bytes), {}, {1, 4, 8}, 0};
+  if (bytes.data() == nullptr && !bytes.empty()) return cause::invalid_parameter;
+  if (bytes.size() > max_dictionary_bytes) return cause::size_limit;
+  byte_reader input{bytes};
+  std::uint32_t magic = 0;
+  if (!input.read(magic) || magic != trained || !input.read(found.id)) return cause::none;
+
+  bool valid = take_tree(input, found.sources.tree) &&
+               read_tree<false>(found.sources.tree, memory) == cause::none;
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t i = 0; valid && i < field_count; ++i) {
+    const std::uint32_t field = (offset_code + i) % field_count;
+    // As a list whose other tables are predefined, and so take no bytes.
+    found.sources.fields[field] = {
+        input.rest().data(), static_cast<std::uint32_t>(input.remaining()),
+        static_cast<std::uint32_t>(table_mode::described) << table_list::place_of(field)};
+    entropy::distribution shares{nullptr, code_count(field), 0};
+    valid = read_distribution(input, max_log(field), shares) == cause::none;
+  }
+  repeats& offsets = found.offsets;
+  valid = valid && input.read(offsets.latest) && input.read(offsets.second) &&
+          input.read(offsets.third);
+  found.content = section::of(input.rest());
+  const std::uint32_t farthest =
+      max(offsets.latest - 1, max(offsets.second - 1, offsets.third - 1));
+  return valid && farthest < found.content.size ? cause::none : cause::invalid_dictionary;
+}
+
+} // namespace cudec::detail::zstd

@@ -1,0 +1,127 @@
+// The members that make `cudec::zstd` a decoder, for one chunk or for several, and an
+// encoder.
+#pragma once
+
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/codec.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/detail/arch/memory.hpp>
+#include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/formats/zstd/encode/frame.hpp>
+#include <cudec/detail/formats/zstd/headers.hpp>
+#include <cudec/detail/formats/zstd/sequences.hpp>
+#include <cudec/detail/formats/zstd/waves.hpp>
+
+namespace cudec::detail::zstd {
+
+struct engine {
+  const_byte_span history;
+  bool verify_checksum;
+  bool write_checksum;
+
+  /// Four slots keep it within 40 KiB for `block<256>`.
+  template <class Group>
+  using storage = wave_storage<Group, 1, min(team_count<Group>, 4U)>;
+
+  template <class Group>
+  using set_storage = wave_storage<Group, team_count<Group>, team_count<Group>>;
+
+  template <class Group, bool Write>
+  using set_runner = waves<Group, set_storage<Group>, Write, true>;
+
+  /// As `ZSTD_compressBound`.
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
+      std::size_t bytes) noexcept {
+    const std::size_t short_by = max_block_bytes - min<std::size_t>(bytes, max_block_bytes);
+    return saturating_add(bytes, bytes / 256 + short_by / 2048);
+  }
+
+  /// Enough, at any alignment, for any one block. The worst has only the shortest matches.
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t scratch_bytes(
+      std::size_t capacity) noexcept {
+    return min<std::size_t>(capacity, max_block_bytes) * sizeof(record) / min_match +
+           std::size_t{3} * sector_bytes;
+  }
+
+  CUDEC_DETAIL_INLINE void open(chunk_state& chunk, const_byte_span input,
+                                byte_span output) const noexcept {
+    chunk.open(input, output, history, verify_checksum);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
+                                    storage<Group>& memory, byte_span scratch) const noexcept {
+    return run<true>(group, input, output, memory, scratch);
+  }
+
+  /// Trusts a frame that states its size, and decodes the sequences of one that does not.
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
+                                          storage<Group>& memory) const noexcept {
+    return run<false>(group, input, {}, memory, {});
+  }
+
+  /// Up to `block<256>` the hash table is in the scratch, which keeps the storage within 40 KiB.
+  template <class Group>
+  static constexpr bool holds_table = Group::size > 256;
+
+  template <class Group>
+  using encode_storage =
+      std::conditional_t<holds_table<Group>, matches::storage_with_table<frame_writer, Group>,
+                         frame_writer::storage<Group>>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr frame_writer writer() const noexcept {
+    return {write_checksum};
+  }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) noexcept {
+    const auto piece = static_cast<std::uint32_t>(min<std::size_t>(bytes, max_block_bytes));
+    return alignof(table) - 1 + sizeof(table) + frame_writer::scratch_bytes(piece);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    encode_storage<Group>& memory,
+                                    byte_span scratch) const noexcept {
+    if (scratch.size() < encode_scratch_bytes(input.size())) {
+      return failure(cause::scratch_too_small);
+    }
+    std::uint8_t* const aligned =
+        scratch.data() + (0 - misalignment(scratch.data(), alignof(table))) % alignof(table);
+    using workbench = matches::workbench<frame_writer, Group>;
+    if constexpr (holds_table<Group>) {
+      return matches::encode(writer(), group, input, output,
+                             workbench{memory.table, memory.rest, aligned});
+    } else {
+      return matches::encode(
+          writer(), group, input, output,
+          workbench{*reinterpret_cast<table*>(aligned), memory, aligned + sizeof(table)});
+    }
+  }
+
+ private:
+  using table = matches::hash_table<frame_writer::search>;
+
+  template <bool Write, class Group>
+  CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
+                                 storage<Group>& memory, byte_span scratch) const noexcept {
+    if (group.rank() == 0) open(memory.chunks[0], input, output);
+    waves<Group, storage<Group>, Write, false>{group, memory, scratch}.run(1);
+    return memory.chunks[0].outcome();
+  }
+};
+
+} // namespace cudec::detail::zstd
+
+namespace cudec::detail {
+
+template <operation Op>
+struct scheduler_of<zstd::engine, Op> : scheduled_by<multi_chunk> {};
+
+template <>
+struct scheduler_of<zstd::engine, operation::encode> : scheduled_by<ordered> {};
+
+} // namespace cudec::detail

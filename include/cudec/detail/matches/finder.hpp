@@ -1,0 +1,226 @@
+// Finds the matches of a piece, for any format and with any group.
+//
+// It takes a tile at a time. The table proposes offsets for all of it, and each thread parses one
+// segment as if a sequence began there. A scan then tells it how far earlier matches really reach,
+// and it drops or shortens those of its own that they cover.
+#pragma once
+
+#include <cuda/std/bit>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/detail/arch/memory.hpp>
+#include <cudec/detail/collective/copy.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/matches/segment.hpp>
+#include <cudec/detail/matches/table.hpp>
+#include <cudec/detail/matches/window.hpp>
+#include <cudec/group/warp.hpp>
+
+namespace cudec::detail::matches {
+
+/// Literals, and then a match. Within a piece, no match could be longer at its end, so two that
+/// touch have different offsets.
+struct sequence {
+  std::uint32_t literals;
+  std::uint32_t length;
+  std::uint32_t offset;
+};
+
+template <effort Effort, class Group>
+struct finder_storage {
+  segment_storage<Effort> segments[Effort.tile_segments];
+  scan_storage<Group> scans;
+};
+
+/// One thread's sequences, which follow those of the threads below it.
+template <effort Effort>
+struct share {
+  const std::uint8_t* data;
+  const segment<Effort>& found;
+  std::uint32_t first;  ///< The first match that is left.
+  std::uint32_t entry;  ///< No match begins before this.
+  std::uint32_t anchor; ///< Where the first literals begin. It may be below 0.
+
+  /// Calls `visit(sequence, its literals)` for each.
+  template <class Visit>
+  CUDEC_DETAIL_INLINE void for_each(Visit visit) const noexcept {
+    std::uint32_t from = anchor;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = first; i < found.count; ++i) {
+      const match next = found[i];
+      const std::uint32_t begin = max(next.begin, entry);
+      visit(sequence{begin - from, next.end - begin, next.offset},
+            data + static_cast<std::int32_t>(from));
+      from = next.end;
+    }
+  }
+
+  /// Copies each sequence's literals to the pointer that `place(sequence)` returns. Only the first
+  /// can have more than a segment's, and a whole warp copies those.
+  template <class Team, class Place>
+  CUDEC_DETAIL_INLINE void write(Team team, Place place) const noexcept {
+    std::uint8_t* far_to = nullptr;
+    std::uint32_t far_count = 0;
+    for_each([&](sequence next, const std::uint8_t* from) {
+      std::uint8_t* const to = place(next);
+      if (next.literals <= Effort.segment_bytes + min_length) {
+        copy_short(to, from, next.literals);
+      } else {
+        far_to = to;
+        far_count = next.literals;
+      }
+    });
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t lanes = ballot_team(team, far_count != 0); lanes != 0; lanes &= lanes - 1) {
+      const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(lanes));
+      const auto from = static_cast<std::int32_t>(shuffle_team(team, anchor, lane));
+      copy_bytes(team, byte_at<false>(shuffle_wide(team, address_of(far_to), lane)), data + from,
+                 shuffle_team(team, far_count, lane));
+    }
+  }
+
+ private:
+  CUDEC_DETAIL_INLINE static void copy_short(std::uint8_t* to, const std::uint8_t* from,
+                                             std::uint32_t count) noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t done = 0; done < count; done += 4, from += 4, to += 4) {
+      std::uint8_t bytes[4] = {}; // all loads go out before the first store waits
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        if (done + i < count) bytes[i] = from[i];
+      }
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        if (done + i < count) to[i] = bytes[i];
+      }
+    }
+  }
+};
+
+template <effort Effort, class Group>
+class finder {
+  static constexpr std::uint32_t segment_bytes = Effort.segment_bytes;
+  static constexpr std::uint32_t tile_bytes = Effort.tile_segments * segment_bytes;
+
+ public:
+  /// `pending` literals before the piece belong to its first sequence.
+  CUDEC_DETAIL_INLINE finder(Group group, const window& input, std::uint32_t pending,
+                             hash_table<Effort>& table,
+                             finder_storage<Effort, Group>& memory) noexcept
+      : group_{group},
+        input_{input},
+        table_{table},
+        memory_{memory},
+        anchor_{input.begin - pending} {}
+
+  /// All threads call `take(share)` together, again and again. Returns how many literals follow the
+  /// last match. Begins and ends with a barrier.
+  template <class Take>
+  CUDEC_DETAIL_INLINE std::uint32_t run(Take take) noexcept {
+    group_.sync();
+    table_.reset(group_, input_);
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t tile = input_.begin; tile + min_length <= input_.limit;
+         tile = max(tile + tile_bytes, reach_ / step_bytes * step_bytes)) {
+      const std::uint32_t end = min(tile + tile_bytes, input_.limit);
+      prefetch_range(group_, {input_.data, input_.end}, end, tile_bytes);
+      propose(tile, end);
+      const std::uint32_t covered = reach_;
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t first = 0; tile + first * segment_bytes < end; first += Group::size) {
+        const std::uint32_t index = first + group_.rank();
+        const std::uint32_t at = tile + index * segment_bytes;
+        segment<Effort> own{memory_.segments[min(index, Effort.tile_segments - 1)], at};
+        if (at < end) own.parse(input_, covered);
+        if (first % warp::size == 0) row_reach_ = covered;
+        take(trim(own, close(own, end)));
+      }
+    }
+    group_.sync();
+    return input_.end - anchor_;
+  }
+
+ private:
+  CUDEC_DETAIL_INLINE void propose(std::uint32_t tile, std::uint32_t end) noexcept {
+    group_.sync();
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t step = tile; step < end; step += step_bytes) {
+      table_.add_step(group_, input_, step, [&](std::uint32_t at, words<2> gaps) {
+        auto& row = memory_.segments[(at - tile) / segment_bytes];
+        store_words(row.gaps + at % segment_bytes, gaps);
+      });
+    }
+    group_.sync();
+  }
+
+  /// Finds the ends of the open matches, and returns how far the threads' matches reach.
+  ///
+  /// Every row may be in the same run. So they stop a little past the tile, which ends at `end`,
+  /// and only the first match that gets there goes on. It covers the others.
+  CUDEC_DETAIL_INLINE sums<std::uint32_t> close(segment<Effort>& own, std::uint32_t end) noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t stop = min(end + step_bytes, input_.limit);; stop = input_.limit) {
+      close_row(team_of(group_), own, stop);
+      const auto reaches = scan_highest(group_, own.last.end, memory_.scans);
+      if (reaches.total != stop || stop == input_.limit || reach_ >= stop) return reaches;
+      own.is_open = own.last.end == stop && reaches.before != stop;
+      row_reach_ = min(row_reach_, stop - 1);
+    }
+  }
+
+  /// Follows the open matches of a row of 32 segments, in order, and passes over those that an
+  /// earlier one covers.
+  template <class Team>
+  CUDEC_DETAIL_INLINE void close_row(Team team, segment<Effort>& own, std::uint32_t stop) noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    while (const std::uint32_t lanes =
+               ballot_team(team, own.is_open && own.last.end > row_reach_)) {
+      const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(lanes));
+      row_reach_ = follow(team, shuffle_team(team, own.last.end, lane),
+                          shuffle_team(team, own.last.offset, lane), stop);
+      if (team.rank() == lane) own.last.end = row_reach_;
+    }
+  }
+
+  /// The end of a match that has come as far as `at`, or else `stop`.
+  template <class Team>
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t follow(Team team, std::uint32_t at,
+                                                         std::uint32_t offset,
+                                                         std::uint32_t stop) const noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (at += team.rank() * vector_bytes;; at += Team::size * vector_bytes) {
+      const std::uint32_t equal = at < stop ? equal_bytes(input_.compare(at, offset)) : 0;
+      if (const std::uint32_t ends = ballot_team(team, equal != vector_bytes); ends != 0) {
+        const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(ends));
+        return min(shuffle_team(team, at + equal, lane), stop);
+      }
+      // In a long run, each turn would otherwise wait for the GPU's slowest memory.
+      if (Team::size > 1 && at + tile_bytes < input_.end) prefetch(input_.data + at + tile_bytes);
+    }
+  }
+
+  CUDEC_DETAIL_INLINE share<Effort> trim(const segment<Effort>& own,
+                                         sums<std::uint32_t> reaches) noexcept {
+    const std::uint32_t entry = max(reach_, reaches.before);
+    reach_ = max(reach_, reaches.total);
+
+    std::uint32_t first = own.last.end < entry + min_length ? own.count : 0;
+    CUDEC_DETAIL_NO_UNROLL
+    while (first + 1 < own.count && own[first].end < entry + min_length) ++first;
+
+    const auto anchors = scan_highest(group_, first < own.count ? own.last.end : 0, memory_.scans);
+    const std::uint32_t anchor = anchors.before != 0 ? anchors.before : anchor_;
+    if (anchors.total != 0) anchor_ = anchors.total;
+    return {input_.data, own, first, entry, anchor};
+  }
+
+  Group group_;
+  window input_;
+  hash_table<Effort>& table_;
+  finder_storage<Effort, Group>& memory_;
+  std::uint32_t anchor_;        // the end of the last match that was taken
+  std::uint32_t reach_ = 0;     // of any match, even one that was dropped
+  std::uint32_t row_reach_ = 0; // of earlier tiles, and of the open matches of this row
+};
+
+} // namespace cudec::detail::matches

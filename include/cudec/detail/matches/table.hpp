@@ -1,0 +1,135 @@
+// Proposes an offset for each position, from a hash table of the five bytes there.
+//
+// Positions go in a step at a time. A slot keeps the largest key, which is that of the first
+// position in the latest step, so the order in which threads arrive does not matter. A position
+// looks before its step goes in and again after, and so also finds a match within the step.
+#pragma once
+
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/memory.hpp>
+#include <cudec/detail/arch/word.hpp>
+#include <cudec/detail/matches/window.hpp>
+
+namespace cudec::detail::matches {
+
+inline constexpr std::uint32_t step_bytes = 1024;
+inline constexpr std::uint32_t no_gap = max_offset;
+
+template <effort Effort>
+class hash_table {
+ public:
+  /// Starts over, with the history of `input`. Needs a barrier before and after.
+  template <class Group>
+  CUDEC_DETAIL_INLINE void reset(Group group, const window& input) noexcept {
+    for (std::uint32_t i = 4 * group.rank(); i < slots; i += 4 * Group::size) {
+      store_words(keys_ + i, words<4>{reversed, reversed, reversed, reversed}); // out of reach
+    }
+    if constexpr (Effort.history_bytes != 0) {
+      group.sync();
+      CUDEC_DETAIL_UNROLL_4
+      for (std::uint32_t at = 4 * group.rank(); at < input.begin; at += 4 * Group::size) {
+        insert<Group>(quad_at(input, at));
+      }
+    }
+  }
+
+  /// Adds the step that begins at `first`. Calls `propose(position, gaps)` for every fourth
+  /// position, with the 16-bit gaps of it and the next three. A gap is an offset less 1, or
+  /// `no_gap`. It points into the window, and nearly always at a match.
+  template <class Group, class Propose>
+  CUDEC_DETAIL_INLINE void add_step(Group group, const window& input, std::uint32_t first,
+                                    Propose propose) noexcept {
+    constexpr std::uint32_t turns = parts_of(step_bytes, 4 * Group::size);
+    quad quads[turns];
+    const auto for_each_quad = [&](auto work) {
+      CUDEC_DETAIL_UNROLL_4
+      for (std::uint32_t turn = 0; turn < turns; ++turn) {
+        const std::uint32_t at = 4 * (turn * Group::size + group.rank());
+        if (at < step_bytes) work(quads[turn], first + at);
+      }
+    };
+
+    for_each_quad([&](quad& own, std::uint32_t at) {
+      own = quad_at(input, at);
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        own.offer(i, own.keys[i] - (keys_[own.slots[i]] ^ reversed));
+      }
+    });
+    group.sync();
+    for_each_quad([&](const quad& own, std::uint32_t /*at*/) { insert<Group>(own); });
+    group.sync();
+    for_each_quad([&](quad& own, std::uint32_t at) {
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 4; ++i) {
+        // An earlier step's key gives a distance far below 0, which wraps and loses.
+        own.offer(i, keys_[own.slots[i]] - (own.keys[i] ^ reversed));
+      }
+      propose(at, words<2>{own.gaps[0] + (own.gaps[1] << 16), own.gaps[2] + (own.gaps[3] << 16)});
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t slots = 1U << Effort.table_bits;
+
+  // A key is a position and a tag of more bits of its hash, which rules out most false matches
+  // without a look at the input. In the table, the positions of each step count backwards.
+  static constexpr std::uint32_t tag_bits = 14;
+  static constexpr std::uint32_t first_position = max_offset + 1;
+  static constexpr std::uint32_t reversed = (step_bytes - 1) << tag_bits;
+  static_assert(first_position + Effort.history_bytes + Effort.piece_bytes <=
+                1U << (32 - tag_bits));
+
+  /// This offset is tried without the table. It finds runs of values of 1, 2, 4 or 8 bytes, whose
+  /// positions then stay out of the table, where they would queue for one slot.
+  static constexpr std::uint32_t near = 8;
+
+  /// Four positions in a row.
+  struct quad {
+    std::uint32_t slots[4];
+    std::uint32_t keys[4];
+    std::uint32_t gaps[4];
+    bool is_run; ///< All four match at `near`.
+
+    /// Keeps the nearest. The rotation makes a gap too large if the keys' tags differ.
+    CUDEC_DETAIL_INLINE void offer(std::uint32_t i, std::uint32_t distance) noexcept {
+      distance -= 1U << tag_bits;
+      gaps[i] = min(gaps[i], funnel_shift(distance, distance, tag_bits));
+    }
+  };
+
+  CUDEC_DETAIL_INLINE static quad quad_at(const window& input, std::uint32_t at) noexcept {
+    const words<4> bytes = input.load(at - near);
+    const std::uint32_t changes[2] = {at < near ? 0xffff'ffff : bytes.at[0] ^ bytes.at[2],
+                                      bytes.at[1] ^ bytes.at[3]};
+    quad own{};
+    own.is_run = (changes[0] | changes[1]) == 0;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < 4; ++i) {
+      // Bytes 3 and 4 go in again as low bits, which a product carries furthest.
+      const std::uint32_t hash =
+          funnel_shift(bytes.at[2], bytes.at[3], 8 * i) * 0x9e37'79b1 +
+          pick_bytes(bytes.at[2], bytes.at[3], 0x3434 + 0x1111 * i) * 0x85eb'ca77;
+      own.slots[i] = hash >> (32 - Effort.table_bits);
+      own.keys[i] = (first_position + at + i) << tag_bits | (hash >> 5) % (1U << tag_bits);
+      const bool is_near = (changes[0] >> 8 * i | (changes[1] & 0xffff'ffffU >> 8 * (3 - i))) == 0;
+      own.gaps[i] = is_near ? near - 1 : no_gap;
+    }
+    return own;
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE void insert(const quad& own) noexcept {
+    if (own.is_run) return;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < 4; ++i) {
+      raise_to<Group>(keys_[own.slots[i]], own.keys[i] ^ reversed);
+    }
+  }
+
+  alignas(16) std::uint32_t keys_[slots];
+};
+
+} // namespace cudec::detail::matches

@@ -1,0 +1,60 @@
+// Writes a piece in a byte-aligned format, where each sequence is a head, its literals, and a tail.
+#pragma once
+
+#include <cudec/core/config.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/matches/finder.hpp>
+#include <cudec/detail/matches/pieces.hpp>
+#include <cudec/detail/matches/window.hpp>
+
+namespace cudec::detail::matches {
+
+/// How a format spells a sequence. `write_head` and `write_tail` return the end of what they wrote.
+template <class Format>
+concept spelling = requires(sequence next, std::uint8_t* to) {
+  { Format::head_bytes(next.literals) } -> std::same_as<std::uint32_t>;
+  { Format::tail_bytes(next) } -> std::same_as<std::uint32_t>;
+  { Format::write_head(to, next) } -> std::same_as<std::uint8_t*>;
+  { Format::write_tail(to, next) } -> std::same_as<std::uint8_t*>;
+};
+
+/// What the writers of such formats have in common.
+struct token_format {
+  static constexpr effort search = quick;
+  static constexpr std::size_t max_bytes = max_decoded_bytes;
+
+  /// A head costs more than a match saves only for long literals.
+  static constexpr std::uint32_t max_piece_bytes = search.piece_bytes + search.piece_bytes / 128;
+
+  template <class Group>
+  using storage = finder_storage<search, Group>;
+
+  CUDEC_DETAIL_INLINE static constexpr std::uint32_t scratch_bytes(
+      std::uint32_t /*piece_bytes*/) noexcept {
+    return 0;
+  }
+};
+
+/// Appends a piece's sequences, and leaves the literals after the last one pending.
+template <spelling Format, class Group, class Bench>
+CUDEC_DETAIL_INLINE void write_tokens(Group group, const window& piece, stream& out,
+                                      Bench bench) noexcept {
+  finder<Format::search, Group> matches{group, piece, out.pending, bench.table, bench.memory};
+  out.pending = matches.run([&](const share<Format::search>& own) {
+    std::uint32_t size = 0;
+    own.for_each([&](sequence next, const std::uint8_t* /*literals*/) {
+      size += Format::head_bytes(next.literals) + next.literals + Format::tail_bytes(next);
+    });
+    const auto sizes = scan(group, size, bench.memory.scans);
+    std::uint8_t* to = out.claim(sizes.total);
+    if (to == nullptr) return;
+    to += sizes.before;
+    own.write(team_of(group), [&](sequence next) {
+      std::uint8_t* const literals = Format::write_head(to, next);
+      to = Format::write_tail(literals + next.literals, next);
+      return literals;
+    });
+  });
+}
+
+} // namespace cudec::detail::matches

@@ -1,0 +1,126 @@
+// Runs the passes on the calling thread, or on a stream.
+#pragma once
+
+#include <cstring>
+#include <cudec/batch/stream_ref.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/executor.hpp>
+#include <cudec/detail/collective/scan.hpp>
+#include <cudec/group/thread.hpp>
+#include <cudec/group/warp.hpp>
+#include <cudec/protobuf/arrow.hpp>
+
+namespace cudec::detail::pb {
+
+/// What a step's team shares. A step that has none does not take it.
+template <class Step, class Team>
+struct step_storage {
+  using type = no_storage;
+};
+
+template <class Step, class Team>
+  requires requires { typename Step::template storage<Team>; }
+struct step_storage<Step, Team> {
+  using type = typename Step::template storage<Team>;
+};
+
+template <class Step, class Team, class Storage>
+CUDEC_DETAIL_INLINE void run_step(const Step& step, Team team, std::size_t index,
+                                  Storage& memory) noexcept {
+  if constexpr (std::same_as<Storage, no_storage>) {
+    step(team, index);
+  } else {
+    step(team, index, memory);
+  }
+}
+
+struct host_executor {
+  static constexpr std::uint32_t team_size = 1;
+
+  /// After a failure, the other members do nothing.
+  [[nodiscard]] static status outcome() noexcept { return status::ok; }
+
+  /// `from` is free again on return.
+  static void upload(void* to, const void* from, std::size_t bytes) noexcept {
+    std::memcpy(to, from, bytes);
+  }
+
+  /// Waits for all work so far.
+  static void download(void* to, const void* from, std::size_t bytes) noexcept {
+    std::memcpy(to, from, bytes);
+  }
+
+  static void clear(void* memory, std::size_t bytes) noexcept { std::memset(memory, 0, bytes); }
+
+  /// Has a team run `step` for each index below `count`.
+  template <class Step>
+  static void for_each_tile(std::size_t count, const Step& step) noexcept {
+    typename step_storage<Step, thread>::type memory{};
+    for (std::size_t i = 0; i < count; ++i) run_step(step, thread{}, i, memory);
+  }
+
+  [[nodiscard]] static ArrowDeviceArray locate(const ArrowArray& array) noexcept {
+    return {array, -1, ARROW_DEVICE_CPU, nullptr, {}};
+  }
+};
+
+/// A warp for each tile.
+template <class Step>
+struct run_tiles {
+  static constexpr std::uint32_t warps = 4;
+  static constexpr std::uint32_t threads = warps * warp::size;
+  static constexpr std::uint32_t blocks_per_sm = 0;
+
+  template <class Block>
+  struct shared {
+    typename step_storage<Step, team_t<Block>>::type of_warp[warps];
+  };
+
+  std::size_t count;
+  Step step;
+
+  template <class Block>
+  CUDEC_DETAIL_INLINE void operator()(Block group, grid_position at,
+                                      shared<Block>& memory) const noexcept {
+    const std::uint32_t own = group.warp_index();
+    const std::size_t tile = std::size_t{at.block} * warps + own;
+    if (tile < count) run_step(step, group.this_warp(), tile, memory.of_warp[own]);
+  }
+};
+
+#ifdef __CUDACC__
+
+/// As `host_executor`.
+class gpu_executor : public stream_executor {
+ public:
+  static constexpr std::uint32_t team_size = warp::size;
+
+  explicit gpu_executor(stream_ref stream) noexcept : stream_executor{stream} {
+    report(current_device(device_));
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes) noexcept { copy(to, from, bytes); }
+
+  void download(void* to, const void* from, std::size_t bytes) noexcept {
+    copy(to, from, bytes);
+    wait();
+  }
+
+  template <class Step>
+  void for_each_tile(std::size_t count, const Step& step) noexcept {
+    launch(run_tiles<Step>{count, step}, parts_of(count, run_tiles<Step>::warps));
+  }
+
+  /// The stream has been waited for, so there is no event.
+  [[nodiscard]] ArrowDeviceArray locate(const ArrowArray& array) const noexcept {
+    return {array, device_, ARROW_DEVICE_CUDA, nullptr, {}};
+  }
+
+ private:
+  int device_ = 0;
+};
+
+#endif
+
+} // namespace cudec::detail::pb

@@ -1,0 +1,102 @@
+// The schedulers, with their own kernels, on the emulator.
+#include "emulated/fenced_buffer.hpp"
+#include "emulated/gpu.hpp"
+#include "support/numbers.hpp"
+
+namespace test {
+namespace {
+
+struct place {
+  struct memory : fenced_buffer {
+    explicit memory(const bytes& content) : fenced_buffer{content, 0} {}
+
+    [[nodiscard]] std::uint8_t* data() const { return span().data(); }
+    [[nodiscard]] bytes read() const { return {span().begin(), span().end()}; }
+  };
+
+  emulated_gpu gpu = emulated_gpu{};
+
+  static std::size_t multiprocessors() { return emulated_gpu::multiprocessors; }
+
+  template <operation Op, class Codecs>
+  [[nodiscard]] cudec::status run(const Codecs& codecs, cudec::detail::any_inputs inputs,
+                                  cudec::detail::any_outputs outputs, cudec::result* results,
+                                  const cudec::batch_options& options) const {
+    return cudec::detail::run_batch<Op>(emulated_gpu{gpu}, codecs, inputs,
+                                        Op == operation::size ? cudec::detail::no_outputs : outputs,
+                                        results, options);
+  }
+};
+
+} // namespace
+} // namespace test
+
+#include "schedulers/cases.hpp"
+
+namespace test::schedulers {
+namespace {
+
+TEST_CASE("a GPU with 64 KiB of shared memory gets only the kernels that fit") {
+  const place small{emulated_gpu{64 << 10}};
+  for (const std::size_t count : {2U, 20U}) {
+    agree(cudec::lz4_block{}, around_large(lz4_format::reference(), count, 100'000), {}, small);
+    agree(cudec::zstd{}, around_large(zstd_format::reference(), count, 100'000), {}, small);
+  }
+}
+
+TEST_CASE("a workspace that is too small fails the call") {
+  const chunk_list list = small_chunks(lz4_format::reference(), 70);
+  const trial starved{.memory = scratch::lent, .workspace_bytes = 200};
+  CHECK_THROWS(agree<place>(cudec::lz4_block{}, list, starved));
+  CHECK_THROWS(agree<place, operation::encode>(cudec::lz4_block{}, list, starved));
+}
+
+TEST_CASE("staged takes several waves where capacities fill its buffer") {
+  using chain = cudec::serial<cudec::vbyte, cudec::lz4_block>;
+  // The capacities overlap, but not the bytes that are written.
+  constexpr std::size_t capacity = std::size_t{16} << 20;
+  const std::size_t count = GENERATE(60U, 130U);
+  const bytes plain = words({1, 200, 70'000});
+  const bytes stream = oracle_of(chain{}).encode(plain, {}, encoders::usual).front();
+  bytes output(capacity + count * plain.size());
+  const std::vector<const void*> inputs(count, stream.data());
+  const std::vector<std::size_t> sizes(count, stream.size());
+  const std::vector<std::size_t> capacities(count, capacity);
+  std::vector<void*> outputs;
+  bytes expected;
+  for (std::size_t i = 0; i < count; ++i) {
+    outputs.push_back(&output[expected.size()]);
+    expected = std::move(expected) + plain;
+  }
+  std::vector<cudec::result> results(count);
+  check(place{}.run<operation::decode>(chain{}, cudec::chunks(inputs.data(), sizes.data(), count),
+                                       cudec::chunks(outputs.data(), capacities.data(), count),
+                                       results.data(), {}));
+  CHECK(results == std::vector(count, cudec::success(plain.size())));
+  CHECK(std::ranges::equal(std::span{output}.first(expected.size()), expected));
+}
+
+TEST_CASE("pack's kernels gather outputs of any sizes") {
+  random_source random{1};
+  std::vector<bytes> chunks;
+  std::vector<cudec::result> results;
+  bytes expected;
+  for (std::size_t i = 0; i < 9000; ++i) {
+    chunks.push_back(random.noise(i % 1000 == 7 ? 20'000 : random.below(20)));
+    results.push_back(i % 5 == 0 ? cudec::failure(cause::truncated)
+                                 : cudec::success(chunks[i].size()));
+    if (i % 5 != 0) expected = std::move(expected) + chunks[i];
+  }
+  bytes packed(expected.size());
+  std::vector<std::size_t> offsets(chunks.size() + 1);
+  const auto view = cudec::chunks(chunks.data(), chunks.size());
+  check(cudec::detail::run_packing(
+      emulated_gpu{},
+      cudec::detail::packing<decltype(view)>{
+          view, chunks.size(), results.data(), {packed.data(), packed.size()}, offsets.data()}));
+  CHECK(offsets.back() == expected.size());
+  CHECK((packed == expected));
+}
+
+} // namespace
+} // namespace test::schedulers
