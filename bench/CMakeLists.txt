@@ -1,6 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-add_executable(cudec_bench main.cu codecs.cu encoding.cu workload.cu)
+add_executable(cudec_bench main.cu codecs.cu composed.cu encoding.cu workload.cu)
 target_link_libraries(cudec_bench PRIVATE cudec_byte_formats CLI11::CLI11 PkgConfig::lz4
                                           PkgConfig::snappy PkgConfig::deflate PkgConfig::zstd)
 

@@ -1,10 +1,11 @@
-// Times batch decoding and encoding beside nvCOMP. docs/benchmarks.md gives the method.
+// Times batch decoding and encoding beside nvCOMP. docs/performance/method.md gives the method.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <exception>
 #include <iostream>
 
 #include "codecs.cuh"
+#include "composed.cuh"
 #include "encoding.cuh"
 #include "files.cuh"
 #include "gpu.cuh"
@@ -101,6 +102,9 @@ void run(const options& flags) {
   } else if (flags.suite == "files") {
     report_files(corpus, {flags.runs, flags.workspace, flags.no_peer ? "" : flags.lz4_tool},
                  report);
+  } else if (flags.suite == "composed") {
+    report_composed(corpus, chosen(all_shapes(), flags.shapes), {flags.runs, flags.workspace, 0},
+                    report);
   } else {
     report_batches(corpus, flags, report);
   }
@@ -118,9 +122,10 @@ int main(int argc, char** argv) try {
   app.add_option("corpus", flags.corpus, "A folder of uncompressed files, 4 MiB or more each")
       ->required()
       ->check(CLI::ExistingDirectory);
-  app.add_option("--suite", flags.suite,
-                 "Batches on the GPU, their encoding, one large file, or from the host")
-      ->check(CLI::IsMember({"batches", "encoders", "files", "streaming"}))
+  app.add_option(
+         "--suite", flags.suite,
+         "Batches on the GPU, their encoding, chains and mixes, one large file, or from the host")
+      ->check(CLI::IsMember({"batches", "encoders", "composed", "files", "streaming"}))
       ->capture_default_str();
   app.add_option("--lz4", flags.lz4_tool, "The program that files are compared with")
       ->capture_default_str();
