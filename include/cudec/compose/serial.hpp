@@ -30,13 +30,13 @@ class serial {
   template <std::size_t Index>
     requires(Index < sizeof...(Stages))
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr auto& stage() noexcept {
-    return detail::stage_at<Index>(stages_);
+    return detail::member_at<Index>(stages_);
   }
 
   template <std::size_t Index>
     requires(Index < sizeof...(Stages))
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr const auto& stage() const noexcept {
-    return detail::stage_at<Index>(stages_);
+    return detail::member_at<Index>(stages_);
   }
 
   // A declared type, so that naming a chain that cannot work is already an error.

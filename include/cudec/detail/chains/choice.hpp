@@ -29,15 +29,6 @@ union either<Head, Tail...> {
   CUDEC_HOST_DEVICE constexpr explicit either(const Other& value) noexcept : tail(value) {}
 };
 
-template <std::uint32_t Index, class Either>
-CUDEC_HOST_DEVICE constexpr auto& member_at(Either& all) noexcept {
-  if constexpr (Index == 0) {
-    return all.head;
-  } else {
-    return member_at<Index - 1>(all.tail);
-  }
-}
-
 /// How many of `Types` come before the first `Type`.
 template <class Type, class... Types>
 CUDEC_HOST_DEVICE constexpr std::uint32_t index_in() noexcept {

@@ -84,13 +84,4 @@ struct stage_list<Head, Tail...> {
   }
 };
 
-template <std::size_t Index, class List>
-CUDEC_HOST_DEVICE constexpr auto& stage_at(List& list) noexcept {
-  if constexpr (Index == 0) {
-    return list.head;
-  } else {
-    return stage_at<Index - 1>(list.tail);
-  }
-}
-
 } // namespace cudec::detail

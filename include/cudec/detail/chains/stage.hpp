@@ -132,4 +132,14 @@ union encode_pair_storage {
   encode_stage_storage<Second, Group> second;
 };
 
+/// Indexes a list that is a `head` and a `tail`.
+template <std::size_t Index, class List>
+CUDEC_HOST_DEVICE constexpr auto& member_at(List& list) noexcept {
+  if constexpr (Index == 0) {
+    return list.head;
+  } else {
+    return member_at<Index - 1>(list.tail);
+  }
+}
+
 } // namespace cudec::detail
