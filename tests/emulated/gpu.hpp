@@ -37,7 +37,7 @@ class emulated_gpu : public cudec::detail::first_failure {
   }
 
   template <cudec::detail::kernel_body Body>
-  void launch(const Body& body, std::size_t count) {
+  void launch(const Body& body, std::size_t count, cudec::detail::start /*when*/ = {}) {
     using group = emulated_block<Body::threads>;
     using shared = typename Body::template shared<group>;
     if (sizeof(shared) > shared_bytes_) report(cudec::status::cuda_error);

@@ -64,7 +64,13 @@ class batch_decoder {
   template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
     requires detail::needs_plain_arrays<Inputs, Results, Outputs>
   [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
-                              const batch_options& options, stream_ref stream) const noexcept;
+                              const batch_options& options, stream_ref stream) const noexcept {
+    return detail::through_plain_arrays(
+        stream, detail::make_job<detail::operation::decode>(codec_, inputs, outputs, options),
+        results, options, [&](auto from, auto to, result* array, const batch_options& rest) {
+          return decode(from, to, array, rest, stream);
+        });
+  }
 
   template <input_chunks Inputs, output_chunks Outputs, result_iterator Results>
   [[nodiscard]] status decode(const Inputs& inputs, const Outputs& outputs, Results results,
@@ -83,7 +89,14 @@ class batch_decoder {
     requires detail::needs_plain_arrays<Inputs, Results>
   [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
                                      const batch_options& options,
-                                     stream_ref stream) const noexcept;
+                                     stream_ref stream) const noexcept {
+    return detail::through_plain_arrays(
+        stream,
+        detail::make_job<detail::operation::size>(codec_, inputs, detail::no_outputs, options),
+        results, options, [&](auto from, auto /*to*/, result* array, const batch_options& rest) {
+          return decoded_sizes(from, array, rest, stream);
+        });
+  }
 
   template <input_chunks Inputs, result_iterator Results>
   [[nodiscard]] status decoded_sizes(const Inputs& inputs, Results results,
@@ -152,39 +165,11 @@ status batch_decoder<Codec>::decode(detail::any_inputs inputs, detail::any_outpu
 }
 
 template <class Codec>
-template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
-  requires detail::needs_plain_arrays<Inputs, Results, Outputs>
-status batch_decoder<Codec>::decode(const Inputs& inputs, const Outputs& outputs, Results results,
-                                    const batch_options& options,
-                                    stream_ref stream) const noexcept {
-  return detail::through_plain_arrays(
-      detail::stream_executor{stream},
-      detail::make_job<detail::operation::decode>(codec_, inputs, outputs, options), results,
-      options, [&](auto from, auto to, result* array, const batch_options& rest) {
-        return decode(from, to, array, rest, stream);
-      });
-}
-
-template <class Codec>
 status batch_decoder<Codec>::decoded_sizes(detail::any_inputs inputs, result* results,
                                            const batch_options& options,
                                            stream_ref stream) const noexcept {
   return detail::run_batch<detail::operation::size>(detail::stream_executor{stream}, codec_, inputs,
                                                     detail::no_outputs, results, options);
-}
-
-template <class Codec>
-template <input_chunks Inputs, random_access_results Results>
-  requires detail::needs_plain_arrays<Inputs, Results>
-status batch_decoder<Codec>::decoded_sizes(const Inputs& inputs, Results results,
-                                           const batch_options& options,
-                                           stream_ref stream) const noexcept {
-  return detail::through_plain_arrays(
-      detail::stream_executor{stream},
-      detail::make_job<detail::operation::size>(codec_, inputs, detail::no_outputs, options),
-      results, options, [&](auto from, auto /*to*/, result* array, const batch_options& rest) {
-        return decoded_sizes(from, array, rest, stream);
-      });
 }
 
 #endif

@@ -50,7 +50,13 @@ class batch_encoder {
   template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
     requires detail::needs_plain_arrays<Inputs, Results, Outputs>
   [[nodiscard]] status encode(const Inputs& inputs, const Outputs& outputs, Results results,
-                              const batch_options& options, stream_ref stream) const noexcept;
+                              const batch_options& options, stream_ref stream) const noexcept {
+    return detail::through_plain_arrays(
+        stream, detail::make_job<detail::operation::encode>(codec_, inputs, outputs, options),
+        results, options, [&](auto from, auto to, result* array, const batch_options& rest) {
+          return encode(from, to, array, rest, stream);
+        });
+  }
 
   template <input_chunks Inputs, output_chunks Outputs, result_iterator Results>
   [[nodiscard]] status encode(const Inputs& inputs, const Outputs& outputs, Results results,
@@ -92,20 +98,6 @@ status batch_encoder<Codec>::encode(detail::any_inputs inputs, detail::any_outpu
                                     stream_ref stream) const noexcept {
   return detail::run_batch<detail::operation::encode>(detail::stream_executor{stream}, codec_,
                                                       inputs, outputs, results, options);
-}
-
-template <class Codec>
-template <input_chunks Inputs, output_chunks Outputs, random_access_results Results>
-  requires detail::needs_plain_arrays<Inputs, Results, Outputs>
-status batch_encoder<Codec>::encode(const Inputs& inputs, const Outputs& outputs, Results results,
-                                    const batch_options& options,
-                                    stream_ref stream) const noexcept {
-  return detail::through_plain_arrays(
-      detail::stream_executor{stream},
-      detail::make_job<detail::operation::encode>(codec_, inputs, outputs, options), results,
-      options, [&](auto from, auto to, result* array, const batch_options& rest) {
-        return encode(from, to, array, rest, stream);
-      });
 }
 
 #endif

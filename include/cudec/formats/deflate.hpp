@@ -13,10 +13,6 @@
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
-namespace detail {
-struct stored_deflate;
-} // namespace detail
-
 /// One bare Deflate stream, as ZIP, ORC and Avro store it. The start of its output's Adler-32 may
 /// follow it, which is left where a writer trims a zlib stream.
 struct deflate {
@@ -35,7 +31,7 @@ struct deflate {
   template <thread_group Group>
   CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
                                     storage<Group>& memory) const noexcept {
-    return run<true>(group, input, detail::lz::output::into(output, dictionary), memory);
+    return run<true>(group, input, output, memory);
   }
 
   /// A stream does not record its size, so this reads all tokens, and checks them as `decode` does.
@@ -43,15 +39,18 @@ struct deflate {
   template <thread_group Group>
   CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
                                           storage<Group>& memory) const noexcept {
-    return run<false>(group, input, detail::lz::output::nowhere(dictionary), memory);
+    return run<false>(group, input, {}, memory);
   }
 
  private:
-  friend detail::stored_deflate;
+  template <class Shape>
+  friend struct detail::deflate::stored_pass;
 
   template <bool Write, class Group, class Storage>
-  CUDEC_DETAIL_INLINE static result run(Group group, const_byte_span input, detail::lz::output out,
-                                        Storage& memory) noexcept {
+  CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
+                                 Storage& memory) const noexcept {
+    auto out = Write ? detail::lz::output::into(output, dictionary)
+                     : detail::lz::output::nowhere(dictionary);
     const cause broken = detail::deflate::inflate<Write>(group, input, out, memory);
     if (broken != cause::none) return failure(broken);
     if (input.empty()) return success(out.size);
@@ -69,27 +68,7 @@ struct deflate {
   }
 };
 
-namespace detail {
+template <detail::operation Op>
+struct detail::scheduler_of<cudec::deflate, Op> : detail::deflate::scheduling<Op> {};
 
-struct stored_deflate : deflate::stored_blocks_shape {
-  template <class Group>
-  using storage = deflate::stored_storage<Group>;
-
-  template <class Group>
-  CUDEC_DETAIL_INLINE static result copy(const cudec::deflate& /*codec*/, Group group,
-                                         const_byte_span input, byte_span output,
-                                         storage<Group>& memory) noexcept {
-    return cudec::deflate::run<true>(group, input, lz::output::into(output, {}), memory);
-  }
-};
-
-template <>
-struct scheduler_of<cudec::deflate, operation::decode>
-    : scheduled_by<stored_first<stored_deflate, bottleneck::lookups>> {};
-
-template <>
-struct scheduler_of<cudec::deflate, operation::size>
-    : scheduled_by<single_group<bottleneck::lookups>> {};
-
-} // namespace detail
 } // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -6,17 +6,11 @@
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/base/scheduling.hpp>
-#include <cudec/detail/checksum/crc32.hpp>
-#include <cudec/detail/checksum/crc_copier.hpp>
 #include <cudec/detail/formats/deflate/gzip_member.hpp>
 #include <cudec/detail/formats/deflate/members.hpp>
-#include <cudec/detail/lz/output.hpp>
+#include <cudec/detail/formats/deflate/stored.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
-
-namespace detail {
-struct stored_gzip;
-} // namespace detail
 
 /// Any run of gzip members, whose contents are joined. Zeros may follow each. BGZF is such a run.
 struct gzip {
@@ -46,7 +40,8 @@ struct gzip {
   }
 
  private:
-  friend detail::stored_gzip;
+  template <class Shape>
+  friend struct detail::deflate::stored_pass;
 
   template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
@@ -56,32 +51,8 @@ struct gzip {
   }
 };
 
-namespace detail {
+template <detail::operation Op>
+struct detail::scheduler_of<cudec::gzip, Op>
+    : detail::deflate::scheduling<Op, detail::gzip::stored_shape> {};
 
-struct stored_gzip {
-  // It sums as it copies. Many small blocks hide the serial end of each CRC.
-  static constexpr std::uint32_t threads = 128;
-  static constexpr std::uint32_t blocks_per_sm = 10;
-  static constexpr std::uint32_t prefetch_bytes = 2 << 10;
-
-  template <class Group>
-  using storage = crc32::storage<Group>;
-
-  template <class Group>
-  CUDEC_DETAIL_INLINE static result copy(const cudec::gzip& codec, Group group,
-                                         const_byte_span input, byte_span output,
-                                         storage<Group>& memory) noexcept {
-    return codec.run<true>(group, input, output, memory);
-  }
-};
-
-template <>
-struct scheduler_of<cudec::gzip, operation::decode>
-    : scheduled_by<stored_first<stored_gzip, bottleneck::lookups>> {};
-
-template <>
-struct scheduler_of<cudec::gzip, operation::size>
-    : scheduled_by<single_group<bottleneck::lookups>> {};
-
-} // namespace detail
 } // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -10,13 +10,8 @@
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/stream.hpp>
 #include <cudec/detail/formats/deflate/zlib_member.hpp>
-#include <cudec/detail/lz/output.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
-
-namespace detail {
-struct stored_zlib;
-} // namespace detail
 
 /// A zlib stream, as `compress` writes it and PNG and HDF5 store it, or several, whose contents are
 /// joined. Zeros may follow each.
@@ -51,7 +46,8 @@ struct zlib {
   }
 
  private:
-  friend detail::stored_zlib;
+  template <class Shape>
+  friend struct detail::deflate::stored_pass;
 
   template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
@@ -61,26 +57,7 @@ struct zlib {
   }
 };
 
-namespace detail {
+template <detail::operation Op>
+struct detail::scheduler_of<cudec::zlib, Op> : detail::deflate::scheduling<Op> {};
 
-struct stored_zlib : deflate::stored_blocks_shape {
-  template <class Group>
-  using storage = deflate::stored_storage<Group>;
-
-  template <class Group>
-  CUDEC_DETAIL_INLINE static result copy(const zlib& codec, Group group, const_byte_span input,
-                                         byte_span output, storage<Group>& memory) noexcept {
-    return codec.run<true>(group, input, output, memory);
-  }
-};
-
-template <>
-struct scheduler_of<cudec::zlib, operation::decode>
-    : scheduled_by<stored_first<stored_zlib, bottleneck::lookups>> {};
-
-template <>
-struct scheduler_of<cudec::zlib, operation::size>
-    : scheduled_by<single_group<bottleneck::lookups>> {};
-
-} // namespace detail
 } // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -15,6 +15,23 @@ struct grid_position {
 
 struct no_storage {};
 
+/// A kernel that starts `early` may overlap the one before, once that has called
+/// `admit_next_kernel`. One block must call `await_earlier_kernel`, and so must any that reads what
+/// the other wrote. That hides a launch, on sm_90 and later.
+enum class start : std::uint8_t { in_turn, early };
+
+CUDEC_DETAIL_INLINE void admit_next_kernel() noexcept {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+CUDEC_DETAIL_INLINE void await_earlier_kernel() noexcept {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 /// A kernel, as a value that holds its arguments. Every thread of a block of `threads` calls it
 /// with that block and its `shared` memory. It should leave registers for `blocks_per_sm` blocks on
 /// a multiprocessor; 0 leaves that to the compiler.
@@ -39,7 +56,8 @@ struct device_limits {
 };
 
 /// Runs its calls in order, perhaps later. After the first that fails, the rest do nothing. It also
-/// has `launch(body, blocks)` for any `kernel_body`. What it allocates is aligned to a cache line.
+/// has `launch(body, blocks, start)` for any `kernel_body`. What it allocates is aligned to a cache
+/// line.
 template <class Executor>
 concept executor = requires(Executor& gpu, void* memory, std::size_t bytes, status outcome) {
   { gpu.outcome() } -> std::same_as<status>;

@@ -12,6 +12,13 @@
 
 namespace cudec::detail {
 
+/// A chain's result, if a stage has failed in `room` bytes of the `needed`.
+CUDEC_DETAIL_INLINE result failure_in_room(std::size_t room, std::size_t needed,
+                                           result stage) noexcept {
+  const bool is_cramped = stage.cause == cause::output_full && room < needed;
+  return is_cramped ? failure(cause::scratch_too_small) : stage;
+}
+
 /// `First` comes first in encoding.
 template <class First, class Second>
 struct buffered {
@@ -127,13 +134,6 @@ struct buffered {
         capacity, [&](std::size_t bytes) { return scratch_bytes(bytes) <= scratch; }));
   }
 
-  /// The chain's result, if the second has failed in so much `room`.
-  [[nodiscard]] CUDEC_DETAIL_INLINE result failure_in(std::size_t room, std::size_t capacity,
-                                                      result middle) const noexcept {
-    const bool is_cramped = middle.cause == cause::output_full && room < between(capacity);
-    return is_cramped ? failure(cause::scratch_too_small) : middle;
-  }
-
  private:
   /// So that what follows is as well aligned as the scratch.
   CUDEC_DETAIL_INLINE static constexpr std::size_t padded(std::size_t bytes) noexcept {
@@ -151,7 +151,7 @@ struct buffered {
     const result middle =
         decode_stage(second, group, input, scratch.first(room), memory.second, rest);
     return middle.status == status::ok ? finish(scratch.first(middle.bytes), rest)
-                                       : failure_in(room, capacity, middle);
+                                       : failure_in_room(room, between(capacity), middle);
   }
 };
 

@@ -113,7 +113,7 @@ struct batch_job {
     const chunk<const void> from = input(index);
     const chunk<void> to = output(index);
     if (!from.valid() || !to.valid()) return failure(cause::invalid_chunk);
-    return held_to(writes && exact, to.size, convert(span_of(from), span_of(to)));
+    return held_to(Op == operation::decode && exact, to.size, convert(span_of(from), span_of(to)));
   }
 
   /// `slot` may be larger or smaller than the chunk's `scratch_bytes`.

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cudec/batch/options.hpp>
+#include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/cuda/executor.hpp>
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/dispatch/arena.hpp>
@@ -59,13 +61,21 @@ any_chunks<Void> as_plain([[maybe_unused]] Executor& gpu, const View& view,
   }
 }
 
-/// Runs `job` through `launch(inputs, outputs, result_array, options)`.
-template <executor Executor, class Job, class Results, class Launch>
-status through_plain_arrays(Executor gpu, const Job& job, Results results, batch_options options,
-                            Launch launch) noexcept {
+/// Runs `job` through `launch(inputs, outputs, result_array, options)`. Only a CUDA compiler has
+/// it.
+template <class Job, class Results, class Launch>
+status through_plain_arrays(stream_ref stream, const Job& job, Results results,
+                            batch_options options, Launch launch) noexcept;
+
+#ifdef __CUDACC__
+
+template <class Job, class Results, class Launch>
+status through_plain_arrays(stream_ref stream, const Job& job, Results results,
+                            batch_options options, Launch launch) noexcept {
   if (!valid_arguments(job, results)) return status::invalid_argument;
   if (job.size() == 0) return status::ok;
   constexpr bool is_array = std::convertible_to<Results, result*>;
+  stream_executor gpu{stream};
   scratch_scope scope{gpu, options.workspace};
   sub_batch plain = scope.carve([&](arena& memory) {
     return sub_batch{arrays_for<const void>(memory, job.inputs),
@@ -81,5 +91,7 @@ status through_plain_arrays(Executor gpu, const Job& job, Results results, batch
     detail::for_each_item(gpu, job.size(), deliver_result<Results>{plain.results, results});
   return gpu.outcome();
 }
+
+#endif
 
 } // namespace cudec::detail

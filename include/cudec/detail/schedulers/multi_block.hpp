@@ -49,6 +49,7 @@ struct group_kernel<bottleneck::tokens, 0, Job> : group_work<Job> {
     if (this->chosen.takes == selection::outlying) {
       large = this->chosen.outliers_in(group, this->job, count);
       count = large.count;
+      if (count != 0 || at.block == 0) await_earlier_kernel();
     }
     if (count == 0) return;
     // A 64-bit division is a call, whose result the compiler takes for divergent.
@@ -65,32 +66,31 @@ struct group_kernel<bottleneck::tokens, 0, Job> : group_work<Job> {
       if (group.rank() == 0) this->results[place] = {};
       return;
     }
+    const auto members = static_cast<std::uint32_t>(min<std::size_t>(
+        most, this->job.input(index_at(place)).size / tuning::bytes_per_member + 1));
+    if (member >= members) return;
+    if (members > 1) return join(group, index_at(place), members, memory);
     for (; place < count; place += at_once) {
-      join(group, this->list.is_sorted() ? this->list.order[place] : place, member, most, memory);
+      const result outcome = this->job.run(group, index_at(place), memory.alone, {});
+      if (group.rank() == 0) this->results[index_at(place)] = outcome;
+      group.sync();
     }
   }
 
  private:
-  /// Runs chunk `index` as block `member` of at most `most`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::size_t index_at(std::size_t place) const noexcept {
+    return this->list.is_sorted() ? this->list.order[place] : place;
+  }
+
   template <class Block>
-  CUDEC_DETAIL_INLINE void join(Block group, std::size_t index, std::uint32_t member,
-                                std::uint32_t most, shared<Block>& memory) const noexcept {
+  CUDEC_DETAIL_INLINE void join(Block group, std::size_t index, std::uint32_t members,
+                                shared<Block>& memory) const noexcept {
     static_assert(sizeof(multi_block_state) == sizeof(result) &&
                   alignof(multi_block_state) == alignof(result));
-    const auto members = static_cast<std::uint32_t>(
-        min<std::size_t>(most, this->job.input(index).size / tuning::bytes_per_member + 1));
-    if (member >= members) return;
-
     result& reported = this->results[index];
-    if (members == 1) {
-      const result outcome = this->job.run(group, index, memory.alone, {});
-      if (group.rank() == 0) reported = outcome;
-    } else {
-      const multi_block_group<Block> all{group, reinterpret_cast<multi_block_state*>(&reported)};
-      const result outcome = this->job.run(all, index, memory.together, {});
-      if (group.rank() == 0 && all.state->leave() == members) reported = outcome;
-    }
-    group.sync();
+    const multi_block_group<Block> all{group, reinterpret_cast<multi_block_state*>(&reported)};
+    const result outcome = this->job.run(all, index, memory.together, {});
+    if (group.rank() == 0 && all.state->leave() == members) reported = outcome;
   }
 };
 
@@ -113,7 +113,7 @@ struct multi_block {
         count > tuning::member_blocks(planner.multiprocessors) / tuning::least_members;
     if (obvious != no_group && planner.has(0) && is_crowded) {
       groups.run_unsorted(obvious, {selection::ordinary, most});
-      return groups.run_unsorted(0, {selection::outlying, most});
+      return groups.run_unsorted(0, {selection::outlying, most}, start::early);
     }
     if (obvious == 0 || obvious == no_group) gpu.clear(context.results, count * sizeof(result));
     if (obvious != no_group) return groups.run_unsorted(obvious);

@@ -75,6 +75,7 @@ struct encode_pieces {
     scan_storage<Block> scans;
     stream_progress seen; ///< As the first thread found it; `taken` is the block's own piece.
     std::size_t index;    ///< Of the chunk.
+    std::uint32_t pieces; ///< Of the chunk, or 0 until the block has tried it.
   };
 
   static_assert(sizeof(shared<block<threads>>) <= 64 << 10, "sm_75 has no more");
@@ -88,7 +89,7 @@ struct encode_pieces {
   template <class Block>
   CUDEC_DETAIL_INLINE void operator()(Block group, grid_position at,
                                       shared<Block>& memory) const noexcept {
-    if (group.rank() == 0) memory.index = at.block;
+    if (group.rank() == 0) turn_to(at.block, memory);
     for (bool owns = true;;) {
       if (!group.sync_any(group.rank() == 0 && take_piece(at, memory, owns))) {
         if (find_chunk(group, at, memory)) continue;
@@ -99,8 +100,7 @@ struct encode_pieces {
         return write_piece(group, as_global(pool + at.block * shape::scratch_bytes), memory, input,
                            output);
       });
-      if (group.rank() == 0 && memory.seen.taken + 1 == piece_count(index))
-        results[index] = outcome;
+      if (group.rank() == 0 && memory.seen.taken + 1 == memory.pieces) results[index] = outcome;
       group.sync();
     }
   }
@@ -115,6 +115,12 @@ struct encode_pieces {
     return max(static_cast<std::uint32_t>(count.bytes), 1U);
   }
 
+  template <class Block>
+  CUDEC_DETAIL_INLINE static void turn_to(std::size_t index, shared<Block>& memory) noexcept {
+    memory.index = index;
+    memory.pieces = 0;
+  }
+
   /// Takes the next piece of the block's chunk, or else of a new one. Returns false if none is
   /// left.
   template <class Block>
@@ -122,7 +128,7 @@ struct encode_pieces {
                                       bool& owns) const noexcept {
     while (memory.index >= job.size() || !try_piece(memory)) {
       if (!owns) return false;
-      memory.index = at.blocks + add_to_counter(claims->taken, 1);
+      turn_to(at.blocks + add_to_counter(claims->taken, 1), memory);
       owns = memory.index < job.size();
       if (owns) post(claims->moved[at.block], memory.index - at.block);
     }
@@ -132,9 +138,10 @@ struct encode_pieces {
   template <class Block>
   CUDEC_DETAIL_INLINE bool try_piece(shared<Block>& memory) const noexcept {
     stream_progress& stream = streams[memory.index];
-    const std::uint32_t pieces = piece_count(memory.index);
-    const std::uint32_t piece = fetch_add<Block>(stream.taken, 1);
-    if (piece >= pieces) return false;
+    if (memory.pieces != 0 && memory.seen.taken + 1 == memory.pieces) return false;
+    memory.pieces = piece_count(memory.index);
+    const std::uint32_t piece = memory.pieces == 1 ? 0 : fetch_add<Block>(stream.taken, 1);
+    if (piece >= memory.pieces) return false;
     memory.seen = {piece, 0, 0, 0};
     if (piece != 0) look(stream, memory.seen);
     return true;
@@ -172,7 +179,7 @@ struct encode_pieces {
       open = 1;
     }
     const auto all = scan(group, open, memory.scans);
-    if (open != 0 && all.before == at.block % all.total) memory.index = found;
+    if (open != 0 && all.before == at.block % all.total) turn_to(found, memory);
     group.sync();
     return all.total != 0;
   }

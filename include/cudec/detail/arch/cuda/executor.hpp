@@ -89,7 +89,7 @@ class stream_executor : public first_failure {
   }
 
   template <kernel_body Body>
-  void launch(const Body& body, std::size_t blocks) noexcept {
+  void launch(const Body& body, std::size_t blocks, start when = start::in_turn) noexcept {
     constexpr std::size_t shared_bytes = shared_bytes_of<Body>;
     if (ok() && shared_bytes > least_shared_bytes) {
       check(cudaFuncSetAttribute(kernel<Body>, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -101,6 +101,13 @@ class stream_executor : public first_failure {
     config.blockDim = Body::threads;
     config.dynamicSmemBytes = shared_bytes;
     config.stream = stream_;
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &overlap;
+    cudaFuncAttributes compiled{};
+    if (ok() && when == start::early) check(cudaFuncGetAttributes(&compiled, kernel<Body>));
+    config.numAttrs = compiled.ptxVersion >= 90 ? 1 : 0; // older code would not wait
     // Unlike cudaGetLastError, this neither reports nor clears an earlier error of the caller's.
     if (ok() && blocks != 0) check(cudaLaunchKernelEx(&config, kernel<Body>, body));
   }

@@ -117,4 +117,14 @@ struct member_reader {
   }
 };
 
+/// The pass over stored chunks sums as it copies. Many small blocks hide each CRC's serial end.
+struct stored_shape {
+  static constexpr std::uint32_t threads = 128;
+  static constexpr std::uint32_t blocks_per_sm = 10;
+  static constexpr std::uint32_t prefetch_bytes = 2 << 10;
+
+  template <class Group>
+  using storage = crc32::storage<Group>;
+};
+
 } // namespace cudec::detail::gzip

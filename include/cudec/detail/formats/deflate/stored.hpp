@@ -5,20 +5,13 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/deflate/header.hpp>
 #include <cudec/detail/lz/output.hpp>
 
 namespace cudec::detail::deflate {
-
-/// The constants of a `stored_form`: few enough blocks that a checksum finds their output in the L2
-/// cache.
-struct stored_blocks_shape {
-  static constexpr std::uint32_t threads = 512;
-  static constexpr std::uint32_t blocks_per_sm = 2;
-  static constexpr std::uint32_t prefetch_bytes = 64 << 10;
-};
 
 /// Reads a stored block, from the byte after its first three bits. `append(bytes)` writes its bytes
 /// at the end of `out`, once they are known to fit.
@@ -82,5 +75,31 @@ template <bool Write, class Group>
                                                 stored_storage<Group>& /*memory*/) noexcept {
   return read_stored_stream(input, out, append_to<Write>(group, out));
 }
+
+/// Few enough blocks that a checksum finds their output in the L2 cache.
+struct stored_shape {
+  static constexpr std::uint32_t threads = 512;
+  static constexpr std::uint32_t blocks_per_sm = 2;
+  static constexpr std::uint32_t prefetch_bytes = 64 << 10;
+
+  template <class Group>
+  using storage = stored_storage<Group>;
+};
+
+/// A `stored_form`: the codec's own `run`, with storage that holds no tables.
+template <class Shape>
+struct stored_pass : Shape {
+  template <class Codec, class Group, class Storage>
+  CUDEC_DETAIL_INLINE static result copy(const Codec& codec, Group group, const_byte_span input,
+                                         byte_span output, Storage& memory) noexcept {
+    return codec.template run<true>(group, input, output, memory);
+  }
+};
+
+template <operation Op, class Shape = stored_shape>
+using scheduling =
+    scheduled_by<std::conditional_t<Op == operation::decode,
+                                    stored_first<stored_pass<Shape>, bottleneck::lookups>,
+                                    single_group<bottleneck::lookups>>>;
 
 } // namespace cudec::detail::deflate

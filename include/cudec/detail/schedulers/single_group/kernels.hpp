@@ -113,6 +113,7 @@ struct group_kernel : group_work<Job> {
         return this->chosen.takes != selection::similar ||
                starts_ahead(group, this->job, this->job.size(), index);
       } else if constexpr (Group::size >= tuning::ample_threads) {
+        if (this->chosen.takes == selection::ordinary) admit_next_kernel();
         if (this->chosen.leaves(group.this_warp(), this->job, this->job.size(), index)) {
           if (group.rank() == 0) this->results[index] = {}; // as its blocks will need
           return false;

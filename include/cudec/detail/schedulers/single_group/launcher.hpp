@@ -58,10 +58,11 @@ class group_launcher {
   [[nodiscard]] const group_planner& planner() const noexcept { return planner_; }
 
   /// Gives each chunk that is `chosen` a group of row `index` at once.
-  void run_unsorted(std::uint32_t index, selection chosen = {}) noexcept {
+  void run_unsorted(std::uint32_t index, selection chosen = {},
+                    start when = start::in_turn) noexcept {
     group_work<Job> work = work_;
     work.chosen = chosen;
-    launch(work, 1U << index);
+    launch(work, 1U << index, when);
   }
 
   /// The host cannot know which groups the plan uses, so it launches them all.
@@ -94,10 +95,11 @@ class group_launcher {
     }
   }
 
-  void launch(const group_work<Job>& work, std::uint32_t groups) noexcept {
+  void launch(const group_work<Job>& work, std::uint32_t groups,
+              start when = start::in_turn) noexcept {
     for_each_kernel([&]<class Kernel>(std::type_identity<Kernel>, std::uint32_t index) {
       const Kernel body{work};
-      if ((groups >> index & 1) != 0) gpu_.launch(body, body.blocks(gpu_.limits()));
+      if ((groups >> index & 1) != 0) gpu_.launch(body, body.blocks(gpu_.limits()), when);
     });
   }
 

@@ -48,8 +48,7 @@ struct resume_in_output {
     if (own.status == status::ok) {
       own = stage.take(index, {output.data, own.bytes}, {output.data, own.bytes});
     } else {
-      if (own.cause == cause::output_full && output.size > limit)
-        own = failure(cause::scratch_too_small);
+      own = failure_in_room(limit, output.size, own);
       stage.skip(index);
     }
   }

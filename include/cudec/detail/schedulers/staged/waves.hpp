@@ -92,9 +92,10 @@ struct pass_on : wave_work<Job> {
     if (middle.status == status::ok) {
       own = this->stage.take(index, {room.data, middle.bytes}, output);
     } else {
-      own = Job::op == operation::encode
-                ? middle
-                : this->job.engine_at(index).failure_in(room.size, output.size, middle);
+      own =
+          Job::op == operation::encode
+              ? middle
+              : failure_in_room(room.size, this->job.engine_at(index).between(output.size), middle);
       this->stage.skip(index);
     }
   }
