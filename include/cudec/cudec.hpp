@@ -14,6 +14,9 @@
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/core/varint.hpp>
+#include <cudec/formats/bit_shuffle_lz4.hpp>
+#include <cudec/formats/blosc.hpp>
+#include <cudec/formats/checksums.hpp>
 #include <cudec/formats/deflate.hpp>
 #include <cudec/formats/gdeflate.hpp>
 #include <cudec/formats/gdeflate_tiles.hpp>
@@ -21,7 +24,11 @@
 #include <cudec/formats/hadoop.hpp>
 #include <cudec/formats/lz4_block.hpp>
 #include <cudec/formats/lz4_frame.hpp>
+#include <cudec/formats/lz4_java.hpp>
+#include <cudec/formats/lz4_parquet.hpp>
+#include <cudec/formats/lz4_sized.hpp>
 #include <cudec/formats/lz_codec.hpp>
+#include <cudec/formats/orc.hpp>
 #include <cudec/formats/snappy.hpp>
 #include <cudec/formats/snappy_framed.hpp>
 #include <cudec/formats/snappy_xerial.hpp>
@@ -30,6 +37,7 @@
 #include <cudec/group/block.hpp>
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
+#include <cudec/integers/bit_shuffle.hpp>
 #include <cudec/integers/bp32.hpp>
 #include <cudec/integers/byte_shuffle.hpp>
 #include <cudec/integers/copy.hpp>

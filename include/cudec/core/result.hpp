@@ -68,6 +68,8 @@ enum class cause : std::int32_t {
   nesting_too_deep = 47,   ///< Messages and groups nest over 100 levels below the root.
   invalid_utf8 = 48,       ///< A string that must be UTF-8 is not.
   missing_required = 49,   ///< A message lacks a required field.
+  blosc2_format = 50,      ///< The input is a chunk or a frame of Blosc 2.
+  wrong_message_type = 51, ///< A Confluent header names another type than the schema's root.
 };
 
 /// The most that one block, stream or frame decodes to: 2 GiB - 1.
@@ -102,6 +104,7 @@ static_assert(sizeof(result) == 16);
     case cause::output_full: return {status::output_too_small, rule, 0};
     case cause::size_limit:
     case cause::old_version:
+    case cause::blosc2_format:
     case cause::nested_slice: return {status::unsupported, rule, 0};
     case cause::over_budget: return {status::out_of_memory, rule, 0};
     default: return {status::corrupt_input, rule, 0};
@@ -175,6 +178,8 @@ static_assert(sizeof(result) == 16);
     case cause::nesting_too_deep: return "nesting_too_deep";
     case cause::invalid_utf8: return "invalid_utf8";
     case cause::missing_required: return "missing_required";
+    case cause::blosc2_format: return "blosc2_format";
+    case cause::wrong_message_type: return "wrong_message_type";
   }
   return "unknown";
 }

@@ -40,6 +40,11 @@ struct decode_options {
   /// The most that the call may hold of its allocator's memory, the array included. One that needs
   /// more is `out_of_memory`, with the cause `over_budget`, before it asks for that.
   std::size_t memory_budget = SIZE_MAX;
+  /// Whether each row begins as Confluent's serialisers write it: a zero, a schema's ID, and the
+  /// message indexes, which must be those of the root type.
+  bool confluent_header = false;
+  /// With such headers, takes each row's ID, or -1 if the row is null or has none. May be null.
+  std::int32_t* schema_ids = nullptr;
 };
 
 struct outcome {

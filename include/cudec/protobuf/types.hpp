@@ -60,6 +60,9 @@ struct message_type {
   std::vector<field> fields;
   /// Whether a repeated field of this type is a map. The key is then field 1 and the value field 2.
   bool map_entry = false;
+  /// Its place among its file's messages, then among each outer type's: what a Confluent header
+  /// has.
+  std::vector<std::uint32_t> indexes = {0};
 };
 
 struct enumerator {

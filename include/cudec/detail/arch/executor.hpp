@@ -59,13 +59,15 @@ struct device_limits {
 /// has `launch(body, blocks, start)` for any `kernel_body`. What it allocates is aligned to a cache
 /// line.
 template <class Executor>
-concept executor = requires(Executor& gpu, void* memory, std::size_t bytes, status outcome) {
+concept executor = requires(Executor& gpu, void* memory, std::size_t bytes, status outcome,
+                            const unsigned long long* counter) {
   { gpu.outcome() } -> std::same_as<status>;
   gpu.report(outcome);
   { gpu.limits() } -> std::same_as<device_limits>;
   { gpu.allocate(bytes) } -> std::same_as<void*>;
   gpu.release(memory);
   gpu.clear(memory, bytes);
+  { gpu.read(counter, bytes) } -> std::same_as<std::uint64_t>;
 };
 
 /// Keeps the first failure of several steps.

@@ -33,11 +33,17 @@ struct tiled;
 /// The parts of containers. The engine is a `framing::engine`.
 struct framed;
 
+/// The blocks of all containers, as batches of their own codecs. The engine is a `block_engine`.
+struct flattened;
+
 /// Pieces that are written in turn. The engine's `writer()` is a `matches::piece_writer`.
 struct ordered;
 
 /// One stage after another, each by its own scheduler. The engine is `buffered`.
 struct staged;
+
+/// A codec by its own scheduler, and apart from that a checksum. The engine is `sealed`.
+struct checked;
 
 /// Each alternative by its own scheduler. The engine is a `choice`.
 struct switched;
@@ -54,5 +60,9 @@ struct scheduler_of : scheduled_by<single_group<>> {};
 
 template <class Engine, operation Op>
 concept declares_scheduler = !std::same_as<typename scheduler_of<Engine, Op>::type, single_group<>>;
+
+/// Whether the engine's members are for the host alone, so that no kernel can run a chain with it.
+template <class Engine>
+inline constexpr bool is_opaque = false;
 
 } // namespace cudec::detail

@@ -155,11 +155,15 @@ struct buffered {
   }
 };
 
+template <class First, class Second>
+inline constexpr bool is_opaque<buffered<First, Second>> = is_opaque<First> || is_opaque<Second>;
+
 /// Where neither stage has a scheduler of its own, one group does best, because it finds what lies
-/// between them in the cache. A size query is staged only if it is the second's alone.
+/// between them in the cache. A size query is staged only if it is the second's alone, or must be.
 template <class First, class Second, operation Op>
-  requires(Op == operation::size ? buffered<First, Second>::sizes_directly
-                                 : declares_scheduler<First, Op> || declares_scheduler<Second, Op>)
+  requires(Op == operation::size
+               ? buffered<First, Second>::sizes_directly || is_opaque<buffered<First, Second>>
+               : declares_scheduler<First, Op> || declares_scheduler<Second, Op>)
 struct scheduler_of<buffered<First, Second>, Op> : scheduled_by<staged> {};
 
 } // namespace cudec::detail

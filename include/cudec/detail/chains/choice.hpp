@@ -62,7 +62,11 @@ struct choice {
   template <std::uint32_t Index>
   [[nodiscard]] CUDEC_DETAIL_INLINE constexpr auto engine_at() const noexcept {
     using codec = std::remove_cvref_t<decltype(member_at<Index>(held))>;
-    return stage_engine(index == Index ? member_at<Index>(held) : codec{});
+    if constexpr (std::is_empty_v<codec>) {
+      return stage_engine(codec{});
+    } else {
+      return stage_engine(index == Index ? member_at<Index>(held) : codec{});
+    }
   }
 
   /// The largest `bound(engine)` of any alternative.

@@ -4,6 +4,7 @@
 #include <cuda/std/utility>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/chains/buffered.hpp>
+#include <cudec/detail/chains/sealed.hpp>
 #include <cudec/detail/chains/stage.hpp>
 #include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/copy.hpp>
@@ -37,6 +38,12 @@ inline constexpr bool is_buffered = false;
 template <class First, class Second>
 inline constexpr bool is_buffered<buffered<First, Second>> = true;
 
+template <class Engine>
+inline constexpr bool is_checksum = false;
+
+template <class Sum>
+inline constexpr bool is_checksum<checksum_engine<Sum>> = true;
+
 /// The engine for two in a row. It fuses all that it can, and nests the rest to the right.
 template <class First, class Second>
 CUDEC_DETAIL_INLINE constexpr auto join([[maybe_unused]] const First& first,
@@ -47,6 +54,8 @@ CUDEC_DETAIL_INLINE constexpr auto join([[maybe_unused]] const First& first,
     return first;
   } else if constexpr (is_buffered<First>) {
     return join(first.first, join(first.second, second));
+  } else if constexpr (is_checksum<Second>) {
+    return sealed<First, typename Second::sum>{first, second};
   } else if constexpr (fuses<First, Second>) {
     return engine_for(graft(first.tree(), second.tree()));
   } else if constexpr (requires {

@@ -35,6 +35,11 @@ class crc {
     return ~add_bytes(~0U, bytes);
   }
 
+  [[nodiscard]] CUDEC_DETAIL_INLINE static bool matches(std::uint32_t stated,
+                                                        std::uint32_t found) noexcept {
+    return stated == found;
+  }
+
   /// All threads get the checksum, of fewer than 2^31 bytes. Begins and ends with a barrier.
   template <class Group>
   [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t of(Group group, const_byte_span bytes,

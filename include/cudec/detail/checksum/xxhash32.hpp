@@ -1,4 +1,4 @@
-// XXH32 with the seed 0.
+// XXH32.
 //
 // Its four accumulators each depend on all earlier input, so the time is that of one rotation and
 // one multiply-add per 16 bytes. A warp's other lanes load and multiply ahead.
@@ -16,11 +16,14 @@ class xxhash32 {
  public:
   static constexpr std::uint32_t stripe_bytes = 16;
 
+  CUDEC_DETAIL_INLINE explicit xxhash32(std::uint32_t seed = 0) noexcept
+      : sums_{seed + prime_1 + prime_2, seed + prime_2, seed, seed - prime_1} {}
+
   /// `team` is a thread or a warp, whose lanes all get the hash.
   template <class Team>
-  [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t of(Team team,
-                                                            const_byte_span bytes) noexcept {
-    xxhash32 hash;
+  [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t of(Team team, const_byte_span bytes,
+                                                            std::uint32_t seed = 0) noexcept {
+    xxhash32 hash{seed};
     const const_byte_span tail = hash.add_stripes(team, bytes);
     return hash.finish(tail);
   }
@@ -45,7 +48,7 @@ class xxhash32 {
 
   /// The hash of what was added, and then of `tail`, which is less than a stripe.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t finish(const_byte_span tail) const noexcept {
-    std::uint32_t hash = size_ == 0 ? prime_5
+    std::uint32_t hash = size_ == 0 ? sums_[2] + prime_5
                                     : rotate(sums_[0], 1) + rotate(sums_[1], 7) +
                                           rotate(sums_[2], 12) + rotate(sums_[3], 18);
     hash += static_cast<std::uint32_t>(size_ + tail.size());
@@ -154,7 +157,7 @@ class xxhash32 {
     return sum;
   }
 
-  std::uint32_t sums_[4] = {prime_1 + prime_2, prime_2, 0, 0 - prime_1};
+  std::uint32_t sums_[4];
   std::uint64_t size_ = 0;
 };
 

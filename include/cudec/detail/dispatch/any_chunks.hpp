@@ -59,6 +59,15 @@ class any_chunks {
     return cut;
   }
 
+  /// The same chunks, of which the invalid ones take no part. Their results are then unspecified.
+  [[nodiscard]] constexpr any_chunks sparse() const noexcept {
+    any_chunks marked = *this;
+    marked.is_sparse_ = true;
+    return marked;
+  }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool is_sparse() const noexcept { return is_sparse_; }
+
  private:
   enum class kind : std::uint8_t { pointers, offsets_32, offsets_64, equal };
 
@@ -82,6 +91,7 @@ class any_chunks {
 
   kind kind_;
   bool valid_;
+  bool is_sparse_ = false;
   std::size_t count_;
   Void* data_ = nullptr;
   const void* array_ = nullptr; // the pointers or the offsets

@@ -14,6 +14,15 @@ struct parts_of_codecs {
   Codecs all;
 };
 
+/// The parts of a chain of two.
+struct first_stage {
+  CUDEC_DETAIL_INLINE static constexpr auto of(const auto& chain) noexcept { return chain.first; }
+};
+
+struct second_stage {
+  CUDEC_DETAIL_INLINE static constexpr auto of(const auto& chain) noexcept { return chain.second; }
+};
+
 template <class Codecs>
 inline constexpr bool is_one_codec = true;
 template <class Codec>

@@ -1,5 +1,5 @@
 // The batch that one scheduler makes for another, in device memory. It has a place for each chunk
-// of the first's, and those that take no part are invalid, which costs a scheduler almost nothing.
+// of the first's, and those that take no part are invalid, and no sort lists them.
 #pragma once
 
 #include <cudec/core/chunks.hpp>
@@ -61,18 +61,19 @@ struct sub_batch {
                                                 chunk<void> output) const noexcept {
     inputs.set(index, input);
     outputs.set(index, output);
-    return handed_on();
+    return input.valid() ? handed_on() : failure(cause::invalid_chunk);
   }
 
   CUDEC_DETAIL_INLINE void skip(std::size_t index) const noexcept {
     inputs.set(index, {nullptr, 1});
     outputs.set(index, {});
+    results[index] = failure(cause::invalid_chunk);
   }
 
   template <operation Op, class Codecs>
   [[nodiscard]] batch_job<Op, Codecs> job(const Codecs& codecs,
                                           std::size_t max_chunk_bytes) const noexcept {
-    return {codecs, inputs.view(), outputs.view(), false, max_chunk_bytes};
+    return {codecs, inputs.view().sparse(), outputs.view(), false, max_chunk_bytes};
   }
 };
 

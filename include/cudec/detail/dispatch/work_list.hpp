@@ -32,7 +32,8 @@ struct chunk_weights {
     return work_of(inputs[index].size, outputs[index].size);
   }
   [[nodiscard]] CUDEC_DETAIL_INLINE bool is_done(std::size_t index) const noexcept {
-    return earlier != nullptr && earlier[index] != result{};
+    return (inputs.is_sparse() && !inputs[index].valid()) ||
+           (earlier != nullptr && earlier[index] != result{});
   }
 };
 

@@ -12,6 +12,8 @@
 #include <cudec/detail/dispatch/dispatch.hpp>
 #include <cudec/detail/dispatch/job.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
+#include <cudec/detail/schedulers/checked.hpp>
+#include <cudec/detail/schedulers/flattened/scheduler.hpp>
 #include <cudec/detail/schedulers/framed/scheduler.hpp>
 #include <cudec/detail/schedulers/multi_block.hpp>
 #include <cudec/detail/schedulers/multi_chunk/scheduler.hpp>

@@ -122,8 +122,8 @@ struct multi_block {
     // the scratch to sort the rest. A chunk that decodes to nothing looks untaken, and runs twice.
     constexpr std::uint32_t warps = tuning::group_count - 1;
     const std::size_t wave = planner.resident(warps);
-    if (context.workspace.data == nullptr && planner.has(warps) && count >= wave &&
-        count <= tuning::most_head_start_waves * wave) {
+    if (context.workspace.data == nullptr && !job.inputs.is_sparse() && planner.has(warps) &&
+        count >= wave && count <= tuning::most_head_start_waves * wave) {
       groups.run_unsorted(warps, {selection::similar});
     }
     groups.run_sorted(context.workspace, context.results);

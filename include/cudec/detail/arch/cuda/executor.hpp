@@ -53,14 +53,14 @@ class stream_executor : public first_failure {
       has_limits_ = true;
       int device = 0;
       if (ok()) report(current_device(device));
-      const auto read = [&](cudaDeviceAttr name, std::uint32_t& limit) {
+      const auto ask = [&](cudaDeviceAttr name, std::uint32_t& limit) {
         int value = 0;
         if (ok()) check(cudaDeviceGetAttribute(&value, name, device));
         if (ok()) limit = static_cast<std::uint32_t>(value);
       };
-      read(cudaDevAttrMultiProcessorCount, limits_.multiprocessors);
-      read(cudaDevAttrMaxSharedMemoryPerBlockOptin, limits_.shared_per_block);
-      read(cudaDevAttrMaxSharedMemoryPerMultiprocessor, limits_.shared_per_sm);
+      ask(cudaDevAttrMultiProcessorCount, limits_.multiprocessors);
+      ask(cudaDevAttrMaxSharedMemoryPerBlockOptin, limits_.shared_per_block);
+      ask(cudaDevAttrMaxSharedMemoryPerMultiprocessor, limits_.shared_per_sm);
     }
     return limits_;
   }
@@ -86,6 +86,17 @@ class stream_executor : public first_failure {
   /// Returns once all work so far is done.
   void wait() noexcept {
     if (ok()) check(cudaStreamSynchronize(stream_));
+  }
+
+  /// Waits for a counter. A graph that is being captured has none yet, and gives `otherwise`.
+  [[nodiscard]] std::uint64_t read(const unsigned long long* counter,
+                                   std::uint64_t otherwise) noexcept {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    if (ok()) check(cudaStreamIsCapturing(stream_, &capture));
+    if (capture != cudaStreamCaptureStatusNone) return otherwise;
+    copy(&otherwise, counter, sizeof(otherwise));
+    wait();
+    return otherwise;
   }
 
   template <kernel_body Body>

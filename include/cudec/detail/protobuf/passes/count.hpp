@@ -127,7 +127,9 @@ struct count_step {
     if (rows.is_null(row)) return {};
     const chunk<const void> message = rows.messages[row];
     if (message.valid() && message.size <= max_decoded_bytes) return span_of(message);
-    rows.refuse(row, message.valid() ? cause::size_limit : cause::invalid_chunk);
+    const cause invalid =
+        rows.header_faults != nullptr ? rows.header_faults[row] : cause::invalid_chunk;
+    rows.refuse(row, message.valid() ? cause::size_limit : invalid);
     return {};
   }
 };

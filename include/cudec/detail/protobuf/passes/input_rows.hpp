@@ -14,7 +14,8 @@ struct row_set {
   any_inputs messages;
   const std::uint8_t* validity;
   std::size_t validity_offset;
-  counter* verdicts; ///< What `refuse` made of a row's fault, or `passed`.
+  counter* verdicts;                    ///< What `refuse` made of a row's fault, or `passed`.
+  const cause* header_faults = nullptr; ///< If rows had headers: why a message is invalid.
 
   static constexpr counter passed = ~counter{0};
 

@@ -10,6 +10,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arrow/memory.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
+#include <cudec/detail/protobuf/passes/confluent.hpp>
 #include <cudec/detail/protobuf/passes/count.hpp>
 #include <cudec/detail/protobuf/passes/maps.hpp>
 #include <cudec/detail/protobuf/passes/measure.hpp>
@@ -65,6 +66,7 @@ class pipeline {
              .seed = schema.seed} {}
 
   protobuf::outcome run(ArrowDeviceArray& array) {
+    if (options_.confluent_header) strip_headers();
     std::vector<counter> folded = count_columns();
     if (where_.outcome() != status::ok) return {where_.outcome()};
     planner work{schema_, std::move(folded), rows(), Executor::team_size};
@@ -114,8 +116,32 @@ class pipeline {
   /// Checks that the call may hold blocks of these sizes at once.
   template <class... Sizes>
   void afford(Sizes... bytes) const {
-    const std::size_t needed = (allocation<Allocator>::taken_for(bytes) + ...);
+    const std::size_t needed = header_bytes_ + (allocation<Allocator>::taken_for(bytes) + ...);
     if (needed > options_.memory_budget) throw budget_passed{needed};
+  }
+
+  /// From here on, the rows are the messages after their headers.
+  void strip_headers() {
+    const std::vector<std::uint32_t>& indexes = schema_.root_indexes;
+    const auto divide = [&](arena& memory) {
+      return header_step{
+          all_.rows,
+          {memory.take<std::uint32_t>(indexes.size()), indexes.size()},
+          {memory.take<const void*>(rows()), memory.take<std::size_t>(rows()), rows()},
+          memory.take<cause>(rows()),
+          options_.schema_ids};
+    };
+    arena sizes;
+    divide(sizes);
+    afford(sizes.size());
+    header_bytes_ = allocation<Allocator>::taken_for(sizes.size());
+    arena memory{headers_.emplace(allocator_, sizes.size()).address()};
+    const header_step step = divide(memory);
+    if (!indexes.empty())
+      where_.upload(at<void>(headers_->address()), indexes.data(), step.root_indexes.size_bytes());
+    where_.for_each_tile(row_tiles(), step);
+    all_.rows.messages = step.messages.view();
+    all_.rows.header_faults = step.faults;
   }
 
   /// How many errands to make room for.
@@ -259,9 +285,11 @@ class pipeline {
   const Allocator& allocator_;
   const protobuf::decode_options& options_;
   plan all_;
+  std::optional<allocation<Allocator>> headers_;
   std::optional<allocation<Allocator>> first_scratch_;
   std::optional<allocation<Allocator>> scratch_;
   std::shared_ptr<allocation<Allocator>> output_;
+  std::size_t header_bytes_ = 0;
   std::size_t first_scratch_bytes_ = 0;
   std::size_t zeroed_bytes_ = 0; // at the start of the output
   std::uintptr_t plan_at_ = 0;   // at the end of the scratch

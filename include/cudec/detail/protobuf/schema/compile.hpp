@@ -97,6 +97,7 @@ class compiler {
                            {options_.fields.begin(), options_.fields.end()}};
     const scope fields = add_fields(types_.message(root, root), 0, chosen, root);
     made_.rules[0].inner = fields;
+    made_.root_indexes = types_.message(root, root).indexes;
     for (; !unfinished_.empty(); unfinished_.pop_front()) finish_shared(*unfinished_.front());
     return std::move(made_);
   }

@@ -93,12 +93,15 @@ class descriptor_parser {
     for (const const_byte_span each : file.payloads(dependency)) {
       imports_.insert(text_of(each));
     }
-    for (const const_byte_span each : file.payloads(message)) add_message({each, name}, here);
+    for (std::uint32_t index = 0; const const_byte_span each : file.payloads(message)) {
+      add_message({each, name}, here, {index++});
+    }
     for (const const_byte_span each : file.payloads(enumeration)) add_enum({each, name}, here);
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): at most `max_nesting` deep
-  void add_message(const descriptor_message& message, const context& outer) {
+  void add_message(const descriptor_message& message, const context& outer,
+                   std::vector<std::uint32_t> indexes) {
     enum : std::uint32_t {
       name = 1,
       field = 2,
@@ -122,15 +125,17 @@ class descriptor_parser {
                         here.inherited.with(declared.child(oneof_options).child(oneof_features)),
                         here.depth});
     }
-    protobuf::message_type type{here.name, {}, stated.integer(map_entry).value_or(0) != 0};
+    protobuf::message_type type{here.name, {}, stated.integer(map_entry).value_or(0) != 0, indexes};
     for (const const_byte_span each : message.payloads(field)) {
       type.fields.push_back(read_field({each, here.name}, here, oneofs));
     }
     names_.insert(here.name);
     if (type.map_entry) map_entries_.insert(here.name);
     types_.messages.push_back(std::move(type));
+    indexes.push_back(0);
     for (const const_byte_span each : message.payloads(nested)) {
-      add_message({each, here.name}, here);
+      add_message({each, here.name}, here, indexes);
+      ++indexes.back();
     }
     for (const const_byte_span each : message.payloads(enumeration)) {
       add_enum({each, here.name}, here);

@@ -55,6 +55,7 @@ struct layout {
   std::vector<std::uint32_t> numbers;
   std::string text;
   std::vector<column> columns;
+  std::vector<std::uint32_t> root_indexes;
   bool large_offsets;
   bool nests;         ///< Whether any field is a message.
   std::uint64_t seed; ///< Of the hash of map keys, so that input cannot be made to collide.

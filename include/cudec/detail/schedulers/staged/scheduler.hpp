@@ -58,7 +58,7 @@ struct staged {
   template <operation Op, class First, class Second>
   static constexpr std::size_t workspace_bytes(const buffered<First, Second>& chain,
                                                const batch_shape& shape) noexcept {
-    if constexpr (Op == operation::size) {
+    if constexpr (Op == operation::size && preserves_size<First>) {
       return workspace_for<Op>(chain.second, shape);
     } else if constexpr (Op == operation::encode || !preserves_size<First>) {
       return in_waves<Op>(chain, shape);
@@ -77,11 +77,11 @@ struct staged {
   template <executor Executor, class Job>
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {
     using first = decltype(Job::engine::first);
-    if constexpr (Job::op == operation::size) {
+    if constexpr (Job::op == operation::size && preserves_size<first>) {
       run_second(gpu, job, SIZE_MAX, context);
     } else if constexpr (Job::op == operation::encode || !preserves_size<first>) {
-      waves_of<Job::op>(detail::representative(job.codecs))
-          .template run<single_group<>>(gpu, job, context);
+      using rest = std::conditional_t<is_opaque<typename Job::engine>, more_waves, single_group<>>;
+      waves_of<Job::op>(detail::representative(job.codecs)).template run<rest>(gpu, job, context);
     } else if constexpr (works_in_place<first>) {
       run_in_output(
           gpu, job, SIZE_MAX, context, [&](const sub_batch& stage, const job_context& inner) {
@@ -103,9 +103,10 @@ struct staged {
 
   template <operation Op, class Chain>
   static constexpr std::size_t in_waves(const Chain& chain, const batch_shape& shape) noexcept {
+    const std::size_t rest =
+        is_opaque<Chain> ? 0 : single_group<>::workspace_bytes<Op>(chain, shape);
     return max(waves_of<Op>(chain).workspace_bytes(shape),
-               saturating_add(sub_batch::workspace_bytes(shape.chunks),
-                              single_group<>::workspace_bytes<Op>(chain, shape)));
+               saturating_add(sub_batch::workspace_bytes(shape.chunks), rest));
   }
 
   template <class Executor, class Job>
@@ -140,7 +141,7 @@ struct staged {
     const auto chain = detail::representative(job.codecs);
     if (const auto direct = waves_of<Job::op>(chain);
         direct.takes_at_once(job.shape(), context.workspace)) {
-      return direct.template run<void>(gpu, job, context); // which saves the copy
+      return direct.template run<more_waves>(gpu, job, context); // which saves the copy
     }
     const std::size_t limit =
         chain.room_to_decode(SIZE_MAX, chain.scratch_bytes(job.max_chunk_bytes));

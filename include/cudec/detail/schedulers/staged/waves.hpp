@@ -3,7 +3,8 @@
 //
 // Only the GPU knows the sizes, so the host launches as many waves as chunks of the largest size
 // would take. Most batches need far fewer, and an empty wave takes time too. So there is a limit,
-// and the chunks that are left then get one group each for both stages.
+// and the chunks that are left then get one group each for both stages. Where no group can run
+// both, the host looks after each wave whether it needs another.
 #pragma once
 
 #include <cudec/batch/options.hpp>
@@ -28,13 +29,8 @@ namespace cudec::detail {
 inline constexpr std::size_t few_staged_chunks = 64;
 inline constexpr std::size_t most_waves = 4;
 
-struct first_stage {
-  CUDEC_DETAIL_INLINE static constexpr auto of(const auto& chain) noexcept { return chain.first; }
-};
-
-struct second_stage {
-  CUDEC_DETAIL_INLINE static constexpr auto of(const auto& chain) noexcept { return chain.second; }
-};
+/// In place of a scheduler for the chunks that are left.
+struct more_waves {};
 
 /// What the light kernels of a wave take.
 template <class Job>
@@ -44,6 +40,11 @@ struct wave_work {
   sub_batch stage;
   byte_span buffer;
   unsigned long long* used; ///< Of the buffer, as chunks ask for it.
+
+  /// The most that a chunk may decode to.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::size_t capacity_of(std::size_t index) const noexcept {
+    return Job::writes ? job.output(index).size : max_values;
+  }
 };
 
 /// Gives a waiting chunk room in the buffer, if there is any left.
@@ -71,7 +72,7 @@ struct place_in_wave : wave_work<Job> {
         return failure(cause::scratch_too_small);
       }
     } else {
-      room = min(chain.room_to_decode(output.size, allowed), most_room);
+      room = min(chain.room_to_decode(this->capacity_of(index), allowed), most_room);
     }
     const std::size_t first = room == 0 ? 0 : add_to_counter(*this->used, slot_bytes(room));
     if (first > this->buffer.size() - room) return waiting();
@@ -83,7 +84,6 @@ struct place_in_wave : wave_work<Job> {
 template <class Job>
 struct pass_on : wave_work<Job> {
   CUDEC_DETAIL_INLINE void operator()(std::size_t index) const noexcept {
-    if (index == 0) *this->used = 0;
     result& own = this->results[index];
     if (own != handed_on()) return;
     const result middle = this->stage.results[index];
@@ -92,10 +92,11 @@ struct pass_on : wave_work<Job> {
     if (middle.status == status::ok) {
       own = this->stage.take(index, {room.data, middle.bytes}, output);
     } else {
-      own =
-          Job::op == operation::encode
-              ? middle
-              : failure_in_room(room.size, this->job.engine_at(index).between(output.size), middle);
+      own = Job::op == operation::encode
+                ? middle
+                : failure_in_room(room.size,
+                                  this->job.engine_at(index).between(this->capacity_of(index)),
+                                  middle);
       this->stage.skip(index);
     }
   }
@@ -129,7 +130,7 @@ class staged_waves {
                pool_bytes(shape.chunks, slot_of(shape));
   }
 
-  /// `Rest` is the scheduler of the chunks that are left. It may be `void` if it `takes_at_once`.
+  /// `Rest` is the scheduler of the chunks that are left.
   template <class Rest, executor Executor, class Job>
   void run(Executor& gpu, const Job& job, const job_context& context) const noexcept {
     scratch_scope scope{gpu, context.workspace};
@@ -142,9 +143,10 @@ class staged_waves {
              workspace_bytes({job.size(), bytes}) <= context.workspace.bytes;
     });
     const job_context inner{stage.results, scope.rest(), context.group_size};
-    [[maybe_unused]] const bool is_done =
-        run_waves(gpu, wave_work<Job>{job, context.results, stage, {}, nullptr}, served, inner);
-    if constexpr (!std::is_void_v<Rest>) {
+    constexpr bool takes_all = std::same_as<Rest, more_waves>;
+    [[maybe_unused]] const bool is_done = run_waves<takes_all>(
+        gpu, wave_work<Job>{job, context.results, stage, {}, nullptr}, served, inner);
+    if constexpr (!takes_all) {
       if (is_done) return;
       detail::for_each_item(gpu, job.size(),
                             take_rest<Job>{{job, context.results, stage, {}, nullptr}});
@@ -154,6 +156,8 @@ class staged_waves {
   }
 
  private:
+  static constexpr operation second_op = Op == operation::encode ? Op : operation::decode;
+
   struct arrays {
     unsigned long long* used;
     byte_span buffer;
@@ -166,9 +170,9 @@ class staged_waves {
 
   /// The stages take turns in one workspace.
   [[nodiscard]] constexpr std::size_t stage_bytes(const batch_shape& shape) const noexcept {
-    return max(
-        workspace_for<Op>(chain_.first, shape),
-        workspace_for<Op>(chain_.second, {shape.chunks, chain_.between(shape.max_chunk_bytes)}));
+    return max(workspace_for<Op>(chain_.first, shape),
+               workspace_for<second_op>(chain_.second,
+                                        {shape.chunks, chain_.between(shape.max_chunk_bytes)}));
   }
 
   constexpr arrays describe(arena& memory, const batch_shape& shape,
@@ -178,7 +182,7 @@ class staged_waves {
   }
 
   /// Returns whether no chunk can be left.
-  template <class Executor, class Job>
+  template <bool TakesAll, class Executor, class Job>
   bool run_waves(Executor& gpu, wave_work<Job> work, const batch_shape& served,
                  job_context inner) const noexcept {
     const Job& job = work.job;
@@ -194,18 +198,22 @@ class staged_waves {
     const std::size_t enough = parts_of(job.size(), each);
     std::size_t limit = job.size() <= few_staged_chunks ? enough : most_waves;
     if (held.buffer.size() < pool_limit) limit = 1; // it was sized for a whole batch
+    if (TakesAll) limit = enough;
     const auto first =
         work.stage.template job<Op>(detail::select<first_stage>(job.codecs), job.max_chunk_bytes);
-    const auto second = work.stage.template job<Op>(detail::select<second_stage>(job.codecs),
-                                                    chain_.between(job.max_chunk_bytes));
-    gpu.clear(held.used, sizeof(*held.used));
-    for (std::size_t wave = 0; wave < min(enough, limit); ++wave) {
+    const auto second = work.stage.template job<second_op>(detail::select<second_stage>(job.codecs),
+                                                           chain_.between(job.max_chunk_bytes));
+    for (std::size_t wave = 0; wave < min(enough, limit) && gpu.outcome() == status::ok; ++wave) {
+      if (TakesAll && enough > most_waves && wave != 0 &&
+          gpu.read(held.used, UINT64_MAX) <= held.buffer.size())
+        break;
+      gpu.clear(held.used, sizeof(*held.used));
       detail::for_each_item(gpu, job.size(), place_in_wave<Job>{work, most_room, wave == 0});
       if constexpr (Op == operation::encode) detail::dispatch(gpu, first, inner);
-      if constexpr (Op == operation::decode) detail::dispatch(gpu, second, inner);
+      if constexpr (Op != operation::encode) detail::dispatch(gpu, second, inner);
       detail::for_each_item(gpu, job.size(), pass_on<Job>{work});
       if constexpr (Op == operation::encode) detail::dispatch(gpu, second, inner);
-      if constexpr (Op == operation::decode) detail::dispatch(gpu, first, inner);
+      if constexpr (Op != operation::encode) detail::dispatch(gpu, first, inner);
       detail::collect(gpu, work.stage, job, work.results);
     }
     return enough <= limit;
