@@ -21,7 +21,7 @@ if(CUDEC_WARNINGS_AS_ERRORS)
 endif()
 list(JOIN warnings "$<COMMA>" host_warnings)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic>"
-                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};-lineinfo>")
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings}>")
 
 if(CUDEC_BUILD_TESTS OR CUDEC_BUILD_EXAMPLES OR CUDEC_BUILD_BENCHMARK OR CUDEC_BUILD_FUZZERS)
   find_package(PkgConfig REQUIRED)

@@ -27,12 +27,16 @@ typedef enum cudec_status {
   CUDEC_ERR_UNSUPPORTED = 6
 } cudec_status;
 
-/* Only the calls that take a format return it; the others say CUDEC_ERR_CUDA. It is no
- * enumerator, so that a switch over their statuses stays complete. */
+/* The calls for one format say CUDEC_ERR_CUDA instead. It is no enumerator, so that a switch over
+ * their statuses stays complete. */
 #define CUDEC_ERR_OUT_OF_MEMORY ((cudec_status)7)
 
 /* A cudaStream_t. */
 typedef struct CUstream_st* cudec_stream_t;
+
+/* In place of the stream of a call with a codec or a schema: it then runs on the calling thread,
+ * over host memory, and needs no GPU. */
+#define CUDEC_ON_HOST ((cudec_stream_t)UINTPTR_MAX)
 
 /* The library's major version times 10,000, plus its minor times 100, plus its patch. */
 int cudec_version(void);
@@ -41,7 +45,11 @@ int cudec_version(void);
 const char* cudec_status_string(int32_t value);
 const char* cudec_cause_string(int32_t value);
 
-/* Batches in any format, in device memory */
+/* Why the calling thread's last call with a codec or a schema failed. It lasts until its next call.
+ */
+const char* cudec_last_error(void);
+
+/* Batches in a format, in device memory */
 
 typedef enum cudec_format {
   CUDEC_FORMAT_LZ4_BLOCK = 0,
@@ -201,6 +209,165 @@ cudec_status cudec_gdeflate_tilestream_decompress(const void* stream, size_t str
                                                   cudec_chunk_result* tile_results,
                                                   size_t tile_results_capacity,
                                                   size_t* bytes_written);
+
+/* Any codec or chain, through a handle
+ *
+ * A struct that begins with struct_size may grow. Fill it with zeros, which ask for the defaults,
+ * and set that member to its sizeof. */
+
+/* It is constant, so threads may share one. */
+typedef struct cudec_codec cudec_codec;
+
+typedef struct cudec_codec_options {
+  size_t struct_size;
+  const void* dictionary; /* On the host. The codec keeps a copy, which encoding ignores. */
+  size_t dictionary_size;
+  uint64_t flags; /* CUDEC_SKIP_CHECKSUMS and CUDEC_WRITE_CHECKSUM. */
+} cudec_codec_options;
+
+/* A description lists up to 8 stages in the order of encoding, as in "delta:u32,shuffle:4,zstd".
+ * options may be null. It needs no GPU. On failure, *codec is null. */
+cudec_status cudec_codec_create(const char* description, const cudec_codec_options* options,
+                                cudec_codec** codec);
+
+/* The stages that a description may name, as text for a user. */
+const char* cudec_codec_choices(void);
+
+/* Makes a codec that gives chunk i of a batch to codecs[choices[i]]. They need not outlive it. */
+cudec_status cudec_codec_one_of(const cudec_codec* const* codecs, uint32_t count,
+                                cudec_codec** codec);
+
+/* codec may be null. If it has a dictionary, streams must have run its calls. */
+void cudec_codec_destroy(cudec_codec* codec);
+
+#define CUDEC_ENCODES 1U
+#define CUDEC_TAKES_DICTIONARY 2U
+
+/* Those of the two that hold for it. */
+uint64_t cudec_codec_abilities(const cudec_codec* codec);
+
+/* The struct is on the host. Its arrays, their chunks and the workspace are where the call runs. */
+typedef struct cudec_batch {
+  size_t struct_size;
+  size_t count;
+  const void* const* src_ptrs;
+  const size_t* src_sizes;
+  void* const* dst_ptrs; /* A size query ignores this and the next. */
+  const size_t* dst_capacities;
+  cudec_result* results;
+  const uint32_t* choices; /* For a codec from cudec_codec_one_of, and else null. */
+  size_t max_chunk_size;   /* The largest decoded chunk, or 0 for 16 MiB. It only sizes scratch. */
+  void* workspace;         /* Of the size that a query gives. Then a stream allocates nothing. */
+  size_t workspace_size;
+  uint64_t flags; /* CUDEC_EXACT, to decode. */
+} cudec_batch;
+
+/* As cudec_decode_batch, cudec_decoded_sizes and cudec_encode_batch, on a stream or CUDEC_ON_HOST.
+ *
+ * Two kinds of call wait for their stream: the first on a device that decodes with a dictionary,
+ * which a graph cannot capture; and one of a chain that keeps data between stages, if
+ * max_chunk_size allows for over 2 GiB of that. */
+cudec_status cudec_codec_decode(const cudec_codec* codec, const cudec_batch* batch,
+                                cudec_stream_t stream);
+cudec_status cudec_codec_decoded_sizes(const cudec_codec* codec, const cudec_batch* batch,
+                                       cudec_stream_t stream);
+cudec_status cudec_codec_encode(const cudec_codec* codec, const cudec_batch* batch,
+                                cudec_stream_t stream);
+
+/* As the calls of these names that take a format. They need no GPU. */
+cudec_status cudec_codec_max_encoded_size(const cudec_codec* codec, size_t size, size_t* capacity);
+cudec_status cudec_codec_workspace_size(const cudec_codec* codec, size_t count,
+                                        size_t max_chunk_size, size_t* workspace_size);
+cudec_status cudec_codec_encode_workspace_size(const cudec_codec* codec, size_t count,
+                                               size_t max_chunk_size, size_t* workspace_size);
+
+/* Makes a context that holds at most so much device memory, and as much pinned memory. A chunk that
+ * needs more by itself fails with the cause over_budget. */
+cudec_status cudec_stream_ctx_create_with_budget(size_t memory_budget, cudec_stream_ctx** ctx);
+
+/* Decode or measure a batch on the GPU, and wait for it. Its arrays and inputs are on the host, and
+ * its outputs in dst_space. They ignore its workspace and max_chunk_size. */
+cudec_status cudec_codec_stream_decode(const cudec_codec* codec, cudec_stream_ctx* ctx,
+                                       const cudec_batch* batch, cudec_mem_space dst_space);
+cudec_status cudec_codec_stream_decoded_sizes(const cudec_codec* codec, cudec_stream_ctx* ctx,
+                                              const cudec_batch* batch);
+
+/* A budget that is enough to decode one such chunk. It needs no GPU. */
+cudec_status cudec_codec_stream_budget(const cudec_codec* codec, size_t src_size,
+                                       size_t dst_capacity, size_t* memory_budget);
+
+/* Protobuf messages, to Arrow columns */
+
+struct ArrowSchema;
+struct ArrowDeviceArray;
+
+/* A message type, compiled. It is constant, so threads may share one. */
+typedef struct cudec_protobuf_schema cudec_protobuf_schema;
+
+#define CUDEC_PROTOBUF_ENUMS_AS_NAMES 1U
+#define CUDEC_PROTOBUF_FILL_DEFAULTS 2U
+#define CUDEC_PROTOBUF_CHECK_ALL_STRINGS 4U
+#define CUDEC_PROTOBUF_LARGE_OFFSETS 8U
+#define CUDEC_PROTOBUF_BYTES_AND_MAPS_AS_LISTS 16U
+
+/* As cudec::protobuf::schema_options. */
+typedef struct cudec_protobuf_options {
+  size_t struct_size;
+  const char* const* fields; /* The paths to keep, or none to keep all. */
+  size_t field_count;
+  uint32_t max_recursion;
+  uint64_t flags; /* The five above. */
+} cudec_protobuf_options;
+
+/* From a binary FileDescriptorSet and a type's full name. options may be null. It needs no GPU. On
+ * failure, *schema is null. */
+cudec_status cudec_protobuf_schema_create(const void* descriptor_set, size_t size, const char* root,
+                                          const cudec_protobuf_options* options,
+                                          cudec_protobuf_schema** schema);
+
+/* schema may be null. Its arrays and types may outlive it. */
+void cudec_protobuf_schema_destroy(cudec_protobuf_schema* schema);
+
+/* The struct type of its arrays, which the caller releases. */
+cudec_status cudec_protobuf_schema_to_arrow(const cudec_protobuf_schema* schema,
+                                            struct ArrowSchema* type);
+
+/* A bad row becomes null, and the call succeeds. */
+#define CUDEC_PROTOBUF_NULL_BAD_ROWS 32U
+/* Each row begins with a zero, a schema's ID, and the message indexes of the root type. */
+#define CUDEC_PROTOBUF_CONFLUENT_HEADER 64U
+
+/* As cudec::protobuf::decode_options. The rows are in data, if there are count + 1 offsets of
+ * either width, and else at src_ptrs. The arrays are where the call runs. */
+typedef struct cudec_protobuf_batch {
+  size_t struct_size;
+  size_t count;
+  const void* const* src_ptrs;
+  const size_t* src_sizes;
+  const void* data;
+  const int32_t* offsets;
+  const int64_t* large_offsets;
+  const uint8_t* validity; /* May be null, as may results and schema_ids. */
+  size_t validity_offset;
+  cudec_result* results;
+  int32_t* schema_ids;
+  size_t memory_budget; /* Or 0 for none. */
+  uint64_t flags;       /* The two above. */
+} cudec_protobuf_batch;
+
+typedef struct cudec_protobuf_outcome {
+  int32_t cause; /* The first bad row's, size_limit for a column, or over_budget. */
+  size_t bad_rows;
+  size_t first_bad_row;
+  size_t needed_size; /* With over_budget: the budget that would take it further. */
+} cudec_protobuf_outcome;
+
+/* Decodes to one struct array, on a stream or CUDEC_ON_HOST, and waits for it. The caller releases
+ * the array, which the stream must outlive. On failure it is left released. outcome may be null. */
+cudec_status cudec_protobuf_decode(const cudec_protobuf_schema* schema,
+                                   const cudec_protobuf_batch* batch,
+                                   struct ArrowDeviceArray* array, cudec_protobuf_outcome* outcome,
+                                   cudec_stream_t stream);
 
 #pragma GCC visibility pop
 

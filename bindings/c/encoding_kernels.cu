@@ -1,8 +1,9 @@
-#include "byte_formats.hpp"
+#include "kernels.hpp"
 
 CUDEC_STAGE_KERNELS(, encode, lz4_block);
 
 template class cudec::batch_encoder<cudec::lz4_block>;
 template class cudec::batch_encoder<cudec::lz4_frame>;
+template class cudec::batch_encoder<cudec::lz4_sized>;
 template class cudec::batch_encoder<cudec::snappy>;
 template class cudec::batch_encoder<cudec::zstd>;

@@ -1,13 +1,9 @@
-#include "byte_formats.hpp"
+#include "kernels.hpp"
 
-CUDEC_STAGE_KERNELS(, decode, lz4_block);
-CUDEC_STAGE_KERNELS(, size, lz4_block);
-CUDEC_STAGE_KERNELS(, decode, lz4_frame);
-CUDEC_STAGE_KERNELS(, size, lz4_frame);
+CUDEC_DECODING_KERNELS(, lz4_block);
+CUDEC_DECODING_KERNELS(, lz4_frame);
+CUDEC_DECODING_KERNELS(, hadoop<cudec::lz4_block>);
 
 template class cudec::batch_decoder<cudec::lz4_block>;
 template class cudec::batch_decoder<cudec::lz4_frame>;
 template class cudec::batch_decoder<cudec::hadoop<cudec::lz4_block>>;
-template class cudec::stream_decoder<cudec::lz4_block>;
-template class cudec::stream_decoder<cudec::lz4_frame>;
-template class cudec::stream_decoder<cudec::hadoop<cudec::lz4_block>>;

@@ -6,35 +6,61 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cudec/detail/streaming/pipeline.hpp>
+#include <cudec/detail/streaming/waves.hpp>
+#include <memory>
 
-#include "byte_formats.hpp"
+#include "stage.hpp"
 #include "statuses.hpp"
 
-/// These calls state no budget, so they take a chunk of any size. Waves are bounded all the same.
-struct cudec_stream_ctx {
-  cudec::stream_decoder<cudec::lz4_block> blocks{{}, {.memory_budget = SIZE_MAX}};
-  cudec::stream_decoder<cudec::gdeflate> tiles{{}, {.memory_budget = SIZE_MAX, .exact = true}};
-  bool has_fault = false;
+namespace cudec::detail::c_api {
 
-  /// Has `decode(results)` run a batch of `count`, and returns the call's status or else that of
-  /// the first chunk that failed.
-  template <class Decode>
-  cudec_status run(cudec_chunk_result* results, std::size_t count, Decode decode) {
-    using cudec::status;
-    using namespace cudec::detail::c_api;
-    auto* const array = reinterpret_cast<cudec::result*>(results);
-    const status ran = has_fault ? status::cuda_error : decode(array);
-    if (ran == status::invalid_argument) return CUDEC_ERR_INVALID_ARGUMENT;
-    if (ran != status::ok) {
-      has_fault = ran == status::cuda_error;
-      std::fill_n(array, count, cudec::result{status::cuda_error, cudec::cause::none, 0});
-      return CUDEC_ERR_CUDA;
-    }
-    cudec_status first = CUDEC_OK;
-    std::for_each_n(array, count, [&](cudec::result& outcome) {
-      translate(outcome, dialect::one_format);
-      if (first == CUDEC_OK) first = static_cast<cudec_status>(outcome.status);
-    });
-    return first;
+using input_view = streaming::host_view<const void>;
+using output_view = streaming::host_view<void>;
+
+/// A batch in host memory.
+struct streamed_call {
+  const stage* codec;
+  stage_settings settings;
+  input_view inputs;
+  output_view outputs;
+  result* results;
+  std::size_t count;
+  streaming::destination to;
+  bool exact = false;
+};
+
+/// Throws a `refusal` unless it is one.
+streaming::destination destination_of(cudec_mem_space space);
+
+/// Gives the results C's statuses. Returns `ran` unless that is `CUDEC_OK`, and else the status of
+/// the first chunk that failed.
+inline cudec_status first_status(cudec_status ran, result* results, std::size_t count) {
+  if (ran == CUDEC_ERR_INVALID_ARGUMENT) return ran;
+  if (ran != CUDEC_OK) {
+    std::fill_n(results, count, result{status::cuda_error, cause::none, 0});
+    return CUDEC_ERR_CUDA;
   }
+  std::for_each_n(results, count, [&](result& outcome) {
+    translate(outcome, dialect::one_format);
+    if (ran == CUDEC_OK) ran = static_cast<cudec_status>(outcome.status);
+  });
+  return ran;
+}
+
+} // namespace cudec::detail::c_api
+
+struct cudec_stream_ctx {
+  /// With no budget it takes a chunk of any size. Waves are bounded all the same.
+  explicit cudec_stream_ctx(std::size_t budget = SIZE_MAX) noexcept;
+  ~cudec_stream_ctx();
+
+  /// Throws a `refusal`.
+  void run(const cudec::detail::c_api::streamed_call& batch);
+
+ private:
+  std::size_t budget_;
+  bool has_fault_ = false;
+  std::unique_ptr<cudec::detail::streaming::pipeline<cudec::detail::tuning::transfer_team>>
+      pipeline_;
 };

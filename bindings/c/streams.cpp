@@ -2,9 +2,9 @@
 #include <cudec.h>
 
 #include <cstdint>
-#include <new>
 
-#include "byte_formats.hpp"
+#include "description.hpp"
+#include "errors.hpp"
 #include "statuses.hpp"
 #include "stream_ctx.hpp"
 
@@ -18,34 +18,43 @@ cudec_status cudec_lz4f_decompress(const void* frame, size_t frame_size, void* d
   if (frame == nullptr || (dst == nullptr && dst_capacity != 0)) return CUDEC_ERR_INVALID_ARGUMENT;
   if (frame_size == 0) return CUDEC_ERR_CORRUPT_INPUT; // this call takes a frame, and that is none
 
+  const auto input = chunks(&frame, &frame_size, 1);
+  const auto output = chunks(&dst, &dst_capacity, 1);
   result outcome{};
-  const status ran = stream_decoder<lz4_frame>{{}, {.memory_budget = SIZE_MAX}}.decode(
-      chunks(&frame, &frame_size, 1), chunks(&dst, &dst_capacity, 1), &outcome, memory_space::host);
-  if (ran != status::ok) return translate(ran, dialect::one_format);
-  translate(outcome, dialect::one_format);
+  const cudec_status ran = guarded([&] {
+    cudec_stream_ctx{}.run({stage_of(CUDEC_FORMAT_LZ4_FRAME),
+                            {},
+                            input_view{&input},
+                            output_view{&output},
+                            &outcome,
+                            1,
+                            destination_of(CUDEC_MEM_HOST)});
+  });
+  const cudec_status first = first_status(ran, &outcome, 1);
   *bytes_written = outcome.bytes;
-  return static_cast<cudec_status>(outcome.status);
+  return first;
 }
-
-cudec_status cudec_stream_ctx_create(cudec_stream_ctx** ctx) {
-  if (ctx == nullptr) return CUDEC_ERR_INVALID_ARGUMENT;
-  *ctx = new (std::nothrow) cudec_stream_ctx;
-  return translate(*ctx != nullptr ? status::ok : status::out_of_memory, dialect::one_format);
-}
-
-void cudec_stream_ctx_destroy(cudec_stream_ctx* ctx) { delete ctx; }
 
 cudec_status cudec_lz4_decompress_stream_ctx(cudec_stream_ctx* ctx, const void* const* src_ptrs,
                                              const size_t* src_sizes, void* const* dst_ptrs,
                                              const size_t* dst_capacities, size_t count,
                                              cudec_mem_space dst_space,
                                              cudec_chunk_result* results) {
-  if (ctx == nullptr || (count != 0 && results == nullptr)) return CUDEC_ERR_INVALID_ARGUMENT;
-  return ctx->run(results, count, [&](result* array) {
-    return ctx->blocks.decode(chunks(src_ptrs, src_sizes, count),
-                              chunks(dst_ptrs, dst_capacities, count), array,
-                              static_cast<memory_space>(dst_space));
+  const auto inputs = chunks(src_ptrs, src_sizes, count);
+  const auto outputs = chunks(dst_ptrs, dst_capacities, count);
+  if (ctx == nullptr || !inputs.valid() || !outputs.valid() || (count != 0 && results == nullptr))
+    return CUDEC_ERR_INVALID_ARGUMENT;
+  auto* const array = reinterpret_cast<result*>(results);
+  const cudec_status ran = guarded([&] {
+    ctx->run({stage_of(CUDEC_FORMAT_LZ4_BLOCK),
+              {},
+              input_view{&inputs},
+              output_view{&outputs},
+              array,
+              count,
+              destination_of(dst_space)});
   });
+  return first_status(ran, array, count);
 }
 
 cudec_status cudec_lz4_decompress_stream(const void* const* src_ptrs, const size_t* src_sizes,

@@ -3,10 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cudec/detail/formats/gdeflate/tile_stream.hpp>
 
+#include "description.hpp"
+#include "errors.hpp"
 #include "stream_ctx.hpp"
 
 using namespace cudec;
+using namespace cudec::detail::c_api;
 using detail::gdeflate::tile_bytes;
 using detail::gdeflate::tile_table;
 
@@ -67,17 +71,25 @@ cudec_status cudec_gdeflate_tilestream_decompress_ctx(
   if (dst_capacity < table.decoded_bytes) return CUDEC_ERR_OUTPUT_TOO_SMALL;
   if (tile_results_capacity < table.count()) return CUDEC_ERR_INVALID_ARGUMENT;
 
-  const cudec_status outcome = ctx->run(tile_results, table.count(), [&](result* results) {
-    const status ran = ctx->tiles.decode(
-        pages{&table},
-        equal_chunks(static_cast<std::uint8_t*>(dst), table.decoded_bytes, tile_bytes), results,
-        static_cast<memory_space>(dst_space));
+  const pages inputs{&table};
+  const auto outputs =
+      equal_chunks(static_cast<std::uint8_t*>(dst), table.decoded_bytes, tile_bytes);
+  auto* const results = reinterpret_cast<result*>(tile_results);
+  const cudec_status ran = guarded([&] {
+    ctx->run({stage_of(CUDEC_FORMAT_GDEFLATE),
+              {},
+              input_view{&inputs},
+              output_view{&outputs},
+              results,
+              table.count(),
+              destination_of(dst_space),
+              true});
     // The stream states each tile's size, so more room would not help.
-    for (std::size_t i = 0; ran == status::ok && i < table.count(); ++i) {
+    for (std::size_t i = 0; i < table.count(); ++i) {
       if (results[i].cause == cause::output_full) results[i] = failure(cause::size_mismatch);
     }
-    return ran;
   });
+  const cudec_status outcome = first_status(ran, results, table.count());
   if (outcome == CUDEC_OK) *bytes_written = table.decoded_bytes;
   return outcome;
 }

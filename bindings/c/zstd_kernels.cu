@@ -1,7 +1,5 @@
-#include "byte_formats.hpp"
+#include "kernels.hpp"
 
-CUDEC_STAGE_KERNELS(, decode, zstd);
-CUDEC_STAGE_KERNELS(, size, zstd);
+CUDEC_DECODING_KERNELS(, zstd);
 
 template class cudec::batch_decoder<cudec::zstd>;
-template class cudec::stream_decoder<cudec::zstd>;

@@ -9,11 +9,14 @@ namespace {
 
 std::string advice_for(cudec::cause broken, const circumstances& run) {
   using enum cudec::cause;
+  if (run.encodes && broken == partial_element)
+    return "its size is no multiple of the type's, so check --format";
   switch (broken) {
     case missing_dictionary: return "name the one it was compressed with in --dictionary";
     case wrong_dictionary:
     case invalid_dictionary: return "check that --dictionary is the one it was compressed with";
     case old_version: return "use the format's own tool";
+    case blosc2_format: return "Blosc 2 is unsupported, so write it again as Blosc 1";
     case size_limit:
       return run.encodes ? "one block or stream must hold under 2 GiB, so write zstd or lz4-frame"
                          : "cudec needs each frame, member, stream and block to hold under 2 GiB, "

@@ -4,26 +4,37 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <stdexcept>
 #include <string_view>
 
-#include "encoding.hpp"
 #include "formats.hpp"
 
 namespace tool {
 namespace {
 
-CLI::Option* add_format(CLI::App& app, request& asked, const std::string& description,
-                        bool only_encoders) {
-  std::vector<std::string> names;
-  for (const format& each : all_formats()) {
-    if (!only_encoders || encodes(each.id)) names.emplace_back(each.name);
-  }
+void add_format(CLI::App& app, request& asked, const std::string& purpose) {
   const auto as_zstd_names_it = [](const std::string& name) {
     return name == "lz4" ? "lz4-frame" : name;
   };
-  return app.add_option("--format", asked.format, description)
+  const auto fault_of = [](const std::string& name) -> std::string {
+    try {
+      static_cast<void>(format_named(name));
+      return "";
+    } catch (const std::invalid_argument& fault) {
+      return fault.what();
+    }
+  };
+  app.add_option("--format", asked.format,
+                 purpose +
+                     ". It is zip, or some of these, joined by commas in the order of encoding: " +
+                     cudec_codec_choices())
       ->transform(as_zstd_names_it)
-      ->check(CLI::IsMember(names));
+      ->check(fault_of);
+}
+
+void require_encoder(const request& asked) {
+  if (!encodes(format_named(asked.format)))
+    throw CLI::ValidationError{"--format: cudec only decodes " + asked.format};
 }
 
 void add_common(CLI::App& app, request& asked) {
@@ -33,8 +44,9 @@ void add_common(CLI::App& app, request& asked) {
       ->transform(CLI::AsSizeValue(false).description("SIZE"));
 }
 
-CLI::Option* add_dictionary(CLI::App& app, request& asked) {
-  return app.add_option("-D,--dictionary", asked.dictionary, "The file that the encoder was given");
+void add_for_decoding(CLI::App& app, request& asked) {
+  app.add_option("-D,--dictionary", asked.dictionary, "The file that the encoder was given");
+  app.add_option("--entry", asked.entry, "The file to decode, if a ZIP has several");
 }
 
 /// `cudec decode IN OUT`, `cudec encode IN OUT` or `cudec test IN...`.
@@ -43,9 +55,8 @@ void parse_command(CLI::App& app, request& asked, int argc, char** argv) {
   add_common(app, asked);
   add_format(
       app, asked,
-      encodes ? "Needed if OUT's suffix names none" : "Needed if the format has no magic number",
-      encodes);
-  if (!encodes) add_dictionary(app, asked);
+      encodes ? "Needed if OUT's suffix names none" : "Needed if the format has no magic number");
+  if (!encodes) add_for_decoding(app, asked);
   if (asked.does == action::test) {
     app.add_option("IN", asked.inputs, "Files, or - for standard input")->required();
   } else {
@@ -55,9 +66,9 @@ void parse_command(CLI::App& app, request& asked, int argc, char** argv) {
     app.add_option("OUT", asked.output, "A file, or - for standard output")->required();
   }
   app.parse(argc, argv);
-  if (encodes && asked.format.empty() && format_of_name(asked.output.value_or("")) == nullptr) {
-    throw CLI::RequiredError{"--format"};
-  }
+  if (!encodes) return;
+  if (!asked.format.empty()) return require_encoder(asked);
+  if (!format_of_name(asked.output.value_or(""))) throw CLI::RequiredError{"--format"};
 }
 
 /// `cudec [OPTION...] [FILE...]`, with the flags of `zstd`.
@@ -73,8 +84,8 @@ void parse_flags(CLI::App& app, request& asked, int argc, char** argv) {
   app.add_flag("-f,--force", asked.force, "Replace an output that exists");
   app.add_flag("-k,--keep")->description("Keep the inputs, as it always does");
   add_common(app, asked);
-  add_format(app, asked, "By default, what a magic number or a suffix says, or zstd", false);
-  add_dictionary(app, asked);
+  add_format(app, asked, "By default, what a magic number or a suffix says, or zstd");
+  add_for_decoding(app, asked);
   app.add_option("FILE", asked.inputs, "With none, or -, it reads standard input");
   app.footer(
       "Commands, which each have their own --help:\n"
@@ -89,14 +100,14 @@ void parse_flags(CLI::App& app, request& asked, int argc, char** argv) {
   if (asked.does != action::encode) return;
 
   if (!asked.dictionary.empty()) throw CLI::ValidationError{"--dictionary is only for decoding"};
+  if (asked.entry) throw CLI::ValidationError{"--entry is only for decoding"};
   const bool pipes = !asked.output && std::ranges::count(asked.inputs, "-") != 0;
   if (pipes && !asked.force && isatty(STDOUT_FILENO) != 0) {
     throw CLI::ValidationError{"standard output is a terminal, so redirect it or pass -c"};
   }
   if (asked.format.empty()) return;
-  const format& kind = format_named(asked.format);
-  if (!encodes(kind.id)) throw CLI::ValidationError{"--format: cudec only decodes " + asked.format};
-  if (to_stdout && asked.inputs.size() > 1 && !kind.has_magic) {
+  require_encoder(asked);
+  if (to_stdout && asked.inputs.size() > 1 && !format_named(asked.format).has_magic) {
     throw CLI::ValidationError{"--format: " + asked.format + " cannot be joined, so name one FILE"};
   }
 }
@@ -114,7 +125,8 @@ std::variant<request, int> parse_arguments(int argc, char** argv) {
   const std::optional<action> command = command_named(argc > 1 ? argv[1] : "");
   request asked;
   CLI::App app{
-      "Decodes LZ4, Snappy, Zstandard, Deflate and GDeflate files on the GPU, and encodes the "
+      "Decodes LZ4, Snappy, Zstandard, Deflate, GDeflate, Blosc and ZIP files on the GPU, and "
+      "encodes the "
       "first three.",
       command ? std::string{"cudec "} + argv[1] : "cudec"};
   app.failure_message([](const CLI::App* /*app*/, const CLI::Error& failure) {

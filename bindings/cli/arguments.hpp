@@ -18,7 +18,8 @@ struct request {
   std::optional<std::string> output; ///< Or else each input's is named after it.
   std::string format;                ///< Or else each input's is found.
   std::string dictionary;
-  std::size_t memory = 0; ///< Or else all that the GPU has free.
+  std::optional<std::string> entry; ///< Of a ZIP.
+  std::size_t memory = 0;           ///< Or else all that the GPU has free.
   bool host = false;
   bool force = false;
   bool quiet = false;

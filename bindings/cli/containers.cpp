@@ -1,8 +1,10 @@
 // Cuts containers between their blocks, with the library's own grammars. A piece from mid-frame
 // gets a header in front.
 #include <algorithm>
+#include <cudec/detail/formats/orc/stream.hpp>
 #include <cudec/formats/hadoop.hpp>
 #include <cudec/formats/lz4_frame.hpp>
+#include <cudec/formats/lz4_java.hpp>
 #include <cudec/formats/snappy_framed.hpp>
 #include <cudec/formats/snappy_xerial.hpp>
 #include <optional>
@@ -81,7 +83,7 @@ class walker {
 void emit_between(job& work, const bytes& header, const_byte_span body, const bytes& trailer = {},
                   const job::observer& observe = {}) {
   bytes joined = header;
-  if (!header.empty()) {
+  if (!header.empty() || !trailer.empty()) {
     joined.reserve(header.size() + body.size() + trailer.size());
     append(joined, body);
     append(joined, view(trailer));
@@ -247,6 +249,41 @@ void decode_lz4_frames(job& work) {
 
 void decode_lz4_hadoop(job& work) {
   decode_units(work, cudec::hadoop<cudec::lz4_block>::engine().format, true);
+}
+
+/// Each piece gets an end mark, since it may stop in mid-stream.
+void decode_lz4_java(job& work) {
+  using grammar = cudec::detail::lz4_java_grammar;
+  bytes end_mark{'L', 'Z', '4', 'B', 'l', 'o', 'c', 'k', grammar::stored};
+  end_mark.resize(grammar::header_bytes);
+  for (mode state = 0;;) {
+    walker units{work, grammar{true}, state};
+    while (units.next(units.place.at == 0)) {
+    }
+    if (units.place.at == 0) return;
+    state = units.place.state;
+    emit_between(work, {}, units.take(units.place.at), end_mark);
+  }
+}
+
+/// Each block is a piece, and all codecs have the same headers.
+void decode_orc(job& work) {
+  for (const_byte_span data = work.peek(); !data.empty();) {
+    std::vector<const_byte_span> pieces;
+    cudec::detail::orc_list<cudec::copy> blocks{data, {}};
+    const std::uint8_t* begin = data.data();
+    for (block next; !blocks.empty() && blocks.read(next) == cause::none;
+         begin += pieces.back().size()) {
+      pieces.emplace_back(begin, next.data.data() + next.data.size());
+      work.input.consume(pieces.back().size());
+    }
+    // A header of zeros is as far as the input will ever be read.
+    if (pieces.empty() &&
+        (work.input.has_ended() || cudec::detail::begins_like(data, 0, 0xffU << 24)))
+      throw bad_data{cause::truncated};
+    work.emit(pieces);
+    data = pieces.empty() ? work.peek_further(data) : work.peek();
+  }
 }
 
 void decode_snappy_framed(job& work) {

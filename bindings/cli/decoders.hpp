@@ -9,7 +9,10 @@
 #include <cudec/core/result.hpp>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
+
+#include "codec.hpp"
 
 namespace tool {
 
@@ -18,26 +21,28 @@ class decoder {
   using inputs = std::span<const cudec::const_byte_span>;
   using outputs = std::span<const cudec::byte_span>;
 
-  virtual ~decoder() = default;
+  /// It takes about `memory` bytes at most. On the GPU, its members may throw `gpu_failure`.
+  decoder(const std::string& description, bool on_host, std::size_t memory);
 
-  /// It must last until the next is given.
-  virtual void use_dictionary(cudec::const_byte_span dictionary) = 0;
+  void use_dictionary(cudec::const_byte_span dictionary);
 
-  virtual std::vector<cudec::result> sizes(inputs from) = 0;
+  std::vector<cudec::result> sizes(inputs from);
 
   /// The memory that one piece takes to decode.
-  [[nodiscard]] virtual std::uint64_t memory_for(std::uint64_t encoded,
-                                                 std::uint64_t decoded) const = 0;
+  [[nodiscard]] std::uint64_t memory_for(std::uint64_t encoded, std::uint64_t decoded) const;
 
   /// Each input must fill its output.
-  virtual std::vector<cudec::result> decode(inputs from, outputs to) = 0;
+  std::vector<cudec::result> decode(inputs from, outputs to);
+
+ private:
+  /// With no outputs, it is a size query.
+  std::vector<cudec::result> run(inputs from, outputs to, std::size_t max_chunk_bytes);
+
+  std::string description_;
+  std::size_t memory_;
+  codec codec_;
+  std::unique_ptr<cudec_stream_ctx, void (*)(cudec_stream_ctx*)> gpu_{nullptr,
+                                                                      cudec_stream_ctx_destroy};
 };
-
-[[nodiscard]] bool takes_dictionary(cudec_format format);
-
-std::unique_ptr<decoder> host_decoder(cudec_format format);
-
-/// Takes at most `memory` bytes of the GPU's. Its members may throw `gpu_failure`.
-std::unique_ptr<decoder> gpu_decoder(cudec_format format, std::size_t memory);
 
 } // namespace tool

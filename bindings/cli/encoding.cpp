@@ -1,10 +1,11 @@
 #include "encoding.hpp"
 
 #include <algorithm>
-#include <c/byte_formats.hpp>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "codec.hpp"
 #include "error.hpp"
 #include "gpu.hpp"
 
@@ -18,103 +19,119 @@ constexpr std::size_t frame_bytes = std::size_t{4} << 20;
 struct step {
   cudec::const_byte_span plain;
   std::size_t chunk_bytes;
+  std::size_t room; ///< For each chunk's stream.
 
   [[nodiscard]] std::size_t count() const {
     return plain.empty() ? 1 : (plain.size() - 1) / chunk_bytes + 1;
   }
+};
 
-  [[nodiscard]] std::vector<std::size_t> offsets() const {
-    std::vector<std::size_t> all(count() + 1);
-    for (std::size_t i = 0; i < all.size(); ++i) all[i] = std::min(i * chunk_bytes, plain.size());
-    return all;
+/// A step's chunks, with its bytes at `plain` and its streams at `streams`.
+struct chunk_arrays {
+  std::vector<const void*> sources;
+  std::vector<std::size_t> sizes;
+  std::vector<void*> targets;
+  std::vector<std::size_t> capacities;
+
+  chunk_arrays(const step& next, const std::uint8_t* plain, std::uint8_t* streams)
+      : capacities(next.count(), next.room) {
+    for (std::size_t i = 0; i < next.count(); ++i) {
+      sources.push_back(plain + i * next.chunk_bytes);
+      sizes.push_back(std::min(next.chunk_bytes, next.plain.size() - i * next.chunk_bytes));
+      targets.push_back(streams + i * next.room);
+    }
+  }
+
+  /// `place(array)` gives where the batch finds an array.
+  template <class Place>
+  [[nodiscard]] cudec_batch batch(Place place, cudec_result* results) const {
+    return {sizeof(cudec_batch),
+            sizes.size(),
+            place(sources),
+            place(sizes),
+            place(targets),
+            place(capacities),
+            results,
+            nullptr,
+            std::max<std::size_t>(sizes.front(), 1),
+            nullptr,
+            0,
+            0};
   }
 };
 
-/// Chunk i goes to `streams` at `i * room`.
-template <class Encoder>
-std::vector<cudec::result> encode_on_host(const Encoder& encoder, const step& next,
-                                          cudec::byte_span streams, std::size_t room) {
-  std::vector<cudec::result> results(next.count());
-  const std::vector<std::size_t> offsets = next.offsets();
-  check_host(encoder.encode(cudec::offset_chunks(next.plain.data(), offsets.data(), next.count()),
-                            cudec::equal_chunks(streams.data(), streams.size(), room),
-                            results.data(), cudec::on_host));
+std::vector<cudec_result> encode_on_host(const codec& encoder, const step& next,
+                                         cudec::byte_span streams) {
+  std::vector<cudec_result> results(next.count());
+  const chunk_arrays chunks{next, next.plain.data(), streams.data()};
+  const cudec_batch batch =
+      chunks.batch([](const auto& array) { return array.data(); }, results.data());
+  check_host(cudec_codec_encode(encoder.get(), &batch, CUDEC_ON_HOST));
   return results;
 }
 
-template <class Encoder>
-std::vector<cudec::result> encode_on_gpu(const Encoder& encoder, const step& next,
-                                         cudec::byte_span streams, std::size_t room,
-                                         std::size_t memory) {
+std::vector<cudec_result> encode_on_gpu(const codec& encoder, const step& next,
+                                        cudec::byte_span streams, std::size_t memory) {
   const std::size_t count = next.count();
-  const std::size_t scratch = encoder.workspace_bytes({count, next.chunk_bytes, next.plain.size()});
+  std::size_t scratch = 0;
+  check_gpu(cudec_codec_encode_workspace_size(
+      encoder.get(), count, std::max<std::size_t>(next.chunk_bytes, 1), &scratch));
   const std::size_t needed = next.plain.size() + streams.size() + scratch;
   if (needed > memory) throw over_budget{needed, true};
-  const auto upload = [](const void* data, std::size_t bytes) {
-    device_buffer copy = allocate_on_gpu(bytes);
-    check_gpu(cudaMemcpy(copy.get(), data, bytes, cudaMemcpyHostToDevice));
-    return copy;
-  };
-  const device_buffer plain = upload(next.plain.data(), next.plain.size());
-  const device_buffer offsets = upload(next.offsets().data(), (count + 1) * sizeof(std::size_t));
-  const device_buffer encoded = allocate_on_gpu(streams.size());
-  const device_buffer outcomes = allocate_on_gpu(count * sizeof(cudec::result));
-  const device_buffer workspace = allocate_on_gpu(scratch);
-  auto* const first = static_cast<std::uint8_t*>(encoded.get());
-  check_gpu(encoder.encode(
-      cudec::offset_chunks(plain.get(), static_cast<const std::size_t*>(offsets.get()), count),
-      cudec::equal_chunks(first, streams.size(), room), static_cast<cudec::result*>(outcomes.get()),
-      {.workspace = {workspace.get(), scratch}}, nullptr));
 
-  std::vector<cudec::result> results(count);
-  check_gpu(cudaMemcpy(results.data(), outcomes.get(), count * sizeof(cudec::result),
-                       cudaMemcpyDeviceToHost));
-  for (std::size_t i = 0; i < count; ++i) {
+  std::vector<device_buffer> held;
+  const auto allocate = [&](std::size_t bytes) {
+    return held.emplace_back(allocate_on_gpu(bytes)).get();
+  };
+  const auto upload = [&](const auto& array) {
+    const std::size_t bytes = std::span{array.data(), array.size()}.size_bytes();
+    void* const copy = allocate(bytes);
     check_gpu(
-        cudaMemcpy(&streams[i * room], first + i * room, results[i].bytes, cudaMemcpyDeviceToHost));
+        cudaMemcpy(copy, static_cast<const void*>(array.data()), bytes, cudaMemcpyHostToDevice));
+    return static_cast<decltype(array.data())>(copy);
+  };
+  auto* const encoded = static_cast<std::uint8_t*>(allocate(streams.size()));
+  auto* const outcomes = static_cast<cudec_result*>(allocate(count * sizeof(cudec_result)));
+  cudec_batch batch = chunk_arrays{next, upload(next.plain), encoded}.batch(upload, outcomes);
+  batch.workspace = allocate(scratch);
+  batch.workspace_size = scratch;
+  check_gpu(cudec_codec_encode(encoder.get(), &batch, nullptr));
+
+  std::vector<cudec_result> results(count);
+  check_gpu(
+      cudaMemcpy(results.data(), outcomes, count * sizeof(cudec_result), cudaMemcpyDeviceToHost));
+  for (std::size_t i = 0; i < count; ++i) {
+    check_gpu(cudaMemcpy(streams.data() + i * next.room, encoded + i * next.room, results[i].bytes,
+                         cudaMemcpyDeviceToHost));
   }
   return results;
-}
-
-template <class Codec>
-void encode_with(const Codec& codec, source& input, sink& output, const encode_limits& limits,
-                 const progress& line) {
-  constexpr bool has_frames = requires { codec.write_checksum; };
-  const cudec::batch_encoder encoder{codec};
-  const std::size_t most = std::max(limits.step_bytes / frame_bytes * frame_bytes, frame_bytes);
-  buffer encoded;
-  do {
-    const std::optional<cudec::const_byte_span> held =
-        has_frames ? input.peek(most) : input.peek_all(cudec::max_decoded_bytes);
-    if (!held) throw bad_data{cudec::cause::size_limit};
-    const step next{*held, has_frames ? std::min(held->size(), frame_bytes) : held->size()};
-    const std::size_t room = encoder.max_encoded_bytes(next.chunk_bytes);
-    const cudec::byte_span streams = encoded.first(next.count() * room);
-    const std::vector<cudec::result> results =
-        limits.on_host ? encode_on_host(encoder, next, streams, room)
-                       : encode_on_gpu(encoder, next, streams, room, limits.gpu_bytes);
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      check(results[i].cause);
-      output.write(streams.subspan(i * room, results[i].bytes));
-    }
-    input.consume(held->size());
-    line.show(input.consumed());
-  } while (!input.peek(1).empty());
 }
 
 } // namespace
 
-bool encodes(cudec_format format) {
-  const auto accept = [](auto /*codec*/) { return cudec::status::ok; };
-  return cudec::detail::with_encoder(format, false, accept) == cudec::status::ok;
-}
-
-void encode(cudec_format format, source& input, sink& output, const encode_limits& limits,
+void encode(const format& kind, source& input, sink& output, const encode_limits& limits,
             const progress& line) {
-  cudec::detail::with_encoder(format, true, [&](const auto& codec) {
-    encode_with(codec, input, output, limits, line);
-    return cudec::status::ok;
-  });
+  const codec encoder{std::string{kind.name}};
+  const std::size_t most = std::max(limits.step_bytes / frame_bytes * frame_bytes, frame_bytes);
+  buffer encoded;
+  do {
+    // Streams that have a magic number may be joined.
+    const std::optional<cudec::const_byte_span> held =
+        kind.has_magic ? input.peek(most) : input.peek_all(cudec::max_decoded_bytes);
+    if (!held) throw bad_data{cudec::cause::size_limit};
+    step next{*held, kind.has_magic ? std::min(held->size(), frame_bytes) : held->size(), 0};
+    check_host(cudec_codec_max_encoded_size(encoder.get(), next.chunk_bytes, &next.room));
+    const cudec::byte_span streams = encoded.first(next.count() * next.room);
+    const std::vector<cudec_result> results =
+        limits.on_host ? encode_on_host(encoder, next, streams)
+                       : encode_on_gpu(encoder, next, streams, limits.gpu_bytes);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      check(result_of(results[i]).cause);
+      output.write(streams.subspan(i * next.room, results[i].bytes));
+    }
+    input.consume(held->size());
+    line.show(input.consumed());
+  } while (!input.peek(1).empty());
 }
 
 } // namespace tool

@@ -1,10 +1,9 @@
 // The encoding of one input, a bounded amount at a time.
 #pragma once
 
-#include <cudec.h>
-
 #include <cstddef>
 
+#include "formats.hpp"
 #include "progress.hpp"
 #include "sink.hpp"
 #include "source.hpp"
@@ -17,10 +16,8 @@ struct encode_limits {
   std::size_t step_bytes; ///< About how much input is held at once, if the format can be cut.
 };
 
-[[nodiscard]] bool encodes(cudec_format format);
-
 /// The output does not depend on the limits.
-void encode(cudec_format format, source& input, sink& output, const encode_limits& limits,
+void encode(const format& kind, source& input, sink& output, const encode_limits& limits,
             const progress& line);
 
 } // namespace tool

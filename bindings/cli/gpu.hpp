@@ -4,9 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
-#include <cudec/core/result.hpp>
 #include <memory>
-#include <new>
 #include <string>
 
 #include "error.hpp"
@@ -15,17 +13,6 @@ namespace tool {
 
 inline void check_gpu(cudaError_t error) {
   if (error != cudaSuccess) throw gpu_failure{cudaGetErrorString(error)};
-}
-
-inline void check_gpu(cudec::status ran) {
-  if (ran == cudec::status::ok) return;
-  check_gpu(cudaGetLastError());
-  throw gpu_failure{cudec::to_string(ran)};
-}
-
-/// With valid arguments, a call on the host can only run out of memory.
-inline void check_host(cudec::status ran) {
-  if (ran != cudec::status::ok) throw std::bad_alloc{};
 }
 
 using device_buffer = std::unique_ptr<void, cudaError_t (*)(void*)>;

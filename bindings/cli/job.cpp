@@ -41,10 +41,10 @@ void job::emit(decoder::inputs pieces, const observer& observe) {
 void job::emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
                const observer& observe) {
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const bool is_measured = sizes[i].cause != cudec::cause::over_budget;
-    if (is_measured) check(sizes[i].cause);
-    const std::uint64_t needed = codec.memory_for(pieces[i].size(), sizes[i].bytes);
-    if (!is_measured || needed > most_bytes_) throw over_budget{needed, is_measured};
+    if (sizes[i].cause == cudec::cause::over_budget)
+      throw over_budget{codec.memory_for(pieces[i].size(), 0), false};
+    check(sizes[i].cause);
+    afford(pieces[i].size(), sizes[i].bytes);
   }
   while (!pieces.empty()) {
     std::size_t count = 1;
@@ -62,12 +62,21 @@ void job::emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
       check(done.cause == cudec::cause::output_full ? cudec::cause::size_mismatch : done.cause);
     }
     if (observe) observe(all);
-    if (output_ != nullptr) output_->write(all);
-    decoded_bytes_ += total;
-    progress_.show(decoded_bytes_);
+    deliver(all);
     pieces = pieces.subspan(count);
     sizes = sizes.subspan(count);
   }
+}
+
+void job::afford(std::uint64_t encoded, std::uint64_t decoded) const {
+  const std::uint64_t needed = codec.memory_for(encoded, decoded);
+  if (needed > most_bytes_) throw over_budget{needed, true};
+}
+
+void job::deliver(cudec::const_byte_span decoded) {
+  if (output_ != nullptr) output_->write(decoded);
+  decoded_bytes_ += decoded.size();
+  progress_.show(decoded_bytes_);
 }
 
 } // namespace tool

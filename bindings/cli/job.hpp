@@ -46,6 +46,12 @@ class job {
   void emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
             const observer& observe = {});
 
+  /// Throws unless a piece of these sizes fits in the memory.
+  void afford(std::uint64_t encoded, std::uint64_t decoded) const;
+
+  /// Writes bytes that need no decoding.
+  void deliver(cudec::const_byte_span decoded);
+
   [[nodiscard]] std::uint64_t decoded_bytes() const { return decoded_bytes_; }
 
   source& input;

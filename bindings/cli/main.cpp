@@ -7,6 +7,7 @@
 #include <string>
 
 #include "advice.hpp"
+#include "archive.hpp"
 #include "arguments.hpp"
 #include "decoders.hpp"
 #include "encoding.hpp"
@@ -60,24 +61,26 @@ class conversion {
 
  private:
   verdict decode() {
-    const format& kind = choose_decoder();
-    run_.takes_dictionary =
-        takes_dictionary(kind.id) && kind.id != CUDEC_FORMAT_ZLIB; // it names its own
+    const format kind = choose_decoder();
+    std::optional<zip_entry> archive;
+    if (kind.name == zip_name) archive.emplace(input_, asked_.entry);
     if (run_.has_dictionary) dictionary_.emplace(asked_.dictionary);
-    if (asked_.does != action::test) open_output([&] { return decoded_name(path_); });
+    if (asked_.does != action::test)
+      open_output(
+          [&] { return asked_.entry ? entry_name(path_, *asked_.entry) : decoded_name(path_); });
 
     const memory_limits limits = limits_for(kind);
-    const auto codec =
-        asked_.host ? host_decoder(kind.id) : gpu_decoder(kind.id, limits.most_bytes);
+    decoder codec{archive ? zip_entry::codec_name : std::string{kind.name}, asked_.host,
+                  limits.most_bytes};
     std::uint64_t size = 0;
     try {
       job work{input_,
-               *codec,
+               codec,
                dictionary_ ? read_dictionary(*dictionary_) : cudec::const_byte_span{},
                output_ ? &*output_ : nullptr,
                limits,
                asked_.quiet};
-      kind.decode(work);
+      archive ? archive->decode(work) : kind.decode(work);
       size = work.decoded_bytes();
     } catch (const foreign_bytes&) {
       return deliver_with_warning();
@@ -91,40 +94,41 @@ class conversion {
   }
 
   verdict encode() {
-    const format& kind = choose_encoder();
+    const format kind = choose_encoder();
     sink& output = open_output([&] { return encoded_name(path_, kind); });
     const memory_limits limits = limits_for(kind);
     const progress line{"encoded", input_, &output, asked_.quiet};
-    tool::encode(kind.id, input_, output, {asked_.host, limits.most_bytes, limits.step_bytes},
-                 line);
+    tool::encode(kind, input_, output, {asked_.host, limits.most_bytes, limits.step_bytes}, line);
     output.commit();
     return verdict::good;
   }
 
-  const format& choose_decoder() {
-    const format* const named = run_.is_format_named ? &format_named(asked_.format) : nullptr;
-    if (input_.peek(1).empty() && (named == nullptr || !named->may_be_empty)) {
+  format choose_decoder() {
+    if (input_.peek(1).empty() &&
+        !(run_.is_format_named && format_named(asked_.format).may_be_empty)) {
       throw error{input_.name(), "is empty", "copy or download it again"};
     }
-    const format& kind = named != nullptr ? *named : recognise(input_);
-    if (run_.has_dictionary && !takes_dictionary(kind.id)) {
-      throw error{input_.name(), std::string{kind.name} + " takes no dictionary",
-                  "drop --dictionary"};
-    }
+    const format kind = run_.is_format_named ? format_named(asked_.format) : recognise(input_);
+    const std::string name{kind.name};
+    const bool takes_dictionary = name != zip_name && tool::codec{name}.takes_dictionary();
+    if (run_.has_dictionary && !takes_dictionary)
+      throw error{input_.name(), name + " takes no dictionary", "drop --dictionary"};
+    if (asked_.entry && name != zip_name)
+      throw error{input_.name(), name + " has no entries", "drop --entry"};
+    run_.takes_dictionary = takes_dictionary && name != "zlib"; // it names its own
     return kind;
   }
 
-  [[nodiscard]] const format& choose_encoder() const {
+  [[nodiscard]] format choose_encoder() const {
     if (run_.is_format_named) return format_named(asked_.format);
     const std::string output = asked_.output.value_or("");
-    const format* const kind = format_of_name(output);
-    if (kind == nullptr) return format_named("zstd");
-    if (!encodes(kind->id)) {
+    const format kind = format_of_name(output).value_or(format_named("zstd"));
+    if (!encodes(kind)) {
       throw error{output,
-                  "its suffix means " + std::string{kind->name} + ", which cudec only decodes",
+                  "its suffix means " + std::string{kind.name} + ", which cudec only decodes",
                   "end it with .zst or .lz4"};
     }
-    return *kind;
+    return kind;
   }
 
   template <class Name>

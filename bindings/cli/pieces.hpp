@@ -24,6 +24,8 @@ inline void decode_whole(job& work) {
 void decode_gzip(job& work);
 void decode_lz4_frames(job& work);
 void decode_lz4_hadoop(job& work);
+void decode_lz4_java(job& work);
+void decode_orc(job& work);
 void decode_snappy_framed(job& work);
 void decode_snappy_hadoop(job& work);
 void decode_snappy_xerial(job& work);

@@ -51,6 +51,7 @@ class source {
   [[nodiscard]] bool is(const access_rights& file) const;
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
   [[nodiscard]] bool has_ended() const { return std::feof(file_.get()) != 0; }
   [[nodiscard]] std::uint64_t consumed() const { return consumed_; }
   [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }

@@ -1,0 +1,3 @@
+#include "any_stage.hpp"
+
+CUDEC_CHAIN_KERNELS();

@@ -1,0 +1,54 @@
+// A codec or a chain whose type is known only at run time.
+#pragma once
+
+#include <cudec.h>
+
+#include <cstddef>
+#include <cudec/batch/options.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/dispatch/any_chunks.hpp>
+#include <memory>
+
+namespace cudec::detail::c_api {
+
+/// Each goes to the stages that have such a member.
+struct stage_settings {
+  const_byte_span dictionary; ///< Where the call runs.
+  bool verify_checksum = true;
+  bool write_checksum = false;
+};
+
+/// One batch call.
+struct call {
+  operation op;
+  any_inputs inputs;
+  any_outputs outputs;
+  result* results;
+  batch_options options;
+  stage_settings settings;
+  cudec_stream_t stream; ///< Or `CUDEC_ON_HOST`.
+};
+
+/// C says 0 for the default.
+constexpr std::size_t max_chunk_or_default(std::size_t bytes) noexcept {
+  return bytes != 0 ? bytes : batch_options{}.max_chunk_bytes;
+}
+
+class stage {
+ public:
+  virtual ~stage() = default;
+
+  [[nodiscard]] virtual status run(const call& batch) const noexcept = 0;
+  [[nodiscard]] virtual std::size_t workspace_bytes(operation op,
+                                                    const batch_shape& shape) const noexcept = 0;
+  [[nodiscard]] virtual std::size_t max_encoded_bytes(std::size_t bytes) const noexcept = 0;
+
+  bool encodes = false;
+  bool takes_dictionary = false;
+};
+
+using shared_stage = std::shared_ptr<const stage>;
+
+} // namespace cudec::detail::c_api
