@@ -21,12 +21,23 @@ set(properties TIMEOUT 900 ENVIRONMENT CUDEC_VECTORS=${CUDEC_VECTORS})
 set(catch_skipped "test cases: +1 .( +0 passed .)? +1 skipped")
 set(catch_properties ${properties} SKIP_REGULAR_EXPRESSION ${catch_skipped})
 
+set(CUDEC_ARROW "" CACHE PATH "Where Apache Arrow 21 is, if the system does not have it")
+find_path(CUDEC_ARROW_INCLUDE arrow/c/bridge.h HINTS ${CUDEC_ARROW}/include REQUIRED)
+find_library(CUDEC_ARROW_LIBRARY NAMES libarrow.so.2100 arrow HINTS ${CUDEC_ARROW} REQUIRED)
+
+find_package(Java 11 REQUIRED COMPONENTS Development)
+find_file(CUDEC_LZ4_JAVA lz4-java.jar PATH_SUFFIXES share/java REQUIRED)
+set(java_streams ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lz4-java-streams)
+add_custom_command(OUTPUT ${java_streams} DEPENDS conformance/Lz4JavaStreams.java
+  COMMAND ${Java_JAVA_EXECUTABLE} -cp ${CUDEC_LZ4_JAVA}
+          ${CMAKE_CURRENT_SOURCE_DIR}/conformance/Lz4JavaStreams.java ${java_streams})
+
 # The suites run on the subjects that each program defines.
-add_library(cudec_conformance OBJECT
+add_library(cudec_conformance OBJECT ${java_streams}
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
   conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp
   conformance/matches.cpp conformance/ordinary.cpp conformance/suite.cpp conformance/vectors.cpp
-  conformance/zstd.cpp)
+  conformance/writers.cpp conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 set(common_headers <catch2/catch_test_macros.hpp> <cudec/cudec.hpp> <random>)
@@ -35,12 +46,14 @@ target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
   emulated/huge_spans.cpp emulated/limits.cpp emulated/schedulers.cpp emulated/selection.cpp
-  emulated/self_test.cpp emulated/stored.cpp emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
+  emulated/self_test.cpp emulated/stored.cpp emulated/stored_data.cpp
+  emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
   emulated/work.cpp emulated/zstd.cpp
   unit/chains.cpp unit/choices.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
   unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/padding.cpp unit/plan.cpp
-  unit/descriptors.cpp unit/waves.cpp unit/zstd.cpp)
-target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator)
+  unit/descriptions.cpp unit/descriptors.cpp unit/stored_data.cpp unit/waves.cpp unit/zstd.cpp)
+target_include_directories(cudec_host_tests SYSTEM PRIVATE ${CUDEC_ARROW_INCLUDE})
+target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator cudec::c ${CUDEC_ARROW_LIBRARY})
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${catch_properties})
 
@@ -51,7 +64,7 @@ add_executable(cudec_gpu_tests
   gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
 target_link_options(cudec_gpu_tests PRIVATE
   LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync,--wrap=cudaFreeAsync)
-target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_byte_formats)
+target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_kernels cudec::c)
 if(nvcomp_FOUND AND nvcomp_VERSION_MAJOR EQUAL 5)
   target_sources(cudec_gpu_tests PRIVATE gpu/nvcomp_encoders.cu)
   target_link_libraries(cudec_gpu_tests PRIVATE nvcomp::nvcomp nvcomp::nvcomp_cpu)

@@ -2,7 +2,11 @@
 include_guard(GLOBAL)
 set(tests ${CMAKE_CURRENT_LIST_DIR})
 
+pkg_check_modules(filters REQUIRED IMPORTED_TARGET blosc hdf5-serial libxxhash)
+find_library(CUDEC_BITSHUFFLE h5bshuf PATH_SUFFIXES hdf5/serial/plugins REQUIRED)
+
 add_library(cudec_oracles STATIC
+  ${tests}/formats/block_lists.cpp ${tests}/formats/blosc.cpp ${tests}/formats/filters.cpp
   ${tests}/arrays/invent.cpp ${tests}/arrays/reference.cpp ${tests}/formats/chains.cpp
   ${tests}/formats/deflate.cpp ${tests}/formats/deflate_invent.cpp
   ${tests}/formats/deflate_rules.cpp ${tests}/formats/deflate_writer.cpp
@@ -14,7 +18,8 @@ add_library(cudec_oracles STATIC
 target_include_directories(cudec_oracles PUBLIC ${tests})
 target_precompile_headers(cudec_oracles PRIVATE <cuda/std/span> <functional> <random>)
 target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy
-                                           PkgConfig::deflate PkgConfig::zstd)
+                                           PkgConfig::deflate PkgConfig::zstd PkgConfig::filters
+                                           ${CUDEC_BITSHUFFLE})
 
 # Whatever links the emulator is built with the sanitizers. It is not itself, which is much faster.
 find_package(Boost CONFIG REQUIRED COMPONENTS context)

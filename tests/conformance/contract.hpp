@@ -25,7 +25,7 @@ inline std::string_view breach(const oracle& reference, const task& chunk, const
     return {};
   }
   if (actual.decoded != cudec::failure(actual.decoded.cause)) return "its failure is ill-formed";
-  const auto excuse = reference.may_accept_wrongly;
+  const auto& excuse = reference.may_accept_wrongly;
   if (expected && (excuse == nullptr || !excuse(chunk.input, actual.decoded.cause))) {
     return "it rejects what the reference accepts";
   }

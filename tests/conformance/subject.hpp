@@ -63,7 +63,7 @@ struct oracle {
   std::function<std::vector<rule_case>()> rule_cases;
 
   /// Whether the reference is known to let such a stream break that rule of the format.
-  bool (*may_accept_wrongly)(const bytes& input, cudec::cause broken) = nullptr;
+  std::function<bool(const bytes& input, cudec::cause broken)> may_accept_wrongly = nullptr;
 
   bool has_dictionary = false;
   bool is_lz = false;

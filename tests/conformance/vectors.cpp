@@ -52,6 +52,11 @@ TEST_CASE("files from other implementations decode", "[reduced][long]") {
 
 /// The layouts in the folder `ordinary` that each format reads, by how their files' names begin.
 std::vector<std::string> ordinary_layouts(const std::string& format) {
+  if (format == "blosc") return {"blosc"};
+  if (format == "lz4-java") return {"lz4-java-block"};
+  if (format == "lz4-parquet") return {"parquet-bare-lz4"};
+  if (format == "lz4-sized") return {"lz4-size-prefix"};
+  if (format == "orc-deflate") return {"orc-stream"};
   if (format == "deflate") return {"avro-deflate"};
   if (format == "gzip") return {"gzip-inner-zeros", "gzip-trailer"};
   if (format == "lz4-frame") return {"lz4-late-match", "lz4-legacy-trailer"};
@@ -61,7 +66,7 @@ std::vector<std::string> ordinary_layouts(const std::string& format) {
   return {};
 }
 
-TEST_CASE("ordinary files that stray from their specification decode", "[reduced][long]") {
+TEST_CASE("ordinary files, as common tools write them, decode", "[reduced][long]") {
   const auto folder = vectors_folder("ordinary");
   const subject tested = each_subject(
       [](const subject& each) { return !ordinary_layouts(each.reference.name).empty(); });

@@ -36,6 +36,10 @@ class emulated_gpu : public cudec::detail::first_failure {
     if (ok()) std::memset(memory, 0, size);
   }
 
+  static std::uint64_t read(const unsigned long long* counter, std::uint64_t /*otherwise*/) {
+    return *counter;
+  }
+
   template <cudec::detail::kernel_body Body>
   void launch(const Body& body, std::size_t count, cudec::detail::start /*when*/ = {}) {
     using group = emulated_block<Body::threads>;

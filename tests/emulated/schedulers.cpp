@@ -28,10 +28,20 @@ struct place {
   }
 };
 
+/// It stands for a stage that the C library chooses at run time.
+struct opaque_copy : cudec::copy {};
+
 } // namespace
 } // namespace test
 
+template <>
+inline constexpr bool cudec::detail::is_opaque<test::opaque_copy> = true;
+
+template <cudec::detail::operation Op>
+struct cudec::detail::scheduler_of<test::opaque_copy, Op> : scheduler_of<cudec::copy, Op> {};
+
 #include "schedulers/cases.hpp"
+#include "schedulers/containers.hpp"
 
 namespace test::schedulers {
 namespace {
@@ -74,6 +84,15 @@ TEST_CASE("staged takes several waves where capacities fill its buffer") {
                                        results.data(), {}));
   CHECK(results == std::vector(count, cudec::success(plain.size())));
   CHECK(std::ranges::equal(std::span{output}.first(expected.size()), expected));
+}
+
+TEST_CASE("staged takes as many waves as it must, if no group can run the chain") {
+  using chain = cudec::serial<cudec::vbyte, opaque_copy>;
+  const chunk_list list = small_chunks(vbyte_oracle(), 70);
+  const std::size_t few_slots = cudec::batch_decoder<chain>{}.workspace_bytes({70, 0}) + 5000;
+  agree<place>(chain{}, list, {.memory = scratch::lent, .workspace_bytes = few_slots});
+  agree<place, operation::size>(chain{}, list, {scratch::lent});
+  agree<place, operation::size>(chain{}, list);
 }
 
 TEST_CASE("pack's kernels gather outputs of any sizes") {

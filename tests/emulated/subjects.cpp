@@ -15,6 +15,7 @@ std::vector<subject> subjects() {
   add_variations<emulated<emulated_warp, descending>>(list);
   add_emulated_containers(list);
   add_emulated_deflate(list);
+  add_emulated_stored_data(list);
   add_emulated_teams(list);
   add_emulated_zstd(list);
   return list;

@@ -9,6 +9,7 @@ namespace test {
 
 void add_emulated_containers(std::vector<subject>& list);
 void add_emulated_deflate(std::vector<subject>& list);
+void add_emulated_stored_data(std::vector<subject>& list);
 void add_emulated_teams(std::vector<subject>& list);
 void add_emulated_zstd(std::vector<subject>& list);
 

@@ -25,8 +25,33 @@ using fused = serial<gaps, composite<bp32, vbyte>>;
 using wide = serial<delta<std::int64_t>, zigzag<std::int64_t>, leb128<std::uint64_t>>;
 using through_scratch = serial<gaps, byte_shuffle<4>, lz4_block>;
 using with_lone_stage = composite<byte_shuffle<3>, serial<vbyte, serial_run_length>>;
+using with_checksum = serial<bit_shuffle<2>, snappy, crc32c>;
 
 } // namespace codecs
+
+using blosc_format = format_of<cudec::blosc>;
+using lz4_java_format = format_of<cudec::lz4_java>;
+using lz4_sized_format = format_of<cudec::lz4_sized>;
+using lz4_parquet_format = format_of<cudec::lz4_parquet>;
+using orc_deflate_format = format_of<cudec::orc<cudec::deflate>>;
+using orc_lz4_format = format_of<cudec::orc<cudec::lz4_block>>;
+using orc_snappy_format = format_of<cudec::orc<cudec::snappy>>;
+using orc_zstd_format = format_of<cudec::orc<cudec::zstd>>;
+using fletcher32_format = format_of<cudec::fletcher32>;
+using crc32c_format = format_of<cudec::crc32c>;
+
+/// They learn their width at run time, as the C library's do.
+template <template <std::size_t> class Codec, std::size_t Width>
+struct of_width {
+  CUDEC_HOST_DEVICE static Codec<cuda::std::dynamic_extent> codec(
+      cudec::const_byte_span /*dictionary*/) {
+    return {.width = Width};
+  }
+  static oracle reference() { return oracle_of(Codec<Width>{}); }
+};
+
+using bit_shuffle_format = of_width<cudec::bit_shuffle, 4>;
+using bit_shuffle_lz4_format = of_width<cudec::bit_shuffle_lz4, 4>;
 
 template <class... Executors>
 void add_lz_formats(std::vector<subject>& list) {
@@ -71,8 +96,8 @@ void add_variations(std::vector<subject>& list) {
       serial<serial<leb128<std::uint16_t>, byte_shuffle<5>>, serial_run_length>{});
   add_subjects<choice_format, Executor>(list);
   list.back().name += ", in a one_of";
-  add_subjects<shuffle_format<4>, Executor>(list);
-  add_subjects<shuffle_format<200>, Executor>(list);
+  add_subjects<of_width<byte_shuffle, 4>, Executor>(list);
+  add_subjects<of_width<byte_shuffle, 200>, Executor>(list);
 }
 
 } // namespace test

@@ -77,8 +77,13 @@ oracle serial_oracle(const oracle& first, const oracle& second) {
             }
             return cases;
           },
-      .may_accept_wrongly = second.may_accept_wrongly,
-      .finds_matches = second.finds_matches,
+      .may_accept_wrongly =
+          [=](const bytes& input, cause broken) {
+            if (second.may_accept_wrongly && second.may_accept_wrongly(input, broken)) return true;
+            const verdict middle = second.decode(input, 1 << 20, {});
+            return middle && first.may_accept_wrongly && first.may_accept_wrongly(*middle, broken);
+          },
+      .finds_matches = first.finds_matches || second.finds_matches,
       .element_bytes = first.element_bytes};
 }
 

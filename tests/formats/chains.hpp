@@ -6,6 +6,8 @@
 
 #include "formats/integers.hpp"
 #include "formats/lz4.hpp"
+#include "formats/snappy.hpp"
+#include "formats/stored_data.hpp"
 #include "support/run_length.hpp"
 
 namespace test {
@@ -17,6 +19,7 @@ inline oracle oracle_of(cudec::copy /*codec*/) { return copy_oracle(); }
 inline oracle oracle_of(cudec::vbyte /*codec*/) { return vbyte_oracle(); }
 inline oracle oracle_of(cudec::bp32 /*codec*/) { return bp32_oracle(); }
 inline oracle oracle_of(cudec::lz4_block /*codec*/) { return lz4_format::reference(); }
+inline oracle oracle_of(cudec::snappy /*codec*/) { return snappy_format::reference(); }
 inline oracle oracle_of(serial_run_length /*codec*/) { return run_length_oracle(); }
 
 template <class T>
@@ -70,15 +73,6 @@ struct choice_format {
     return lz4_format::codec(dictionary);
   }
   static oracle reference() { return lz4_format::reference(); }
-};
-
-/// A shuffle that learns its width at run time.
-template <std::size_t Width>
-struct shuffle_format {
-  CUDEC_HOST_DEVICE static cudec::byte_shuffle<> codec(cudec::const_byte_span /*dictionary*/) {
-    return {.width = Width};
-  }
-  static oracle reference() { return shuffle_oracle(Width); }
 };
 
 } // namespace test

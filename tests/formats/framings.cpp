@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "formats/containers.hpp"
+#include "formats/framing_tools.hpp"
 #include "formats/lz4.hpp"
 #include "formats/snappy.hpp"
 #include "support/numbers.hpp"
@@ -20,77 +21,7 @@ std::vector<bytes> cut_up(const bytes& plain, std::size_t size) {
 
 namespace {
 
-using cudec::byte_reader;
-using cudec::cause;
-using cudec::failure;
-using cudec::success;
-
-template <class Blocks>
-bytes block_of(const bytes& plain) {
-  return Blocks::reference().encode(plain, {}, encoders::usual).front();
-}
-
-/// An empty block is none.
-template <class Blocks>
-std::optional<bytes> expand(cudec::const_byte_span block, std::size_t capacity) {
-  if (block.empty()) return std::nullopt;
-  return Blocks::reference().decode({block.begin(), block.end()}, capacity, {});
-}
-
-bytes big_endian(std::size_t value) {
-  bytes word = little_endian(value, 4);
-  std::ranges::reverse(word);
-  return word;
-}
-
-bytes sized(const bytes& data) { return big_endian(data.size()) + data; }
-
-bool take_sized(byte_reader& input, cudec::const_byte_span& data) {
-  std::uint32_t size = 0;
-  return input.read_big_endian(size) && input.take(size, data);
-}
-
-bool skip(byte_reader& input, const bytes& expected) {
-  cudec::const_byte_span data;
-  return input.rest().size() >= expected.size() &&
-         std::equal(expected.begin(), expected.end(), input.rest().begin()) &&
-         input.take(expected.size(), data);
-}
-
-bytes cut_short(bytes data) {
-  data.pop_back();
-  return data;
-}
-
-rule_case bad(const char* name, const bytes& input, cause broken) {
-  return {name, input, failure(broken), 70'000};
-}
-
-const bytes& text() {
-  static const bytes letters(40, 't');
-  return letters;
-}
-
-/// `Framing` has `in_blocks`, `decode`, `invent` and `rule_cases`.
-template <class Framing, class Blocks>
-oracle oracle_of(const char* name) {
-  const auto encode = [](const bytes& plain, const bytes& /*dictionary*/, encoders chosen) {
-    std::vector<bytes> streams{Framing::in_blocks(plain, 250)};
-    if (chosen == encoders::all) streams.push_back(Framing::in_blocks(plain, 65'536));
-    return streams;
-  };
-  const auto decode = [](const bytes& input, std::size_t capacity, const bytes& /*dictionary*/) {
-    return Framing::decode(byte_reader{view(input)}, capacity);
-  };
-  return {.name = name,
-          .encode = encode,
-          .decode = decode,
-          .invent = [](random_source& random, std::size_t) { return Framing::invent(random); },
-          .rule_cases = Framing::rule_cases,
-          .may_accept_wrongly = Blocks::reference().may_accept_wrongly,
-          .is_lz = true,
-          .in_blocks = Framing::in_blocks};
-}
+using namespace framing;
 
 struct framed {
   static bytes identifier() { return {0xff, 6, 0, 0, 's', 'N', 'a', 'P', 'p', 'Y'}; }
@@ -100,17 +31,7 @@ struct framed {
   }
 
   static bytes checksum(const bytes& plain) {
-    static const auto table = [] {
-      std::array<std::uint32_t, 256> remainders{};
-      for (std::uint32_t byte = 0; std::uint32_t& crc : remainders) {
-        crc = byte++;
-        for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc % 2 * 0x82f6'3b78);
-      }
-      return remainders;
-    }();
-    std::uint32_t crc = ~0U;
-    for (const std::uint8_t byte : plain) crc = crc >> 8 ^ table[(crc ^ byte) % 256];
-    return little_endian(std::rotr(~crc, 15) + 0xa282'ead8, 4);
+    return little_endian(std::rotr(crc32c_of(plain), 15) + 0xa282'ead8, 4);
   }
 
   static bytes stored(const bytes& plain) { return chunk(1, checksum(plain) + plain); }
@@ -323,22 +244,22 @@ struct hadoop {
 
 template <>
 oracle snappy_framed_format::reference() {
-  return oracle_of<framed, snappy_format>("snappy-framed");
+  return framing::oracle_of<framed, snappy_format>("snappy-framed");
 }
 
 template <>
 oracle snappy_xerial_format::reference() {
-  return oracle_of<xerial, snappy_format>("snappy-xerial");
+  return framing::oracle_of<xerial, snappy_format>("snappy-xerial");
 }
 
 template <>
 oracle snappy_hadoop_format::reference() {
-  return oracle_of<hadoop<snappy_format>, snappy_format>("snappy-hadoop");
+  return framing::oracle_of<hadoop<snappy_format>, snappy_format>("snappy-hadoop");
 }
 
 template <>
 oracle lz4_hadoop_format::reference() {
-  return oracle_of<hadoop<lz4_format>, lz4_format>("lz4-hadoop");
+  return framing::oracle_of<hadoop<lz4_format>, lz4_format>("lz4-hadoop");
 }
 
 } // namespace test

@@ -3,7 +3,7 @@
 
 #include <cuda_runtime.h>
 
-#include <c/byte_formats.hpp>
+#include <c/kernels.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <stdexcept>
 #include <vector>
@@ -11,8 +11,7 @@
 #include "conformance/operation.hpp"
 #include "formats/all.hpp"
 
-// instances.cu compiles their kernels once for all.
-extern template class cudec::batch_decoder<cudec::copy>;
+// instances.cu compiles its kernels once for all.
 extern template class cudec::batch_decoder<test::codecs::through_scratch>;
 
 namespace test {

@@ -99,6 +99,8 @@ std::vector<subject> in_kernel_subjects() {
   add_subjects<lz4_frame_format, in_kernel<cudec::block<224>>>(list);
   add_subjects<snappy_framed_format, in_kernel<cudec::warp>>(list);
   add_subjects<lz4_hadoop_format, in_kernel<cudec::thread>>(list);
+  add_subjects<blosc_format, in_kernel<cudec::warp>>(list);
+  add_subjects<format_of<codecs::with_checksum>, in_kernel<cudec::block<96>>>(list);
   return list;
 }
 

@@ -1,6 +1,5 @@
-#include <cudec/cudec.hpp>
+#include <c/kernels.hpp>
 
 #include "formats/all.hpp"
 
-template class cudec::batch_decoder<cudec::copy>;
 template class cudec::batch_decoder<test::codecs::through_scratch>;

@@ -129,7 +129,8 @@ void require_as_on_host(const std::vector<seed_stream>& seeds, std::uint32_t bat
 TEMPLATE_TEST_CASE("a million damaged chunks end as on the host", "[mutations]", lz4_format,
                    lz4_frame_format, lz4_hadoop_format, snappy_format, snappy_framed_format,
                    snappy_xerial_format, snappy_hadoop_format, zstd_format, deflate_format,
-                   zlib_format, gzip_format, gdeflate_format, gdeflate_tiles_format) {
+                   zlib_format, gzip_format, gdeflate_format, gdeflate_tiles_format, blosc_format,
+                   lz4_java_format, lz4_parquet_format, orc_zstd_format) {
   skip_without_gpu();
   require_as_on_host<TestType>(seed_streams(TestType::reference(), 700, 1000), 50, 20'000,
                                {0, 32, 128, 512, 1024});

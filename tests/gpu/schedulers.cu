@@ -34,6 +34,7 @@ struct place {
 } // namespace test
 
 #include "schedulers/cases.hpp"
+#include "schedulers/containers.hpp"
 
 namespace test::schedulers {
 namespace {

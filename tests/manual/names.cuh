@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <cudec/cudec.hpp>
 #include <cudec/protobuf.hpp>
 
@@ -25,6 +26,7 @@ extern const void** in_ptrs;
 extern void** out_ptrs;
 extern std::size_t *in_sizes, *out_sizes, *out_capacities;
 extern std::uint64_t* offsets;
+extern std::int32_t* ids;
 extern std::uint32_t *bases, *values;
 extern std::uint8_t *bytes, *data, *encoded, *file, *output, *packed, *plain, *temp;
 extern std::size_t base_count, capacity, chunk_bytes, count, file_bytes, max_chunk_bytes;

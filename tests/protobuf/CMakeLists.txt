@@ -4,10 +4,6 @@ add_library(cudec_protobuf_suite OBJECT suite.cpp)
 target_link_libraries(cudec_protobuf_suite PUBLIC cudec_protobuf_oracle Catch2::Catch2WithMain)
 target_compile_options(cudec_protobuf_suite PRIVATE -O0)
 
-set(CUDEC_ARROW "" CACHE PATH "Where Apache Arrow 21 is, if the system does not have it")
-find_path(CUDEC_ARROW_INCLUDE arrow/c/bridge.h HINTS ${CUDEC_ARROW}/include REQUIRED)
-find_library(CUDEC_ARROW_LIBRARY NAMES libarrow.so.2100 arrow HINTS ${CUDEC_ARROW} REQUIRED)
-
 add_executable(cudec_protobuf_tests arrow.cpp calls.cpp emulated.cpp schemas.cpp)
 set_source_files_properties(arrow.cpp calls.cpp schemas.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(cudec_protobuf_tests SYSTEM PRIVATE ${CUDEC_ARROW_INCLUDE})

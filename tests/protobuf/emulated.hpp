@@ -68,7 +68,8 @@ inline decoded_batch decode_emulated(thread_order order, const pb::schema& schem
       where, layout_of(schema), dirty_allocator{},
       cudec::chunks(pointers.data(), sizes.data(), sizes.size()), array,
       {batch.bad_rows, batch.validity.empty() ? nullptr : batch.validity.data(),
-       batch.validity_offset, got.results.data()});
+       batch.validity_offset, got.results.data(), SIZE_MAX, batch.has_headers,
+       got.schema_ids.data()});
   got.rows = consume(schema, array, cudec::detail::pb::host_executor::download);
   return got;
 }

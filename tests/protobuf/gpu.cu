@@ -25,16 +25,18 @@ decoded_batch decode_on_gpu(const pb::schema& schema, const message_batch& batch
     sizes.push_back(row.size());
   }
   cudec::result* const results = memory.upload(std::vector<cudec::result>(sizes.size()));
+  std::int32_t* const ids = memory.upload(std::vector<std::int32_t>(sizes.size()));
   cudaStream_t stream = nullptr;
   check(cudaStreamCreate(&stream));
   ArrowDeviceArray array{};
   const pb::outcome done = device_decoder{schema, {stream}}.decode(
       cudec::chunks(memory.upload(pointers), memory.upload(sizes), sizes.size()), array,
       {batch.bad_rows, batch.validity.empty() ? nullptr : memory.upload(batch.validity),
-       batch.validity_offset, results},
+       batch.validity_offset, results, SIZE_MAX, batch.has_headers, ids},
       stream);
   CHECK((done.status != cudec::status::ok || array.device_type == ARROW_DEVICE_CUDA));
-  decoded_batch got{done, download(results, sizes.size()), consume(schema, array, fetch)};
+  decoded_batch got{done, download(results, sizes.size()), consume(schema, array, fetch),
+                    download(ids, sizes.size())};
   check(cudaStreamDestroy(stream));
   return got;
 }

@@ -46,7 +46,8 @@ decoded_batch decode_on_host(const pb::schema& schema, const message_batch& batc
   got.done = pb::decoder{schema, pb::host_allocator{}}.decode(
       cudec::offset_chunks(data.data(), offsets.data(), batch.rows.size()), array,
       {batch.bad_rows, batch.validity.empty() ? nullptr : batch.validity.data(),
-       batch.validity_offset, got.results.data()},
+       batch.validity_offset, got.results.data(), SIZE_MAX, batch.has_headers,
+       got.schema_ids.data()},
       cudec::on_host);
   got.rows = consume(schema, array, cudec::detail::pb::host_executor::download);
   return got;

@@ -21,12 +21,14 @@ struct message_batch {
   pb::on_bad_row bad_rows = pb::on_bad_row::set_null;
   bytes validity = {}; ///< None if empty.
   std::size_t validity_offset = 0;
+  bool has_headers = false; ///< Confluent's.
 };
 
 struct decoded_batch {
   pb::outcome done;
   std::vector<cudec::result> results;
   std::vector<std::string> rows; ///< As `row_texts`, if there was an array.
+  std::vector<std::int32_t> schema_ids = std::vector<std::int32_t>(results.size());
 };
 
 struct message_subject {

@@ -35,6 +35,7 @@ class everywhere {
       REQUIRE(got.done.bad_rows == expected.done.bad_rows);
       REQUIRE(got.done.first_bad_row == expected.done.first_bad_row);
       REQUIRE(got.results == expected.results);
+      REQUIRE(got.schema_ids == expected.schema_ids);
       REQUIRE(got.rows.size() == expected.rows.size());
       for (std::size_t i = 0; i < got.rows.size(); ++i) REQUIRE(got.rows[i] == expected.rows[i]);
     }
@@ -232,6 +233,57 @@ TEST_CASE_METHOD(everywhere, "protobuf: a null row is not read, and an empty one
       {{{8, 1}, {0xff}, {}, {8, 2}, {8, 3}}, pb::on_bad_row::fail, {0b0100'0000, 0b101}, 6});
   CHECK(got.done.status == cudec::status::ok);
   CHECK(got.rows == std::vector<std::string>{"{i:1}", "null", "{i:0}", "null", "{i:3}"});
+}
+
+TEST_CASE_METHOD(everywhere, "protobuf: Confluent's header gives an ID, and must name the root",
+                 "[reduced][sample]") {
+  const char* const source = R"(
+    syntax = "proto3";
+    message First { int32 i = 1; }
+    message Outer { message Other {} map<int32, int32> m = 1; message Inner { int32 i = 1; } })";
+  const std::vector<std::pair<const char*, cause>> of_first{
+      {"00 00 00 01 02 00 08 07", cause::none},
+      {"00 00 00 01 02 02 00 08 07", cause::none},
+      {"00 00 00 01 02 02 02 08 07", cause::wrong_message_type},
+      {"00 00 00 01 02 04 00 00 08 07", cause::wrong_message_type},
+      {"00 00 00 01 02 01 00", cause::wrong_message_type},
+      {"00 00 00 01 02 00 08", cause::truncated},
+      {"00 00 00 01 02 02", cause::truncated},
+      {"00 00 00 01 02 80 80 80 80 80 00", cause::invalid_varint},
+      {"00 00 00 01", cause::truncated},
+      {"", cause::truncated},
+      {"08 07", cause::unknown_magic}};
+  message_batch batch{.rows = {}, .has_headers = true};
+  for (const auto& [hex, fault] : of_first) batch.rows.push_back(unhex(hex));
+  const decoded_batch got = decode_everywhere(schema_of(source, "First", {}), batch);
+  for (std::size_t i = 0; i < of_first.size(); ++i) {
+    CAPTURE(of_first[i].first);
+    CHECK(got.results[i].cause == of_first[i].second);
+    CHECK(got.rows[i] == (of_first[i].second == cause::none ? "{i:7}" : "null"));
+    CHECK(got.schema_ids[i] == (batch.rows[i].size() >= 5 ? 258 : -1));
+  }
+
+  // A map's entry type counts among the nested ones. A null row has no header.
+  const decoded_batch inner = decode_everywhere(
+      schema_of(source, "Outer.Inner", {}),
+      {{unhex("00 00 00 00 09 04 02 04 08 07"), unhex("00 00 00 00 09 00 08 07"), {0xff}},
+       pb::on_bad_row::set_null,
+       {0b011},
+       0,
+       true});
+  CHECK(inner.rows == std::vector<std::string>{"{i:7}", "null", "null"});
+  CHECK(inner.done.bad_rows == 1);
+  CHECK(inner.schema_ids == std::vector{9, 9, -1});
+}
+
+TEST_CASE_METHOD(everywhere, "protobuf: a record of Confluent's serialiser decodes", "[reduced]") {
+  const bytes record = read_file(vectors_folder("ordinary") / "confluent-a.pb");
+  const pb::schema schema =
+      schema_of(R"(syntax = "proto3"; message M { string s = 1; int32 i = 2; })", "M", {});
+  const decoded_batch got = decode_everywhere(schema, {.rows = {record}, .has_headers = true});
+  CHECK(got.rows == decode_on_host(schema, {{{record.end() - 9, record.end()}}}).rows);
+  CHECK(got.done.bad_rows == 0);
+  CHECK(got.schema_ids == std::vector{42});
 }
 
 TEST_CASE_METHOD(everywhere, "protobuf: a batch of no rows is an empty array", "[reduced]") {

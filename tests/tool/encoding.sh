@@ -11,7 +11,7 @@ for file in empty words frame frames; do
   encode --format lz4-frame $file - | lz4 -qd | cmp - $file
   encode --format zstd $file - | zstd -qd | cmp - $file
 done
-for format in lz4-block lz4-frame snappy-raw zstd; do
+for format in lz4-block lz4-frame lz4-sized snappy-raw zstd; do
   encode --force --format $format frames packed
   gives frames --format $format packed
   (($(wc -c <packed) < $(wc -c <frames) * 3 / 4)) || fail "$format hardly shrinks"
@@ -28,7 +28,7 @@ verb=encode
 truncate -s 2G huge
 refuses 'huge: size_limit; *under 2 GiB*' --format lz4-block huge new
 refuses '--format is required; *' plain new
-refuses '--format: gzip not in *' --format gzip plain new
+refuses '--format: cudec only decodes gzip; *' --format gzip plain new
 refuses 'out: exists already; pass --force*' --format zstd plain out
 refuses 'plain: is the input too; *' --force --format zstd plain plain
 [[ $mode == host ]] || refuses 'frames: over_budget; * needs *iB, so raise --memory' --memory 1MiB --format zstd frames new

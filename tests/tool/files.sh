@@ -7,7 +7,7 @@ head -c 5000 whole >packed
 
 refuses 'plain: has no magic number*--format*' plain out
 refuses 'good: unknown_magic; check --format' --format lz4-frame good out
-refuses '--format: rar not in *' --format rar good out
+refuses '--format: "rar" is no stage; the choices are *zstd; *' --format rar good out
 refuses 'good: gzip takes no dictionary*' --dictionary words good out
 refuses 'missing: No such file or directory; *' missing out
 refuses 'missing: No such file or directory; *' --dictionary missing packed out

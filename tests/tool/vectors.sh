@@ -25,8 +25,9 @@ tail -n +2 "$CUDEC_VECTORS/bytes/bytes.tsv" |
   xargs -d '\n' -n 1 -P "$(nproc)" bash -c 'set -o pipefail; check_vector "$1"' bash
 
 folder=$CUDEC_VECTORS/ordinary
-for layout in avro-deflate frame-then-zeros gzip-inner-zeros gzip-trailer kafka-raw-snappy \
-  lz4-late-match lz4-legacy-trailer zlib-joined zstd-dict-12bit; do
+for layout in avro-deflate blosc frame-then-zeros gzip-inner-zeros gzip-trailer kafka-raw-snappy \
+  lz4-java-block lz4-late-match lz4-legacy-trailer lz4-size-prefix orc-stream parquet-bare-lz4 zip \
+  zlib-joined zstd-dict-12bit; do
   grep "^$layout" "$folder/manifest.tsv" >cases
   while IFS=$'\t' read -r path format dictionary _ sha256 outcome _; do
     flags=()
@@ -38,3 +39,14 @@ for layout in avro-deflate frame-then-zeros gzip-inner-zeros gzip-trailer kafka-
     [[ $(sha256sum <out) == "$sha256  -" ]] || fail "$path"
   done <cases
 done
+
+# Joined streams that take many steps, and are cut inside each.
+for file in lz4-java-block-a.lz4:lz4-java orc-stream-a.orcstream:orc-deflate; do
+  decode --force --format "${file#*:}" "$folder/${file%:*}" one
+  for _ in $(seq 30); do cat "$folder/${file%:*}" >&3; cat one; done >many 3>joined
+  gives many --memory $little --format "${file#*:}" joined
+  head -c -1 joined >short
+  refuses 'short: truncated; *' --memory $little --format "${file#*:}" short new
+done
+head -c -21 "$folder/lz4-java-block-a.lz4" >short
+refuses 'short: truncated; *' short new

@@ -4,16 +4,10 @@
 #error cudec.h must need no CUDA header
 #endif
 #include <cuda_runtime_api.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void check(int holds, const char* text) {
-  if (holds) return;
-  fprintf(stderr, "FAILED: %s\n", text);
-  exit(1);
-}
-#define CHECK(condition) check(condition, #condition)
+#include "support.h"
 
 enum { skipped = 4, chunks = 3, room = 32 };
 
@@ -25,17 +19,6 @@ static const unsigned char frame[] = {0x04, 0x22, 0x4d, 0x18, 0x60, 0x40, 0x82, 
 static const void* const sources[chunks] = {block, block, block};
 static const size_t sizes[chunks] = {3, 2, 3};
 static const size_t capacities[chunks] = {room, room, 1};
-
-static void* upload(const void* data, size_t size) {
-  void* copy = NULL;
-  CHECK(cudaMalloc(&copy, size) == cudaSuccess);
-  CHECK(cudaMemcpy(copy, data, size, cudaMemcpyDefault) == cudaSuccess);
-  return copy;
-}
-
-static void download(void* data, const void* copy, size_t size) {
-  CHECK(cudaMemcpy(data, copy, size, cudaMemcpyDefault) == cudaSuccess);
-}
 
 /* It must compile, as a program written for iderex/cudec does, with no default. */
 static int is_failure(cudec_status status) {
@@ -382,6 +365,7 @@ int main(int argc, char** argv) {
   test_encoding_arguments();
   write_pages();
   test_tile_arguments();
+  test_handles(CUDEC_ON_HOST);
   if (argc > 1) {
     test_without_gpu();
     return 0;
@@ -393,5 +377,6 @@ int main(int argc, char** argv) {
   test_tiles();
   test_formats_on_device();
   test_encoding_on_device();
+  test_handles(NULL);
   return 0;
 }
