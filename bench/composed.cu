@@ -1,130 +1,18 @@
 #include <thrust/host_vector.h>
 
-#include <c/byte_formats.hpp>
+#include <c/kernels.hpp>
 #include <stdexcept>
 
 #include "composed.cuh"
 #include "encoders.hpp"
+#include "framed_streams.hpp"
 #include "gpu.cuh"
+#include "joint_batch.cuh"
 
 namespace bench {
 namespace {
 
 using shuffle = cudec::byte_shuffle<4>;
-
-bytes shuffled(std::span<const std::uint8_t> plain) {
-  bytes planes(plain.begin(), plain.end());
-  const std::size_t count = plain.size() / 4;
-  for (std::size_t i = 0; i < 4 * count; ++i) planes[i % 4 * count + i / 4] = plain[i];
-  return planes;
-}
-
-template <encoder Encode>
-bytes encode_shuffled(std::span<const std::uint8_t> plain) {
-  return Encode(shuffled(plain));
-}
-
-/// One LZ4 frame of 64 KiB blocks.
-bytes encode_frame(std::span<const std::uint8_t> plain) {
-  bytes frame(cudec::max_encoded_bytes(cudec::lz4_frame{}, plain.size()));
-  cudec::result done{};
-  check(cudec::batch_encoder<cudec::lz4_frame>{}.encode(
-      cudec::chunks(&plain, 1), cudec::chunks(&frame, 1), &done, cudec::on_host));
-  frame.resize(done.bytes);
-  return frame;
-}
-
-/// The chunks of some workloads as one batch, each one's spread evenly through it.
-class joint_batch {
- public:
-  explicit joint_batch(const std::vector<workload*>& parts) : parts_{parts} {
-    struct entry {
-      double place;
-      std::size_t part;
-      std::size_t index;
-    };
-    std::vector<entry> order;
-    for (std::size_t part = 0; part < parts.size(); ++part) {
-      const std::size_t count = parts[part]->count;
-      for (std::size_t i = 0; i < count; ++i) {
-        order.push_back({(static_cast<double>(i) + 0.5) / static_cast<double>(count), part, i});
-      }
-      shape_.max_chunk_bytes = std::max(shape_.max_chunk_bytes, parts[part]->max_chunk_bytes);
-      shape_.total_bytes += parts[part]->decoded_bytes;
-    }
-    std::ranges::stable_sort(order, {}, &entry::place);
-    const auto gather = [&]<class T>(thrust::device_vector<T> workload::* field) {
-      std::vector<thrust::host_vector<T>> columns;
-      columns.reserve(parts.size());
-      for (const workload* part : parts) columns.emplace_back(part->*field);
-      std::vector<T> values;
-      values.reserve(order.size());
-      for (const entry& each : order) values.push_back(columns[each.part][each.index]);
-      return values;
-    };
-    inputs_ = gather(&workload::inputs);
-    input_sizes_ = gather(&workload::input_sizes);
-    outputs_ = gather(&workload::outputs);
-    output_sizes_ = sizes_ = gather(&workload::output_sizes);
-    for (const entry& each : order) origins.push_back(each.part);
-    shape_.chunks = order.size();
-  }
-
-  /// The seconds that decoding takes. It checks each result and byte.
-  template <class Codecs>
-  double time(const Codecs& codecs, const settings& how) {
-    const cudec::batch_decoder decoder{codecs};
-    thrust::device_vector<char> workspace(how.workspace ? decoder.workspace_bytes(shape_) : 0);
-    cudec::batch_options options;
-    if (how.workspace) options = {{raw(workspace), workspace.size()}, shape_.max_chunk_bytes};
-    thrust::device_vector<cudec::result> results(shape_.chunks);
-    for (workload* part : parts_) part->poison();
-    const double seconds = median_seconds(how.runs, [&] {
-      check(decoder.decode(cudec::chunks(raw(inputs_), raw(input_sizes_), shape_.chunks),
-                           cudec::chunks(raw(outputs_), raw(output_sizes_), shape_.chunks),
-                           raw(results), options, nullptr));
-    });
-    const thrust::host_vector<cudec::result> actual = results;
-    if (!std::ranges::equal(actual, sizes_, {}, {}, cudec::success))
-      throw std::runtime_error{"a wrong result"};
-    for (const workload* part : parts_) part->verify();
-    return seconds;
-  }
-
-  [[nodiscard]] std::size_t decoded_bytes() const { return shape_.total_bytes; }
-
-  std::vector<std::size_t> origins; ///< The part that each chunk is from.
-
- private:
-  std::vector<workload*> parts_;
-  cudec::batch_shape shape_;
-  std::vector<std::size_t> sizes_;
-  thrust::device_vector<const void*> inputs_;
-  thrust::device_vector<std::size_t> input_sizes_;
-  thrust::device_vector<void*> outputs_;
-  thrust::device_vector<std::size_t> output_sizes_;
-};
-
-template <class Codec>
-double time_alone(workload& part, const settings& how) {
-  return joint_batch{{&part}}.time(Codec{}, how);
-}
-
-void add_row(table& measured, const std::string& name, std::size_t size, double apart,
-             double composed) {
-  measured.rows.push_back({name, {}});
-  measured.add("apart", gigabytes_per_second(size, apart));
-  measured.add("composed", gigabytes_per_second(size, composed));
-  measured.add("percent", 100 * apart / composed);
-}
-
-/// `source`, with each of its chunks shuffled.
-sample shuffled_in(sample source, std::size_t chunk_bytes) {
-  for (std::size_t at = 0; at + chunk_bytes <= source.data.size(); at += chunk_bytes) {
-    std::ranges::copy(shuffled(std::span{source.data}.subspan(at, chunk_bytes)), &source.data[at]);
-  }
-  return source;
-}
 
 /// Against `Codec` alone on the same streams.
 template <class Codec, encoder Encode>
@@ -133,7 +21,7 @@ table measure_chain(const std::string& name, const shape& batch, const std::vect
   table measured{"shuffle, " + name, batch.name, batch.parts[0].count, {}, {}};
   for (const sample& source : corpus) {
     workload inner{batch, shuffled_in(source, batch.parts[0].bytes), Encode};
-    workload whole{batch, source, encode_shuffled<Encode>};
+    workload whole{batch, source, framed::in_turn<shuffled, Encode>};
     add_row(measured, source.name, whole.decoded_bytes, time_alone<Codec>(inner, how),
             time_alone<cudec::serial<shuffle, Codec>>(whole, how));
   }
@@ -243,7 +131,8 @@ void report_composed(const std::vector<sample>& corpus, const std::vector<shape>
     report(measure_chain<cudec::lz4_block, encode_lz4<>>("lz4", batch, corpus, how));
     report(measure_chain<cudec::zstd, encode_zstd<3>>("zstd", batch, corpus, how));
     report(measure_chain<cudec::zlib, encode_zlib>("zlib", batch, corpus, how));
-    report(measure_chain<cudec::lz4_frame, encode_frame>("lz4-frame", batch, corpus, how));
+    report(measure_chain<cudec::lz4_frame, framed::encode_with<cudec::lz4_frame>>(
+        "lz4-frame", batch, corpus, how));
     report(measure_encoding_chain(batch, corpus, how));
     report(measure_choice(batch, corpus, how));
   }

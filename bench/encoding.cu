@@ -1,6 +1,6 @@
 #include <thrust/host_vector.h>
 
-#include <c/byte_formats.hpp>
+#include <c/kernels.hpp>
 #include <map>
 #include <stdexcept>
 

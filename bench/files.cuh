@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <c/byte_formats.hpp>
+#include <c/kernels.hpp>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>

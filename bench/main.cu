@@ -8,6 +8,7 @@
 #include "composed.cuh"
 #include "encoding.cuh"
 #include "files.cuh"
+#include "framings.cuh"
 #include "gpu.cuh"
 #include "report.hpp"
 #include "streaming.cuh"
@@ -105,6 +106,9 @@ void run(const options& flags) {
   } else if (flags.suite == "composed") {
     report_composed(corpus, chosen(all_shapes(), flags.shapes), {flags.runs, flags.workspace, 0},
                     report);
+  } else if (flags.suite == "framings") {
+    report_framings(corpus, chosen(all_shapes(), flags.shapes), {flags.runs, flags.workspace, 0},
+                    report);
   } else {
     report_batches(corpus, flags, report);
   }
@@ -122,10 +126,10 @@ int main(int argc, char** argv) try {
   app.add_option("corpus", flags.corpus, "A folder of uncompressed files, 4 MiB or more each")
       ->required()
       ->check(CLI::ExistingDirectory);
-  app.add_option(
-         "--suite", flags.suite,
-         "Batches on the GPU, their encoding, chains and mixes, one large file, or from the host")
-      ->check(CLI::IsMember({"batches", "encoders", "composed", "files", "streaming"}))
+  app.add_option("--suite", flags.suite,
+                 "Batches on the GPU, their encoding, chains and mixes, framings, one large file, "
+                 "or from the host")
+      ->check(CLI::IsMember({"batches", "encoders", "composed", "framings", "files", "streaming"}))
       ->capture_default_str();
   app.add_option("--lz4", flags.lz4_tool, "The program that files are compared with")
       ->capture_default_str();

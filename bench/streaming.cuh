@@ -4,7 +4,7 @@
 #include <thrust/copy.h>
 
 #include <algorithm>
-#include <c/byte_formats.hpp>
+#include <c/kernels.hpp>
 #include <memory>
 #include <string>
 #include <vector>
