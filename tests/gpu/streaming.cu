@@ -147,6 +147,21 @@ TEST_CASE("long runs of small inputs stream, in one pinned allocation or across 
   batch.check_with(decoder, memory::patchy, memory::device);
 }
 
+TEST_CASE("pageable chunks of any size stream, on any number of threads", "[streaming]") {
+  skip_without_gpu();
+  const bytes plain = random_source{1}.noise(120 * mib);
+  const std::vector<std::size_t> cuts{3,        70 * mib,    71 * mib + 5, 71 * mib + 99,
+                                      74 * mib, plain.size()};
+  const std::size_t count = cuts.size() - 1;
+  cudec::stream_decoder<cudec::copy> decoder{{}, {.host_threads = GENERATE(0U, 1U, 3U)}};
+  bytes output(plain.size());
+  std::vector<cudec::result> results(count);
+  check(decoder.decode(cudec::offset_chunks(plain.data(), cuts.data(), count),
+                       cudec::offset_chunks(output.data(), cuts.data(), count), results.data(),
+                       memory_space::host));
+  CHECK(std::equal(plain.begin() + 3, plain.end(), output.begin() + 3));
+}
+
 TEST_CASE("codecs that need a workspace stream", "[reduced][sample][streaming]") {
   skip_without_gpu();
   cudec::stream_decoder<cudec::zstd> frames;

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <cudec/cudec.hpp>
 #include <cudec/detail/streaming/descriptors.hpp>
+#include <cudec/detail/streaming/uploader.hpp>
+#include <functional>
 
 #include "support/samples.hpp"
 
@@ -34,6 +36,23 @@ struct patch_finder {
   std::size_t patch = 0;
 };
 
+/// Copies as late as a stream may, so a buffer that is filled again too soon shows.
+struct lazy_stream {
+  cudec::status upload(void* to, const void* from, std::size_t size) const {
+    watch(static_cast<const std::uint8_t*>(from), size);
+    waiting.emplace_back([=] { std::memcpy(to, from, size); });
+    return cudec::status::ok;
+  }
+
+  cudec::status wait() const { // NOLINT(modernize-use-nodiscard)
+    for (const auto& copy : std::exchange(waiting, {})) copy();
+    return cudec::status::ok;
+  }
+
+  std::function<void(const std::uint8_t*, std::size_t)> watch;
+  mutable std::vector<std::function<void()>> waiting = {};
+};
+
 struct crossing {
   std::size_t copy_calls = 0;
   std::size_t carried = 0;
@@ -41,13 +60,19 @@ struct crossing {
 
 /// Sends `inputs` as one wave, with outputs of the same places and sizes. Each input must arrive,
 /// and outlast the writing of all outputs.
-crossing send(const bytes& host, const std::vector<cudec::byte_span>& inputs) {
+crossing send(const bytes& host, const std::vector<cudec::byte_span>& inputs,
+              bool has_reader = false) {
   const auto view = cudec::chunks(inputs.data(), inputs.size());
   request call{};
   call.inputs = host_view<const void>{&view};
   call.outputs = host_view<void>{&view};
   call.to = destination::host;
   call.workspace_bytes = [](const void*, const cudec::batch_shape&) { return std::size_t{0}; };
+  if (has_reader) {
+    call.read = [](const void*, const void* input, std::size_t offset, void* to, std::size_t size) {
+      std::memcpy(to, static_cast<const std::uint8_t*>(input) + offset, size);
+    };
+  }
   wave all;
   while (all.end() < inputs.size()) all = all.grown(call);
 
@@ -56,15 +81,21 @@ crossing send(const bytes& host, const std::vector<cudec::byte_span>& inputs) {
   bytes staging(all.staged_bytes);
   const patch_finder finder{host.data()};
   crossing seen;
-  const auto copy = [&](std::uint8_t* to, const std::uint8_t* from, std::size_t size) {
-    const bool is_one_input = std::ranges::count(inputs, size, &cudec::byte_span::size) != 0;
-    CHECK((is_one_input || finder.patch_of(from) == finder.patch_of(from + size - 1)));
-    std::memcpy(to, from, size);
+  bytes bounce(all.bounce_bytes());
+  const lazy_stream stream{[&](const std::uint8_t* from, std::size_t size) {
     ++seen.copy_calls;
-  };
-  const bool carries =
-      descriptor_writer{all, {descriptors.data(), slots.data(), staging.data()}, finder, copy}
-          .write(call);
+    if (cudec::detail::address_of(from) - cudec::detail::address_of(bounce.data()) < bounce.size())
+      return;
+    CHECK_FALSE(has_reader);
+    CHECK(finder.patch_of(from) != 2);
+    CHECK(finder.patch_of(from) == finder.patch_of(from + size - 1));
+  }};
+  const wave_memory memory{descriptors.data(), slots.data(), staging.data(), bounce.data()};
+  thread_pool pool{4};
+  uploader<lazy_stream> uploads{call, all, memory, pool, stream};
+  const bool carries = descriptor_writer{all, memory, finder, uploads}.write(call);
+  REQUIRE(uploads.finish() == cudec::status::ok);
+  stream.wait();
   for (const transfer_descriptor& own : descriptors) {
     if (own.source == nullptr) continue;
     REQUIRE((cudec::detail::address_of(own.source) - cudec::detail::address_of(own.input)) % 16 ==
@@ -109,9 +140,19 @@ TEST_CASE("every input arrives, however a wave's chunks lie") {
     inputs.emplace_back(&host[at], size);
     at += size;
   }
-  const crossing seen = send(host, inputs);
+  const crossing seen = send(host, inputs, GENERATE(false, true));
   CHECK(seen.copy_calls != 0);
   CHECK(seen.carried != 0);
+}
+
+TEST_CASE("large pageable inputs arrive through a bounce buffer that is smaller than they are") {
+  random_source random{GENERATE(1U, 2U)};
+  bytes host = random.noise(40 * mib);
+  std::vector<cudec::byte_span> inputs{{&host[1], 39 * mib}};
+  for (int i = 0; i < 50; ++i)
+    inputs.emplace_back(&host[6 * mib + random.below(mib)],
+                        mib + random.below(2) * random.below(mib));
+  CHECK(send(host, inputs).carried == 0);
 }
 
 } // namespace

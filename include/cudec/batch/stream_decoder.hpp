@@ -26,6 +26,10 @@ struct stream_options {
 
   /// Whether a decoded chunk that does not fill its output is `corrupt_input`.
   bool exact = false;
+
+  /// The most threads that copy pageable memory during a call, the caller's among them. With 0 it
+  /// is one for each core, up to 12.
+  std::uint32_t host_threads = 0;
 };
 
 /// Decodes a batch from pageable or pinned host memory, on the current device. It goes in waves, so
@@ -107,11 +111,17 @@ status stream_decoder<Codec>::run(input_view inputs, output_view outputs, result
     return size_workspace_bytes(*static_cast<const batch_decoder<Codec>*>(erased), shape);
   };
   const bool measures = to == detail::streaming::destination::nowhere;
-  const detail::streaming::request call{
-      inputs,         outputs,   results,
-      count,          to,        options_.memory_budget,
-      options_.exact, &decoder_, measures ? +to_measure : +to_decode,
-      launch};
+  const detail::streaming::request call{inputs,
+                                        outputs,
+                                        results,
+                                        count,
+                                        to,
+                                        options_.memory_budget,
+                                        options_.exact,
+                                        &decoder_,
+                                        measures ? +to_measure : +to_decode,
+                                        launch,
+                                        options_.host_threads};
   const auto run_waves = [&](const auto& round) { return pipeline_->run(round); };
   const status outcome =
       measures ? detail::streaming::query_sizes(call, run_waves) : run_waves(call);

@@ -1,7 +1,6 @@
 // Gives each chunk of a wave its place on the GPU, and its way across the bus.
 #pragma once
 
-#include <cstring>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>
@@ -12,28 +11,22 @@
 
 namespace cudec::detail::streaming {
 
-/// A wave's part of a lane's buffers. Each starts on a multiple of 16.
-struct wave_memory {
-  transfer_descriptor* descriptors;
-  std::uint8_t* slots;   ///< Its `moved_bytes`: inputs from the front, and outputs from the back.
-  std::uint8_t* staging; ///< Its `staged_bytes`.
-};
-
 /// Copy calls use the bus best, but each has a fixed cost. So they take large inputs, and long runs
 /// of small ones that lie close together in one pinned allocation. A kernel carries the other
 /// inputs; those that are pageable are staged for it.
 ///
-/// `Finder` is as `pinned_finder`. `copy(to, from, size)` starts a copy to the GPU.
-template <class Finder, class Copy>
+/// `Finder` is as `pinned_finder`, and `Uploader` is an `uploader`.
+template <class Finder, class Uploader>
 class descriptor_writer {
  public:
-  descriptor_writer(const wave& chunks, wave_memory memory, Finder finder, Copy copy) noexcept
+  descriptor_writer(const wave& chunks, wave_memory memory, Finder finder,
+                    Uploader& uploads) noexcept
       : wave_{chunks},
         next_{memory},
         outputs_{memory.slots + chunks.moved_bytes},
         input_finder_{finder},
         output_finder_{finder},
-        copy_{copy} {}
+        uploads_{uploads} {}
 
   /// Returns whether the kernel has any input to carry.
   [[nodiscard]] bool write(const request& batch) noexcept {
@@ -47,7 +40,7 @@ class descriptor_writer {
              .output = static_cast<std::uint8_t*>(output.data),
              .capacity = output.size,
              .target = nullptr};
-      if (input.size != 0) route_input(own, static_cast<const std::uint8_t*>(input.data));
+      if (input.size != 0) route_input(batch, i, own, input);
       if (batch.to == destination::host) route_output(own, output);
     }
     end_run();
@@ -76,17 +69,21 @@ class descriptor_writer {
     return take(next_.staging, slot_for(bytes.size)) + skew_of(bytes);
   }
 
-  void route_input(transfer_descriptor& own, const std::uint8_t* data) noexcept {
-    const chunk<const void> input{data, own.input_bytes};
+  void route_input(const request& batch, std::size_t index, transfer_descriptor& own,
+                   chunk<const void> input) noexcept {
+    const auto* const data = static_cast<const std::uint8_t*>(input.data);
+    const std::uint8_t* const pinned =
+        batch.read == nullptr ? input_finder_.on_device(input) : nullptr;
     if (input.size >= tuning::lone_copy_bytes) {
       end_run();
-      copy_(own.input, data, input.size);
-      return;
+      return pinned != nullptr ? uploads_.copy(own.input, data, input.size)
+                               : uploads_.bounce(own.input, input);
     }
-    own.source = input_finder_.on_device(input);
-    if (own.source == nullptr) {
+    own.source = pinned;
+    if (pinned == nullptr) {
       end_run();
-      own.source = static_cast<std::uint8_t*>(std::memcpy(stage(input), data, input.size));
+      own.source = stage(input);
+      uploads_.stage(index, input.size);
       carries_ = true;
     } else if (run_.first != nullptr && input_finder_.holds(run_.begin) &&
                address_of(data) - address_of(run_.end) <= widest_gap_before(input.size)) {
@@ -106,7 +103,7 @@ class descriptor_writer {
       carries_ = carries_ || size != 0;
       return;
     }
-    copy_(ended.first->input, ended.begin, size);
+    uploads_.copy(ended.first->input, ended.begin, size);
     for (transfer_descriptor* each = ended.first; each != next_.descriptors; ++each)
       each->source = nullptr;
   }
@@ -124,7 +121,7 @@ class descriptor_writer {
   std::uint8_t* outputs_;
   Finder input_finder_;
   Finder output_finder_;
-  Copy copy_;
+  Uploader& uploads_;
   run run_;
   bool carries_ = false;
 };

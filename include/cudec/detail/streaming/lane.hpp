@@ -15,8 +15,10 @@
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 #include <cudec/detail/streaming/descriptors.hpp>
+#include <cudec/detail/streaming/thread_pool.hpp>
 #include <cudec/detail/streaming/transfer.hpp>
 #include <cudec/detail/streaming/tuning.hpp>
+#include <cudec/detail/streaming/uploader.hpp>
 #include <cudec/detail/streaming/waves.hpp>
 #include <utility>
 
@@ -51,18 +53,18 @@ class lane {
   }
 
   /// Starts a wave that fits, after `deliver`. Its input goes by `uploads`, behind earlier waves'.
-  [[nodiscard]] status start(const request& batch, const wave& next,
-                             const owned_stream& uploads) noexcept {
+  [[nodiscard]] status start(const request& batch, const wave& next, const owned_stream& uploads,
+                             thread_pool& pool) noexcept {
     const std::size_t count = next.shape.chunks;
     wave_ = next;
     first_failure steps;
     if (std::exchange(is_copying_, false)) steps.report(uploads.follow(stream_));
-    const auto copy = [&](void* to, const void* from, std::size_t size) {
-      steps.report(uploads.upload(to, from, size));
-    };
-    const wave_memory memory{descriptors(), device_.get() + count * wave::array_bytes,
-                             reinterpret_cast<std::uint8_t*>(descriptors() + count)};
-    const bool carries = descriptor_writer{next, memory, pinned_finder{}, copy}.write(batch);
+    auto* const staging = reinterpret_cast<std::uint8_t*>(descriptors() + count);
+    const wave_memory memory{descriptors(), device_.get() + count * wave::array_bytes, staging,
+                             staging + next.staged_bytes};
+    uploader<owned_stream> inputs{batch, next, memory, pool, uploads};
+    const bool carries = descriptor_writer{next, memory, pinned_finder{}, inputs}.write(batch);
+    steps.report(inputs.finish());
 
     auto* const decoded = reinterpret_cast<result*>(device_.get());
     auto* const words = reinterpret_cast<std::size_t*>(decoded + count);
@@ -91,22 +93,28 @@ class lane {
 
   /// Waits for the wave, if any, and hands over its results. Large outputs may still be on their
   /// way.
-  [[nodiscard]] status deliver(const request& batch) noexcept {
+  [[nodiscard]] status deliver(const request& batch, thread_pool& pool) noexcept {
     if (wave_.shape.chunks == 0) return status::ok;
     first_failure steps;
     steps.report(stream_.wait());
+    const auto unstage = [this, &batch](std::size_t i) {
+      if (is_staged(descriptors()[i]))
+        std::memcpy(batch.outputs[wave_.first + i].data, descriptors()[i].target,
+                    results()[i].bytes);
+    };
+    range_tasks<decltype(unstage)> staged{pool, unstage};
     for (std::size_t i = 0; i < wave_.shape.chunks && steps.ok(); ++i) {
       const std::size_t size = (batch.results[wave_.first + i] = results()[i]).bytes;
       if (batch.to != destination::host || size == 0) continue;
       const transfer_descriptor& own = descriptors()[i];
-      void* const output = batch.outputs[wave_.first + i].data;
       if (own.target == nullptr) {
         is_copying_ = true;
-        steps.report(stream_.download(output, own.output, size));
-      } else if (address_of(own.target) - address_of(pinned_.get()) < pinned_bytes_) {
-        std::memcpy(output, own.target, size);
+        steps.report(stream_.download(batch.outputs[wave_.first + i].data, own.output, size));
+      } else if (is_staged(own)) {
+        staged.add(i, size);
       }
     }
+    staged.join();
     wave_ = {};
     return steps.outcome();
   }
@@ -124,6 +132,10 @@ class lane {
   }
   [[nodiscard]] transfer_descriptor* descriptors() const noexcept {
     return reinterpret_cast<transfer_descriptor*>(results() + wave_.shape.chunks);
+  }
+
+  [[nodiscard]] bool is_staged(const transfer_descriptor& output) const noexcept {
+    return address_of(output.target) - address_of(pinned_.get()) < pinned_bytes_;
   }
 
   template <bool Uploads>

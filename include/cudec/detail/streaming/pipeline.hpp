@@ -28,18 +28,19 @@ class pipeline {
   [[nodiscard]] status run(const request& batch) noexcept {
     first_failure steps;
     steps.report(attach());
+    thread_pool pool{batch.host_threads};
     std::size_t turn = 0;
     for (wave next = next_wave(batch, 0); next.shape.chunks != 0 && steps.ok();
          next = next_wave(batch, next.end())) {
       turn = lane_for(next, turn, batch.budget);
       lane& own = lanes_[turn];
-      steps.report(own.deliver(batch));
-      if (steps.ok()) steps.report(make_room(batch, next, own));
-      if (steps.ok()) steps.report(own.start(batch, next, uploads_));
+      steps.report(own.deliver(batch, pool));
+      if (steps.ok()) steps.report(make_room(batch, next, own, pool));
+      if (steps.ok()) steps.report(own.start(batch, next, uploads_, pool));
       turn = (turn + 1) % tuning::stream_lanes;
     }
     for (std::size_t i = 0; i < tuning::stream_lanes && steps.ok(); ++i) {
-      steps.report(lanes_[(turn + i) % tuning::stream_lanes].deliver(batch));
+      steps.report(lanes_[(turn + i) % tuning::stream_lanes].deliver(batch, pool));
     }
     steps.report(uploads_.wait());
     for (lane& each : lanes_) steps.report(each.drain());
@@ -76,7 +77,7 @@ class pipeline {
   }
 
   /// A lane's pinned buffer is no larger than its other, so the budget bounds both.
-  status make_room(const request& batch, const wave& next, lane& own) noexcept {
+  status make_room(const request& batch, const wave& next, lane& own, thread_pool& pool) noexcept {
     if (own.device_bytes() >= next.device_bytes() && own.pinned_bytes() >= next.pinned_bytes()) {
       return status::ok;
     }
@@ -92,7 +93,7 @@ class pipeline {
     steps.report(own.drain());
     own.release();
     const auto evict = [&](lane& other) {
-      steps.report(other.deliver(batch));
+      steps.report(other.deliver(batch, pool));
       steps.report(other.drain());
       other.release();
     };

@@ -19,4 +19,13 @@ inline constexpr std::uint32_t transfer_blocks = 16;
 inline constexpr std::uint32_t transfer_threads = 1024;
 inline constexpr std::uint32_t transfer_team = 128;
 
+/// Host threads copy pageable memory in tasks of this size. One more starts whenever so many wait.
+inline constexpr std::size_t task_bytes = std::size_t{256} << 10;
+inline constexpr std::size_t tasks_before_threads = 4;
+inline constexpr std::uint32_t host_threads = 12;
+inline constexpr std::uint32_t most_host_threads = 64;
+
+/// The pinned memory that a wave's large pageable inputs pass through.
+inline constexpr std::size_t most_bounce_bytes = std::size_t{32} << 20;
+
 } // namespace cudec::detail::tuning

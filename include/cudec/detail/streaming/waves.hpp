@@ -1,6 +1,7 @@
 // Divides a batch in host memory into waves, which each fit in a share of the budget.
 #pragma once
 
+#include <cstring>
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/bytes.hpp>
@@ -54,12 +55,22 @@ struct request {
   status (*launch)(const void* decoder, const any_inputs& inputs, const any_outputs* outputs,
                    result* results, const batch_options& options, stream_ref stream);
 
+  std::uint32_t host_threads = 0;
+  /// If there is one, an input's pointer only stands for its bytes. Threads call it side by side.
+  void (*read)(const void* decoder, const void* input, std::size_t offset, void* to,
+               std::size_t size) = nullptr;
+
   // Only for a size query.
   std::size_t assumed_bytes = 0; ///< The decoded size that each chunk gets scratch for.
   bool is_retry = false;         ///< Whether it takes only the chunks that had too little.
 
   [[nodiscard]] bool takes(std::size_t index) const noexcept {
     return !is_retry || results[index].cause == cause::scratch_too_small;
+  }
+
+  void fetch(const void* input, std::size_t offset, void* into, std::size_t size) const noexcept {
+    if (read != nullptr) return read(decoder, input, offset, into, size);
+    std::memcpy(into, static_cast<const std::uint8_t*>(input) + offset, size);
   }
 };
 
@@ -99,6 +110,14 @@ struct transfer_descriptor {
   std::uint8_t* target; ///< Null if the output stays, or a copy call takes it.
 };
 
+/// A wave's part of a lane's buffers. Each but the last starts on a multiple of 16.
+struct wave_memory {
+  transfer_descriptor* descriptors;
+  std::uint8_t* slots;   ///< Its `moved_bytes`: inputs from the front, and outputs from the back.
+  std::uint8_t* staging; ///< Its `staged_bytes`.
+  std::uint8_t* bounce;  ///< Its `bounce_bytes`.
+};
+
 /// The room for a chunk that lies as far past a multiple of 16 as its counterpart does.
 constexpr std::size_t slot_for(std::size_t bytes) noexcept {
   return bytes == 0 ? 0 : saturating_add(bytes, 30) / 16 * 16;
@@ -123,8 +142,9 @@ struct wave {
   std::size_t first = 0;
   batch_shape shape = {};
   std::size_t moved_bytes = 0;  ///< The slots of all that crosses the bus.
-  std::size_t staged_bytes = 0; ///< Those that may pass through pinned memory.
+  std::size_t staged_bytes = 0; ///< Those of small chunks, which may pass through pinned memory.
   std::size_t workspace_bytes = 0;
+  std::size_t large_input_bytes = 0;
 
   [[nodiscard]] constexpr std::size_t end() const noexcept { return first + shape.chunks; }
 
@@ -132,9 +152,14 @@ struct wave {
     return saturating_add(saturating_add(moved_bytes, workspace_bytes), shape.chunks * array_bytes);
   }
 
+  [[nodiscard]] constexpr std::size_t bounce_bytes() const noexcept {
+    return (min(large_input_bytes, tuning::most_bounce_bytes) + 1) / 2 * 2;
+  }
+
   /// At most `device_bytes`, since a workspace has several words per chunk.
   [[nodiscard]] constexpr std::size_t pinned_bytes() const noexcept {
-    return staged_bytes + shape.chunks * (sizeof(transfer_descriptor) + sizeof(result));
+    return staged_bytes + bounce_bytes() +
+           shape.chunks * (sizeof(transfer_descriptor) + sizeof(result));
   }
 
   /// With the next chunk as well.
@@ -147,6 +172,8 @@ struct wave {
     const std::size_t input = call.inputs[end()].size;
     const std::size_t capacity = call.outputs[end()].size;
     cross(input, input_slot_for(input));
+    if (input >= tuning::lone_copy_bytes)
+      more.large_input_bytes = saturating_add(large_input_bytes, input);
     if (call.to == destination::host) cross(capacity, slot_for(capacity));
     const std::size_t plain = call.to == destination::nowhere ? call.assumed_bytes : capacity;
     more.shape = {shape.chunks + 1, max(shape.max_chunk_bytes, plain),
