@@ -108,7 +108,9 @@ class joint_batch {
                               max_chunk_bytes,
                               raw(workspace),
                               size,
-                              0};
+                              0,
+                              nullptr,
+                              nullptr};
       check_c(cudec_codec_decode(made, &batch, nullptr));
     });
   }

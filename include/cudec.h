@@ -233,6 +233,10 @@ cudec_status cudec_codec_create(const char* description, const cudec_codec_optio
 /* The stages that a description may name, as text for a user. */
 const char* cudec_codec_choices(void);
 
+/* The description of the format that a stream's first 16 bytes show, "zip" for an archive, or null.
+ * If it is from a file, the suffix of its name may tell instead. name may be null. */
+const char* cudec_codec_recognize(const void* start, size_t size, const char* name);
+
 /* Makes a codec that gives chunk i of a batch to codecs[choices[i]]. They need not outlive it. */
 cudec_status cudec_codec_one_of(const cudec_codec* const* codecs, uint32_t count,
                                 cudec_codec** codec);
@@ -245,6 +249,10 @@ void cudec_codec_destroy(cudec_codec* codec);
 
 /* Those of the two that hold for it. */
 uint64_t cudec_codec_abilities(const cudec_codec* codec);
+
+/* Copies size bytes, from offset on, of the input that src stands for. Several threads call it at
+ * once. Any result but 0 ends the batch's call, as an invalid argument. */
+typedef int (*cudec_reader)(void* context, const void* src, size_t offset, void* to, size_t size);
 
 /* The struct is on the host. Its arrays, their chunks and the workspace are where the call runs. */
 typedef struct cudec_batch {
@@ -259,7 +267,9 @@ typedef struct cudec_batch {
   size_t max_chunk_size;   /* The largest decoded chunk, or 0 for 16 MiB. It only sizes scratch. */
   void* workspace;         /* Of the size that a query gives. Then a stream allocates nothing. */
   size_t workspace_size;
-  uint64_t flags; /* CUDEC_EXACT, to decode. */
+  uint64_t flags;    /* CUDEC_EXACT, to decode. */
+  cudec_reader read; /* Only with a cudec_stream_ctx. src_ptrs then hold any pointers but null. */
+  void* read_context;
 } cudec_batch;
 
 /* As cudec_decode_batch, cudec_decoded_sizes and cudec_encode_batch, on a stream or CUDEC_ON_HOST.

@@ -125,6 +125,7 @@ cudec_status run_batch(const cudec_codec* given, operation op, const cudec_batch
   return guarded([&] {
     const cudec_codec& codec = codec_for(given, op);
     const checked_batch batch = read_batch(codec, op, chunks, stream);
+    if (chunks->read != nullptr) throw refusal{"only a call with a context takes a reader"};
     if (batch.all.inputs.size() == 0) return;
     if (batch.choices != nullptr && stream != CUDEC_ON_HOST) {
       check(run_choices(batch.all, batch.choices,
@@ -154,7 +155,7 @@ cudec_status run_streamed(const cudec_codec* given, cudec_stream_ctx* ctx,
       if (part.inputs.size() == 0) return;
       context.run({chosen.chain.get(), chosen.settings(op, nullptr), input_view{&part.inputs},
                    space != nullptr ? output_view{&part.outputs} : output_view{}, part.results,
-                   part.inputs.size(), to, part.options.exact});
+                   part.inputs.size(), to, part.options.exact, chunks->read, chunks->read_context});
     });
     check(translate_all(batch.all.results, batch.all.inputs.size(), dialect::any_format,
                         CUDEC_ON_HOST));

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <cudec/detail/streaming/pipeline.hpp>
 #include <new>
 
@@ -10,20 +11,32 @@ using namespace cudec::detail::c_api;
 
 namespace {
 
+struct running_call : streamed_call {
+  mutable std::atomic<bool> has_failed_to_read = false;
+};
+
 operation operation_of(const streamed_call& batch) {
   return batch.to == streaming::destination::nowhere ? operation::size : operation::decode;
 }
 
 std::size_t workspace_of(const void* erased, const batch_shape& shape) {
-  const auto& batch = *static_cast<const streamed_call*>(erased);
+  const auto& batch = *static_cast<const running_call*>(erased);
   return batch.codec->workspace_bytes(operation_of(batch), shape);
 }
 
 status launch_wave(const void* erased, const any_inputs& inputs, const any_outputs* outputs,
                    result* results, const batch_options& options, stream_ref stream) {
-  const auto& batch = *static_cast<const streamed_call*>(erased);
+  const auto& batch = *static_cast<const running_call*>(erased);
+  if (batch.has_failed_to_read) return status::invalid_argument;
   return batch.codec->run({operation_of(batch), inputs, outputs != nullptr ? *outputs : no_outputs,
                            results, options, batch.settings, stream.get()});
+}
+
+void read_input(const void* erased, const void* input, std::size_t offset, void* to,
+                std::size_t size) {
+  const auto& batch = *static_cast<const running_call*>(erased);
+  if (!batch.has_failed_to_read && batch.read(batch.read_context, input, offset, to, size) != 0)
+    batch.has_failed_to_read = true;
 }
 
 } // namespace
@@ -40,13 +53,24 @@ void cudec_stream_ctx::run(const streamed_call& batch) {
   if (has_fault_) throw refusal{status::cuda_error, "the context has met a CUDA fault"};
   if (batch.count == 0) return;
   if (!pipeline_) pipeline_ = std::make_unique<decltype(pipeline_)::element_type>();
-  const streaming::request all{batch.inputs, batch.outputs, batch.results, batch.count,
-                               batch.to,     budget_,       batch.exact,   &batch,
-                               workspace_of, launch_wave};
+  const running_call running{batch};
+  const streaming::request all{batch.inputs,
+                               batch.outputs,
+                               batch.results,
+                               batch.count,
+                               batch.to,
+                               budget_,
+                               batch.exact,
+                               &running,
+                               workspace_of,
+                               launch_wave,
+                               0,
+                               batch.read != nullptr ? read_input : nullptr};
   const auto run_waves = [&](const streaming::request& round) { return pipeline_->run(round); };
   const status ran = operation_of(batch) == operation::size ? streaming::query_sizes(all, run_waves)
                                                             : run_waves(all);
   has_fault_ = ran == status::cuda_error;
+  if (!has_fault_ && running.has_failed_to_read) throw refusal{"the reader has failed"};
   check(ran);
 }
 

@@ -28,6 +28,8 @@ struct streamed_call {
   std::size_t count;
   streaming::destination to;
   bool exact = false;
+  cudec_reader read = nullptr;
+  void* read_context = nullptr;
 };
 
 /// Throws a `refusal` unless it is one.

@@ -60,7 +60,9 @@ std::vector<cudec::result> decoder::run(inputs from, outputs to, std::size_t max
                           max_chunk_bytes,
                           nullptr,
                           0,
-                          CUDEC_EXACT};
+                          CUDEC_EXACT,
+                          nullptr,
+                          nullptr};
   if (gpu_) {
     check_gpu(to.empty()
                   ? cudec_codec_stream_decoded_sizes(codec_.get(), gpu_.get(), &batch)

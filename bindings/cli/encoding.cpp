@@ -56,7 +56,9 @@ struct chunk_arrays {
             std::max<std::size_t>(sizes.front(), 1),
             nullptr,
             0,
-            0};
+            0,
+            nullptr,
+            nullptr};
   }
 };
 

@@ -58,7 +58,9 @@ void run_described(const char* description, const std::vector<task>& tasks,
                     max_chunk_bytes(tasks),
                     nullptr,
                     0,
-                    0};
+                    0,
+                    nullptr,
+                    nullptr};
   check((Op == operation::encode ? cudec_codec_encode : cudec_codec_decode)(codec.get(), &batch,
                                                                             stream));
   if constexpr (Op == operation::decode) {

@@ -17,8 +17,8 @@ bytes convert(batch_call call, const codec_handle& codec, const bytes& input,
   void* const to = output.data();
   const std::size_t size = input.size();
   cudec_result done{};
-  const cudec_batch batch{sizeof(batch), 1,       &from, &size,   &to, &capacity,
-                          &done,         nullptr, 0,     nullptr, 0,   0};
+  const cudec_batch batch{sizeof(batch), 1, &from,   &size, &to, &capacity, &done,
+                          nullptr,       0, nullptr, 0,     0,   nullptr,   nullptr};
   check(call(codec.get(), &batch, CUDEC_ON_HOST));
   REQUIRE(cudec_cause_string(done.cause) == std::string{"none"});
   output.resize(done.bytes);

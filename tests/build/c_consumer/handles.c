@@ -193,7 +193,9 @@ static void test_dictionary(void) {
                              0,
                              NULL,
                              0,
-                             CUDEC_EXACT};
+                             CUDEC_EXACT,
+                             NULL,
+                             NULL};
   memset(dictionary, 0, sizeof(dictionary)); /* the codec has its own copy */
   CHECK(cudec_codec_decode(codec, &batch, where) == CUDEC_OK);
   fetch(text, output, size);
