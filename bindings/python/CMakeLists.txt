@@ -1,0 +1,24 @@
+# The module `cudec._native`. In the build tree, `python/` is a folder to put on the PYTHONPATH.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind 3.1 CONFIG REQUIRED)
+
+# The warnings are not for nanobind's own sources.
+get_directory_property(warnings COMPILE_OPTIONS)
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+nanobind_add_module(cudec_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/call.cpp native/coding.cpp
+  native/files.cpp native/frames.cpp native/gpu.cpp native/interchange.cpp native/module.cpp
+  native/placement.cu native/protobuf.cpp)
+target_compile_options(cudec_python PRIVATE ${warnings})
+target_include_directories(cudec_python SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+target_link_libraries(cudec_python PRIVATE cudec::c cudec::cudec)
+set(package ${PROJECT_BINARY_DIR}/python/cudec)
+set_target_properties(cudec_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
+                      CUDA_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN/lib)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cudec cudec/*.py*)
+file(MAKE_DIRECTORY ${package})
+foreach(source ${sources})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/cudec/${source} ${package}/${source} SYMBOLIC)
+endforeach()

@@ -1,0 +1,28 @@
+"""Compressed data straight into GPU memory, for PyTorch, CuPy, JAX and Arrow."""
+
+from . import _native
+from ._arrays import Array, open_array
+from ._buffers import Buffer, Chunks
+from ._coding import compress, decompress
+from ._devices import cuda_available, release_memory
+from ._errors import CudaError, DecodeError, UnsupportedError
+from ._files import read
+from ._protobuf import Records, decode_protobuf
+
+__version__ = f"{_native.VERSION // 10_000}.{_native.VERSION // 100 % 100}.{_native.VERSION % 100}"
+__all__ = [
+    "Array",
+    "Buffer",
+    "Chunks",
+    "CudaError",
+    "DecodeError",
+    "Records",
+    "UnsupportedError",
+    "compress",
+    "cuda_available",
+    "decode_protobuf",
+    "decompress",
+    "open_array",
+    "read",
+    "release_memory",
+]

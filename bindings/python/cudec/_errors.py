@@ -1,0 +1,39 @@
+"""The package's exceptions."""
+
+from typing import Self
+
+from ._native import CudaError as CudaError
+
+_ADVICE = {
+    "over_budget": "it would pass the limit on decoded bytes, so raise max_bytes if you trust it",
+    "output_full": "it decodes to more than its output holds",
+    "size_mismatch": "it does not decode to the size that was stated",
+    "unknown_magic": "it is of another format, or of one with no magic number, which you must name",
+    "missing_dictionary": "pass the dictionary that it was compressed with",
+    "wrong_dictionary": "pass the dictionary that it was compressed with",
+    "size_limit": "one block, frame or column must hold under 2 GiB",
+    "blosc2_format": "only Blosc 1 is supported",
+}
+
+
+class DecodeError(ValueError):
+    """A chunk, or a protobuf row, cannot be decoded.
+
+    Attributes:
+        index: Its place in the batch.
+        cause: The rule that it breaks, such as "truncated".
+        path: Its file or store, if it has one.
+        key: Its key there, if it belongs to an array.
+    """
+
+    def __init__(self, index: int, cause: str, path: str | None = None, key: str | None = None) -> None:
+        self.index, self.cause, self.path, self.key = index, cause, path, key
+        chunk = f"chunk {index if key is None else key}"
+        super().__init__(": ".join(filter(None, [path, chunk, cause, _ADVICE.get(cause)])))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[int, str, str | None, str | None]]:
+        return type(self), (self.index, self.cause, self.path, self.key)
+
+
+class UnsupportedError(ValueError):
+    """The data is stored with a filter, a type or a layout that cudec does not read."""

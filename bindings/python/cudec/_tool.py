@@ -1,0 +1,14 @@
+"""The command `cudec`, which is the compiled tool."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from . import _native
+
+
+def main() -> None:
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execv(Path(_native.__file__).with_name("bin") / "cudec", ["cudec", *sys.argv[1:]])

@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import cudec
+
+
+@pytest.fixture
+def gpu():
+    if not cudec.cuda_available():
+        pytest.skip("there is no GPU")
+    return "cuda"
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    return "cpu" if request.param == "cpu" else request.getfixturevalue("gpu")
+
+
+@pytest.fixture
+def vectors():
+    if not os.getenv("CUDEC_VECTORS"):
+        pytest.skip("CUDEC_VECTORS is not set")
+    return Path(os.environ["CUDEC_VECTORS"])
