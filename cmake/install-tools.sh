@@ -43,8 +43,7 @@ install_cuda() {
   dpkg --compare-versions "$release" lt 12.4 || return 0
 
   if [[ ! -e $toolkit/lib64/libcudart.so ]]; then
-    install_wheels "$1" nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88 \
-      nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85
+    install_wheels "$1" --requirement "$(dirname "${BASH_SOURCE[0]}")/nvcc-wheels.txt"
     # Wheels hold no links. nvcc looks for the first of these, and CMake for the second.
     ln -s lib "$toolkit/lib64"
     ln -s libcudart.so.13 "$toolkit/lib/libcudart.so"
@@ -68,4 +67,14 @@ install_catch2() {
 install_arrow() {
   [[ -d $1/pyarrow/include && -d $1/nanoarrow ]] ||
     install_wheels "$1" --python-version 3.11 pyarrow==21.0.0 nanoarrow==0.4.0
+}
+
+# install_python FOLDER REQUIREMENTS: a virtual environment with the packages in that file.
+install_python() {
+  cmp --silent "$2" "$1/requirements.txt" && return
+  install_packages python3-dev python3-venv
+  echo "Installing with pip, into $1: $(xargs <"$2")"
+  python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --only-binary :all: --requirement "$2"
+  cp "$2" "$1/requirements.txt"
 }

@@ -3,7 +3,7 @@
 import zlib
 from pathlib import Path
 
-import cupy  # type: ignore[import]
+import cupy
 
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
 SOURCE = r"""

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* NOLINTBEGIN(modernize-*,readability-identifier-naming): it is C */
+/* NOLINTBEGIN(modernize-*,performance-*,readability-identifier-naming): it is C */
 
 #define CUDEC_VERSION_MAJOR 0
 #define CUDEC_VERSION_MINOR 1
@@ -385,6 +385,6 @@ cudec_status cudec_protobuf_decode(const cudec_protobuf_schema* schema,
 }
 #endif
 
-/* NOLINTEND(modernize-*,readability-identifier-naming) */
+/* NOLINTEND(modernize-*,performance-*,readability-identifier-naming) */
 
 #endif

@@ -23,6 +23,7 @@ import torch
 import zarr
 
 import cudec
+import cudec.zarr
 
 CHUNK_BYTES = 1 << 16
 BULK = 16_384
@@ -109,7 +110,7 @@ def time_lists(chosen: argparse.Namespace) -> None:
     """Both find the sizes and allocate the outputs."""
     from nvidia import nvcomp
 
-    for writer, algorithm in {"lz4": "LZ4", "zstd": "Zstd"}.items():
+    for writer, algorithm in {"lz4": "LZ4", "snappy": "Snappy"}.items():
         bulk = Bulk(min(chosen.corpus.iterdir()), writer)
         tensors = [part.clone() for part in bulk.data.split(bulk.sizes)]
         own = list(cudec.Chunks(bulk.data, bulk.offsets))
@@ -155,7 +156,7 @@ def places(tiles: Any) -> Iterator[tuple[int, int, int]]:
 def write_zarr(folder: Path, tiles: Any, **settings: Any) -> None:
     shape = (TILES * TILE, TILES * TILE)
     array = zarr.create_array(folder, shape=shape, chunks=(TILE, TILE), dtype="i4", fill_value=0, **settings)
-    streams = []
+    streams: list[bytes] = []
     for row, column, tile in places(tiles):
         path = folder / array.metadata.encode_chunk_key((row, column))
         if len(streams) == tile:
@@ -169,7 +170,7 @@ def write_hdf5(path: Path, tiles: Any) -> None:
     with h5py.File(path, "w") as file:
         settings = {"chunks": (TILE, TILE), "shuffle": True, "compression": "gzip"}
         array = file.create_dataset("a", (TILES * TILE, TILES * TILE), "i4", **settings)
-        streams = []
+        streams: list[bytes] = []
         for row, column, tile in places(tiles):
             corner = (row * TILE, column * TILE)
             if len(streams) == tile:
@@ -179,7 +180,11 @@ def write_hdf5(path: Path, tiles: Any) -> None:
                 array.id.write_direct_chunk(corner, streams[tile])
 
 
-def compare(name: str, path: Path, tiles: Any, runs: int, **peers: Callable[[], Any]) -> None:
+def on_gpu(read: Callable[[Path], Any], path: Path) -> Any:
+    return torch.as_tensor(read(path), device="cuda")
+
+
+def compare(name: str, path: Path, tiles: Any, runs: int, **peers: Callable[[Path], Any]) -> None:
     """Each opens the array and reads it to a CUDA tensor. A peer's slow runs need no warm-up."""
 
     def ours() -> Any:
@@ -192,7 +197,7 @@ def compare(name: str, path: Path, tiles: Any, runs: int, **peers: Callable[[], 
     taken = seconds(ours, runs)
     figures = {"first_s": first, "s": taken}
     for peer, read in peers.items():
-        figures[f"{peer}_s"] = seconds(lambda read=read: torch.as_tensor(read()).cuda(), 1 if peer == "h5py" else 3, False)  # type: ignore[misc]
+        figures[f"{peer}_s"] = seconds(functools.partial(on_gpu, read, path), 1, warms_up=False)
         figures[f"times_{peer}"] = figures[f"{peer}_s"] / taken
     report(name, **figures)
 
@@ -206,7 +211,7 @@ def through_tensorstore(folder: Path, driver: str) -> Any:
     return tensorstore.open({"driver": driver, "kvstore": f"file://{folder}"}).result().read().result()
 
 
-def time_arrays(chosen: argparse.Namespace) -> None:
+def time_zarr(chosen: argparse.Namespace) -> None:
     tiles = tiles_of(chosen.corpus)
     kinds: dict[str, tuple[str, dict[str, Any]]] = {
         "Zarr 3, Zstandard": ("zarr3", {}),
@@ -220,17 +225,27 @@ def time_arrays(chosen: argparse.Namespace) -> None:
                 folder,
                 tiles,
                 chosen.runs,
-                zarr=lambda folder=folder: zarr.open_array(folder)[...],  # type: ignore[misc]
-                tensorstore=functools.partial(through_tensorstore, folder, driver),
-                pipeline=functools.partial(through_pipeline, folder),
+                zarr=lambda path: zarr.open_array(path)[...],
+                tensorstore=functools.partial(through_tensorstore, driver=driver),
+                pipeline=through_pipeline,
             )
+
+
+def time_hdf5(chosen: argparse.Namespace) -> None:
+    tiles = tiles_of(chosen.corpus)
     with tempfile.TemporaryDirectory() as work:
         write_hdf5(path := Path(work, "a.h5"), tiles)
-        compare("HDF5, shuffle and gzip", path, tiles, chosen.runs, h5py=lambda: h5py.File(path)["a"][...])
+        compare("HDF5, shuffle and gzip", path, tiles, chosen.runs, h5py=lambda path: h5py.File(path)["a"][...])
 
 
 def main() -> None:
-    suites = {"batches": time_batches, "lists": time_lists, "latency": time_latency, "arrays": time_arrays}
+    suites = {
+        "batches": time_batches,
+        "lists": time_lists,
+        "latency": time_latency,
+        "zarr": time_zarr,
+        "hdf5": time_hdf5,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder of uncompressed files, 4 MiB or more each")
     parser.add_argument("--cpp", type=Path, default=Path("build/test/bin/cudec_bench"), help="the C++ benchmark")

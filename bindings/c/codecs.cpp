@@ -169,7 +169,7 @@ cudec_status workspace_for(const cudec_codec* given, operation op, std::size_t c
     const batch_shape shape{count, max_chunk_or_default(max_chunk_size), SIZE_MAX};
     required(size, "workspace_size") = saturating_add(
         codec.has_choices ? sub_batch::workspace_bytes(count) : 0,
-        most(codec, [&](const stage& chain) { return chain.workspace_bytes(op, shape); }));
+        most(codec, [&](const c_api::stage& chain) { return chain.workspace_bytes(op, shape); }));
   });
 }
 
@@ -239,7 +239,7 @@ cudec_status cudec_codec_encode(const cudec_codec* codec, const cudec_batch* bat
 
 cudec_status cudec_codec_max_encoded_size(const cudec_codec* codec, size_t size, size_t* capacity) {
   return guarded([&] {
-    const auto bound = [&](const stage& chain) { return chain.max_encoded_bytes(size); };
+    const auto bound = [&](const c_api::stage& chain) { return chain.max_encoded_bytes(size); };
     required(capacity, "capacity") = most(codec_for(codec, operation::encode), bound);
   });
 }
@@ -267,7 +267,7 @@ cudec_status cudec_codec_stream_decoded_sizes(const cudec_codec* codec, cudec_st
 cudec_status cudec_codec_stream_budget(const cudec_codec* codec, size_t src_size,
                                        size_t dst_capacity, size_t* memory_budget) {
   return guarded([&] {
-    const auto needs = [&](const stage& chain) {
+    const auto needs = [&](const c_api::stage& chain) {
       const std::size_t moved =
           saturating_add(streaming::input_slot_for(src_size), streaming::slot_for(dst_capacity));
       const batch_shape shape{1, dst_capacity, dst_capacity};

@@ -30,8 +30,7 @@ std::string quoted(std::string_view word) { return '"' + std::string{word.substr
 /// 0 unless it is a number that fits in 32 bits.
 std::size_t number_in(std::string_view word) {
   std::uint32_t number = 0;
-  const char* const end = word.data() + word.size();
-  return std::from_chars(word.data(), end, number).ptr == end ? number : 0;
+  return std::from_chars(word.begin(), word.end(), number).ptr == word.end() ? number : 0;
 }
 
 link parse_stage(std::string_view text) {

@@ -13,8 +13,8 @@ using namespace cudec::detail::c_api;
 
 namespace {
 
-const stage& stage_for(cudec_format format, operation op) {
-  const stage* const found = stage_of(format);
+const c_api::stage& stage_for(cudec_format format, operation op) {
+  const auto* const found = stage_of(format);
   if (found == nullptr) throw refusal{"the format is unknown"};
   if (op == operation::encode && !found->encodes)
     throw refusal{status::unsupported, "the format has no encoder"};

@@ -1,7 +1,5 @@
 #include "kernels.hpp"
 
-CUDEC_JOB_KERNELS(, cudec::detail::unshuffle_job);
-
 template class cudec::batch_decoder<cudec::blosc>;
 template class cudec::batch_decoder<cudec::bit_shuffle_lz4<>>;
 template class cudec::batch_decoder<cudec::lz4_java>;

@@ -80,5 +80,4 @@ CUDEC_STAGE_KERNELS(extern, decode, byte_shuffle<>);
 CUDEC_STAGE_KERNELS(extern, encode, byte_shuffle<>);
 CUDEC_STAGE_KERNELS(extern, decode, bit_shuffle<>);
 CUDEC_STAGE_KERNELS(extern, encode, bit_shuffle<>);
-CUDEC_JOB_KERNELS(extern, cudec::detail::unshuffle_job);
 #endif

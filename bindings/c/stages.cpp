@@ -6,7 +6,7 @@
 #include "any_stage.hpp"
 #include "stage_names.hpp"
 
-CUDEC_CHAIN_KERNELS(extern);
+CUDEC_CHAIN_KERNELS(extern); // NOLINT(misc-use-internal-linkage): they are templates of the library
 
 namespace cudec::detail::c_api {
 namespace {
@@ -54,9 +54,10 @@ class stage_from final : public stage {
     if (batch.op == operation::decode)
       return decoder.decode(batch.inputs, batch.outputs, batch.results, batch.options, where);
     if constexpr (encoder<codec>) {
-      if (encodes)
+      if (encodes) {
         return batch_encoder{make_(batch)}.encode(batch.inputs, batch.outputs, batch.results,
                                                   batch.options, where);
+      }
     }
     return status::unsupported;
   }

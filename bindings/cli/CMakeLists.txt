@@ -1,13 +1,21 @@
 find_package(CLI11 CONFIG REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+find_path(CUDEC_ZIP_INCLUDE zip.h REQUIRED)
+find_library(CUDEC_ZIP_LIBRARY zip REQUIRED)
 
 add_executable(cudec_tool access.cpp advice.cpp archive.cpp arguments.cpp containers.cpp decoders.cpp
                           encoding.cpp formats.cpp frames.cpp job.cpp main.cpp members.cpp sink.cpp
                           source.cpp)
 target_compile_definitions(cudec_tool PRIVATE CUDEC_TOOL_VERSION="${PROJECT_VERSION}")
-# The kernels bring the runtime. FindCUDAToolkit would want a libcudart.so, which pip's lacks.
-target_include_directories(cudec_tool SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-target_link_libraries(cudec_tool PRIVATE cudec_c_objects CLI11::CLI11 PkgConfig::zip)
+# CMake links CUDA's runtime by itself. FindCUDAToolkit would want a libcudart.so, which pip's lacks.
+target_include_directories(cudec_tool SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${CUDEC_ZIP_INCLUDE})
+target_link_libraries(cudec_tool PRIVATE CLI11::CLI11 ${CUDEC_ZIP_LIBRARY})
 set_target_properties(cudec_tool PROPERTIES OUTPUT_NAME cudec)
-install(TARGETS cudec_tool)
+if(SKBUILD)
+  # It shares the package's kernels. Unlike a RUNPATH, an RPATH also finds what libzip needs.
+  target_link_libraries(cudec_tool PRIVATE cudec::c cudec_kernels)
+  target_link_options(cudec_tool PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(cudec_tool PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+else()
+  target_link_libraries(cudec_tool PRIVATE cudec_c_objects)
+  install(TARGETS cudec_tool)
+endif()

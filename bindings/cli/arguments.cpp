@@ -67,8 +67,11 @@ void parse_command(CLI::App& app, request& asked, int argc, char** argv) {
   }
   app.parse(argc, argv);
   if (!encodes) return;
-  if (!asked.format.empty()) return require_encoder(asked);
-  if (!format_of_name(asked.output.value_or(""))) throw CLI::RequiredError{"--format"};
+  if (!asked.format.empty()) {
+    require_encoder(asked);
+  } else if (!format_of_name(asked.output.value_or(""))) {
+    throw CLI::RequiredError{"--format"};
+  }
 }
 
 /// `cudec [OPTION...] [FILE...]`, with the flags of `zstd`.

@@ -65,9 +65,10 @@ class conversion {
     std::optional<zip_entry> archive;
     if (kind.name == zip_name) archive.emplace(input_, asked_.entry);
     if (run_.has_dictionary) dictionary_.emplace(asked_.dictionary);
-    if (asked_.does != action::test)
+    if (asked_.does != action::test) {
       open_output(
           [&] { return asked_.entry ? entry_name(path_, *asked_.entry) : decoded_name(path_); });
+    }
 
     const memory_limits limits = limits_for(kind);
     decoder codec{archive ? zip_entry::codec_name : std::string{kind.name}, asked_.host,

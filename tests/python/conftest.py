@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import pytest
 
 import cudec
@@ -16,10 +13,3 @@ def gpu():
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     return "cpu" if request.param == "cpu" else request.getfixturevalue("gpu")
-
-
-@pytest.fixture
-def vectors():
-    if not os.getenv("CUDEC_VECTORS"):
-        pytest.skip("CUDEC_VECTORS is not set")
-    return Path(os.environ["CUDEC_VECTORS"])

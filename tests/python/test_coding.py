@@ -76,7 +76,9 @@ def test_a_codec_for_each_chunk_by_name_or_by_magic(device):
     with pytest.raises(cudec.DecodeError, match="chunk 1: unknown_magic.*must name"):
         cudec.decompress([streams[0], b"no format's magic"], device=device)
     mixed = ["copy", "zstd", "copy"]
-    assert contents(cudec.decompress(cudec.compress(PLAINS[:3], mixed, device=device), mixed, device=device)) == PLAINS[:3]
+    assert (
+        contents(cudec.decompress(cudec.compress(PLAINS[:3], mixed, device=device), mixed, device=device)) == PLAINS[:3]
+    )
 
 
 def test_nothing_is_a_batch_too(device):
@@ -116,6 +118,13 @@ def test_each_kind_of_out(device):
         assert contents(cudec.decompress(data, "lz4-block", out=whole, device=device)) == PLAINS
         assert bytes(whole) == b"".join(PLAINS) + b"."
     assert bytes(cudec.decompress(streams[1], "lz4-block", out=whole, device=device)) == PLAINS[1]
+
+
+def test_long_chunks_serve_again_with_new_content(device):
+    data, out = (uploaded([bytes(4)] * 3000, device) for _ in range(2))
+    for seed in range(3):
+        cudec.decompress(plain := text(12_000, seed), "copy", out=data.data, device=device)
+        assert bytes(cudec.decompress(data, "copy", out=out, device=device).data) == plain
 
 
 def test_bad_chunks_are_named_or_returned(device):

@@ -49,7 +49,13 @@ def test_each_chunk_has_its_own_filter_mask(device, tmp_path):
 
 def test_the_filters_of_plugins(device, tmp_path):
     plugins = pytest.importorskip("hdf5plugin")
-    filters = [plugins.Blosc(), plugins.Zstd(), plugins.Bitshuffle(), plugins.Bitshuffle(16, "none"), plugins.Bitshuffle(0, "none")]
+    filters = [
+        plugins.Blosc(),
+        plugins.Zstd(),
+        plugins.Bitshuffle(),
+        plugins.Bitshuffle(16, "none"),
+        plugins.Bitshuffle(0, "none"),
+    ]
     values = np.arange(30_011, dtype="f4")
     for number, each in enumerate(filters):
         with h5py.File(path := tmp_path / f"{number}.h5", "w") as file:
@@ -71,7 +77,9 @@ def test_datasets_that_have_no_chunks(device, tmp_path):
             other["a"] = values[1]
     with h5py.File(path) as file:
         for name in file:
-            check_selections(random, pickle.loads(pickle.dumps(cudec.open_array(path, name, device=device))), file[name], 3)
+            check_selections(
+                random, pickle.loads(pickle.dumps(cudec.open_array(path, name, device=device))), file[name], 3
+            )
 
 
 def test_what_is_unsupported_is_named(tmp_path):

@@ -78,7 +78,9 @@ def test_other_threads_run_during_a_call():
     stream = cudec.compress(b"\1" * (64 << 20), "lz4-block", device="cpu")
     for _ in range(20):
         out = bytearray(64 << 20)
-        worker = threading.Thread(target=cudec.decompress, args=(stream, "lz4-block"), kwargs={"out": out, "device": "cpu"})
+        worker = threading.Thread(
+            target=cudec.decompress, args=(stream, "lz4-block"), kwargs={"out": out, "device": "cpu"}
+        )
         worker.start()
         seen = set()
         while worker.is_alive():

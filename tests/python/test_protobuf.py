@@ -49,7 +49,14 @@ def as_row(message):
     order = Order.FromString(message)
     lines = [{"name": each.name, "price": each.price} for each in [*order.lines, order.gift]]
     gift = lines[-1] if order.HasField("gift") else None
-    return {"id": order.id, "note": order.note, "state": order.state, "codes": order.codes, "lines": lines[:-1], "gift": gift}
+    return {
+        "id": order.id,
+        "note": order.note,
+        "state": order.state,
+        "codes": order.codes,
+        "lines": lines[:-1],
+        "gift": gift,
+    }
 
 
 class ArrowArray(ctypes.Structure):
@@ -92,8 +99,12 @@ def rows_of(records):
         return array.to_pylist()
     assert not hasattr(records, "__arrow_c_array__")
     _, capsule = records.__arrow_c_device_array__()
-    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
-    return download(ArrowArray.from_address(pointer_of(capsule, b"arrow_device_array")), pa.field(records).type).to_pylist()
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    return download(
+        ArrowArray.from_address(pointer_of(capsule, b"arrow_device_array")), pa.field(records).type
+    ).to_pylist()
 
 
 def decode(messages, device, **options):

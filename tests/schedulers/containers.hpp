@@ -26,6 +26,23 @@ TEST_CASE("flattened gives Blosc's streams to their codecs, and then unshuffles"
   agree<place, operation::size>(cudec::blosc{}, list);
 }
 
+TEST_CASE("flattened unshuffles runs that shared memory holds, and runs that pass it",
+          "[reduced]") {
+  random_source random{1};
+  chunk_list list;
+  // Zstandard's blocks keep the size that is asked for, since c-blosc does not split them.
+  const auto add = [&](int shuffle, std::size_t width, std::size_t size) {
+    const bytes plain = repeated(sample(texture::integers, 331, random), size / 331 + 1);
+    add_stream(list, blosc_chunk(plain, {"zstd", shuffle, width, size}), plain);
+  };
+  add(1, 4, 20'004);
+  add(2, 8, 40'000);
+  add(1, 3, 240'003);
+  add(2, 4, 262'144);
+  add(2, 9, 230'400);
+  agree<place>(cudec::blosc{}, list);
+}
+
 TEST_CASE("flattened measures ORC's blocks, or guesses where a chunk must be filled",
           "[reduced][sample]") {
   const cudec::orc<cudec::lz4_block> codec;

@@ -31,9 +31,7 @@ class Buffer(Memory):
         dtype: The type of its elements.
     """
 
-    def __init__(
-        self, memory: Memory, dtype: np.dtype[Any] = _BYTE, shape: tuple[int, ...] | None = None
-    ) -> None:
+    def __init__(self, memory: Memory, dtype: np.dtype[Any] = _BYTE, shape: tuple[int, ...] | None = None) -> None:
         Memory.__init__(self, memory)
         self.dtype = dtype
         self.shape = (memory.nbytes,) if shape is None else shape
@@ -213,7 +211,7 @@ class Chunks(Sequence[Buffer]):
         self._source = data
         self._memory = memory
         self._offsets = bounds
-        self._sizes = np.diff(bounds)
+        self._batch = Batch(memory, bounds[:-1], np.diff(bounds))
 
     @property
     def data(self) -> Buffer:
@@ -224,7 +222,7 @@ class Chunks(Sequence[Buffer]):
         return self._offsets
 
     def __len__(self) -> int:
-        return len(self._sizes)
+        return len(self._batch)
 
     @overload
     def __getitem__(self, index: int) -> Buffer: ...
@@ -233,14 +231,14 @@ class Chunks(Sequence[Buffer]):
     def __getitem__(self, index: int | slice) -> Buffer | Sequence[Buffer]:
         if not isinstance(index, slice):
             at = range(len(self))[operator.index(index)]
-            return Buffer(self._memory._slice(int(self._offsets[at]), int(self._sizes[at])))
+            return Buffer(self._memory._slice(int(self._offsets[at]), int(self._offsets[at + 1] - self._offsets[at])))
         chosen = range(len(self))[index]
         if chosen.step != 1:
             return [self[at] for at in chosen]
         return Chunks(self._source, self._offsets[chosen.start : chosen.start + len(chosen) + 1])
 
     def __repr__(self) -> str:
-        return f"cudec.Chunks(count={len(self)}, nbytes={self._sizes.sum()}, device={self.data.device!r})"
+        return f"cudec.Chunks(count={len(self)}, nbytes={self._batch.nbytes}, device={self.data.device!r})"
 
     def __reduce__(self) -> tuple[type["Chunks"], tuple[Buffer, Numbers]]:
         return Chunks, (self.data, self._offsets)
@@ -253,7 +251,11 @@ def is_batch(data: object) -> bool:
 def batch_of(call: Call, data: object, is_output: bool = False) -> Batch:
     """Borrows anew for each call, which orders that after the producer's latest work."""
     if type(data) is Chunks:
-        return Batch(call.borrow(data._source, is_output), data._offsets[:-1], data._sizes)
+        now = call.borrow(data._source, is_output)
+        if now._address != data._memory._address or now.nbytes < data._memory.nbytes:
+            raise ValueError("the data of the Chunks has moved or shrunk; make them again")
+        call.keep_arrays_on_gpu(data._batch)
+        return data._batch
     if isinstance(data, (list, tuple)):
         return call.borrow_all(data, is_output)
     return Batch(call.borrow(data, is_output))

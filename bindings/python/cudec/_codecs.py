@@ -67,7 +67,7 @@ def measure(call: Call, codec: ChosenCodec, inputs: Batch, max_bytes: int | None
     most = 16 << 20
     while True:
         results = call.measure(*codec, inputs, most)
-        is_cramped = any(results.cause(index) == "scratch_too_small" for index in results.failures())
+        is_cramped = any(results.cause(index) == "scratch_too_small" for index in results.failures)
         if not is_cramped or most >= (limit := decoded_limit(call, inputs, max_bytes, 4 * most)):
             return results
         most = min(4 * most, limit)
@@ -78,7 +78,7 @@ def declared_sizes(
 ) -> tuple[Numbers, dict[int, str]]:
     """The sizes to allocate, and the causes of the chunks that get none. The inputs have been fetched."""
     results = measure(call, codec, inputs, max_bytes)
-    causes = {index: results.cause(index).replace("scratch_too_small", "over_budget") for index in results.failures()}
+    causes = {index: results.cause(index).replace("scratch_too_small", "over_budget") for index in results.failures}
     sizes = results.sizes()
     for index in over_limit(call, inputs, sizes, max_bytes):
         causes[index], sizes[index] = "over_budget", 0
@@ -87,7 +87,7 @@ def declared_sizes(
 
 def decoding_causes(results: Results, trusts_data: bool) -> dict[int, str]:
     """An output is too small for no fault of the caller's if the data has declared its size."""
-    causes = {index: results.cause(index) for index in results.failures()}
+    causes = {index: results.cause(index) for index in results.failures}
     if trusts_data:
         causes.update({index: "size_mismatch" for index, cause in causes.items() if cause == "output_full"})
     return causes

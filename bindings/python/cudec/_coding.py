@@ -34,9 +34,10 @@ def _end_to_end(call: Call, room: Memory | None, sizes: Numbers) -> Chunks:
 
 
 def _each_result(outputs: Batch, results: Results, causes: dict[int, str]) -> list[Buffer | DecodeError]:
+    sizes = outputs.sizes if results.nbytes == outputs.nbytes else results.sizes()
     return [
         DecodeError(index, causes[index]) if index in causes else Buffer(outputs[index]._slice(0, size))
-        for index, size in enumerate(results.sizes().tolist())
+        for index, size in enumerate(sizes.tolist())
     ]
 
 
@@ -135,19 +136,18 @@ def decompress(
                 if errors == "raise" and 0 in causes:
                     _codecs.raise_first(causes)
             whole = _end_to_end(call, None if outputs is None else outputs[0], stated)
-            outputs = batch_of(call, whole, True)
+            outputs = whole._batch
         elif stated is not None:
-            outputs.shorten(stated)
+            outputs = outputs.shortened(stated)
         results = call.decode(*chosen, inputs, outputs, stated is not None)
 
     causes = _codecs.decoding_causes(results, sizes is None and stated is not None) | causes
     if errors == "raise":
         _codecs.raise_first(causes)
     if not is_many:
-        return DecodeError(0, causes[0]) if causes else Buffer(outputs[0]._slice(0, results.size(0)))
-    if errors == "raise" and type(whole) is Chunks and results.fills(outputs):
-        if stated is None or np.array_equal(stated, whole._sizes):
-            return whole
+        return DecodeError(0, causes[0]) if causes else Buffer(outputs[0]._slice(0, results.nbytes))
+    if errors == "raise" and type(whole) is Chunks and results.nbytes == whole._batch.nbytes:
+        return whole
     return _each_result(outputs, results, causes)
 
 
@@ -181,6 +181,6 @@ def compress(
         inputs = batch_of(call, data)
         chosen = _codecs.named(codec, len(inputs), b"", checksum)
         packed, results = call.encode(*chosen, call.fetch(inputs))
-    for index in results.failures():
+    for index in results.failures:
         raise ValueError(f"chunk {index} cannot be encoded: {results.cause(index)}")
     return Chunks(packed, offsets_of(results.sizes())) if is_batch(data) else Buffer(packed)

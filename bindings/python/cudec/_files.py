@@ -58,7 +58,9 @@ def read(
             inputs = Batch(file, starts, np.diff(starts, append=file.nbytes))
         chosen = _codecs.named(description, len(inputs), bytes(dictionary or b""))
         if description == "copy":  # it uploads in pieces, where a decoder would need room for the whole
-            _codecs.raise_first(dict.fromkeys(_codecs.over_limit(call, inputs, inputs.sizes, max_bytes), "over_budget"), name)
+            _codecs.raise_first(
+                dict.fromkeys(_codecs.over_limit(call, inputs, inputs.sizes, max_bytes), "over_budget"), name
+            )
             return Buffer(call.fetch(inputs)[0])
         if (sizes < 0).any():
             inputs = call.fetch(inputs)

@@ -152,7 +152,11 @@ def open_hdf5(path: str, name: str | None) -> ShapedSource:
         dataset = _dataset_in(file, name)
         if dataset.shape is None or dataset.is_virtual or dataset.external:
             raise UnsupportedError(f"{dataset.name} is empty, virtual or external")
-        if dataset.dtype.hasobject or dataset.dtype.subdtype or not _is_as_in_memory(dataset.id.get_type(), dataset.dtype):
+        if (
+            dataset.dtype.hasobject
+            or dataset.dtype.subdtype
+            or not _is_as_in_memory(dataset.id.get_type(), dataset.dtype)
+        ):
             raise UnsupportedError(f"{dataset.name} is not stored as NumPy holds {dataset.dtype}")
         dataset.file.flush()  # this process may have it open for writing too
         opened = OpenedFile(os.path.abspath(dataset.file.filename))

@@ -74,7 +74,9 @@ def _boxes_of(batch: Sequence[Any], layout: Layout, out: Any) -> Boxes | None:
             return None
         if not all(isinstance(each, (slice, int)) for each in in_chunk) or len(in_out) != sum(kept):
             return None
-        parts = [range(each.start, each.stop, each.step or 1) if isinstance(each, slice) else (each,) for each in in_chunk]
+        parts = [
+            range(each.start, each.stop, each.step or 1) if isinstance(each, slice) else (each,) for each in in_chunk
+        ]
         starts.append([part[0] if part else 0 for part in parts])
         counts.append([len(part) for part in parts])
         corners.append([each.start for each in in_out])
@@ -141,7 +143,7 @@ class Pipeline(BatchedCodecPipeline):
     def _in_batches(self, batch: Sequence[Any]) -> Iterator[tuple["Pipeline", Sequence[Any]]]:
         spec = batch[0][1]
         count = max(1, _BATCH_BYTES // max(1, math.prod(spec.shape) * spec.dtype.to_native_dtype().itemsize))
-        wide = replace(self, batch_size=count)
+        wide = replace(self, batch_size=min(count, len(batch)))
         return ((wide, batch[first : first + count]) for first in range(0, len(batch), count))
 
     async def read(self, batch_info: Iterable[Any], out: Any, drop_axes: tuple[int, ...] = ()) -> Any:

@@ -19,15 +19,10 @@ constexpr std::size_t piece_bytes = std::size_t{256} << 10;
 /// A context keeps room for the largest chunk that it has met.
 constexpr std::size_t most_kept_chunk_bytes = std::size_t{64} << 20;
 
-const codec& plain_copy() {
-  static const auto& kept = *new codec{{"copy"}};
-  return kept;
-}
-
 /// A batch's arrays, on the host.
 struct request {
   request(chosen_codec with, const batch& from, const batch* to, std::size_t max_chunk_bytes)
-      : handle{with.alternatives.get()}, done(from.count()) {
+      : handle{with.alternatives.get()}, inputs{&from}, outputs{to} {
     const auto require = [&](std::size_t count, const char* what) {
       if (count != from.count()) {
         throw std::invalid_argument{"there are " + std::to_string(from.count()) + " inputs and " +
@@ -38,7 +33,6 @@ struct request {
     arrays.count = from.count();
     arrays.src_ptrs = reinterpret_cast<const void* const*>(from.pointers.data());
     arrays.src_sizes = from.sizes.data();
-    arrays.results = done.data();
     arrays.max_chunk_size = std::max<std::size_t>(max_chunk_bytes, 1);
     if (!with.choices.empty()) {
       require(with.choices.size(), " codecs");
@@ -50,18 +44,35 @@ struct request {
     arrays.dst_capacities = to->sizes.data();
   }
 
+  void report_to_host() {
+    held_.resize(arrays.count);
+    done = held_;
+    arrays.results = held_.data();
+  }
+
   /// A failure with no cause is a stage of a chain that found no memory.
-  results finish() {
+  [[nodiscard]] results finish(bool may_be_empty = false) const {
+    results made{};
     for (const cudec_result& each : done) {
-      if (each.status != CUDEC_OK && each.cause == 0)
+      made.bytes += each.bytes;
+      if (each.status == CUDEC_OK) continue;
+      if (each.cause == 0)
         fail(static_cast<cudec_status>(each.status), cudec_status_string(each.status));
+      made.failures.push_back(static_cast<std::size_t>(&each - done.data()));
     }
-    return std::move(done);
+    if (!may_be_empty || !made.failures.empty() || made.bytes != outputs->bytes)
+      made.each.assign(done.begin(), done.end());
+    return made;
   }
 
   const cudec_codec* handle;
-  results done;
+  const batch* inputs;
+  const batch* outputs;
   cudec_batch arrays{};
+  std::span<const cudec_result> done;
+
+ private:
+  std::vector<cudec_result> held_;
 };
 
 /// Has threads run `body(first, end)` over ranges of chunks.
@@ -78,7 +89,8 @@ void in_parallel(const std::size_t* weights, std::size_t count, const Body& body
   failure.rethrow();
 }
 
-void run_on_host(operation run, const request& all) {
+void run_on_host(operation run, request& all) {
+  all.report_to_host();
   const cudec_batch& whole = all.arrays;
   const std::size_t* const weights =
       whole.dst_ptrs != nullptr ? whole.dst_capacities : whole.src_sizes;
@@ -92,7 +104,7 @@ void run_on_host(operation run, const request& all) {
     from_first(part.dst_capacities);
     from_first(part.results);
     from_first(part.choices);
-    check(run(all.handle, &part, CUDEC_ON_HOST)); // NOLINT(performance-no-int-to-ptr)
+    check(run(all.handle, &part, CUDEC_ON_HOST));
   });
 }
 
@@ -108,10 +120,18 @@ cudec_batch run_on_gpu(call& work, operation run, request& all) {
     std::memcpy(arrays.pinned + used, static_cast<const void*>(array), bytes);
     array = reinterpret_cast<const T*>(arrays.device + std::exchange(used, used + bytes));
   };
-  upload(there.src_ptrs);
-  upload(there.src_sizes);
-  upload(there.dst_ptrs);
-  upload(there.dst_capacities);
+  const auto describe = [&]<class Pointer>(const batch* chunks, const Pointer*& pointers,
+                                           const std::size_t*& sizes) {
+    if (chunks == nullptr || chunks->arrays.size == 0) {
+      upload(pointers);
+      upload(sizes);
+      return;
+    }
+    pointers = reinterpret_cast<const Pointer*>(chunks->arrays.data);
+    sizes = reinterpret_cast<const std::size_t*>(pointers + there.count);
+  };
+  describe(all.inputs, there.src_ptrs, there.src_sizes);
+  describe(all.outputs, there.dst_ptrs, there.dst_capacities);
   upload(there.choices);
   there.results = reinterpret_cast<cudec_result*>(arrays.device);
 
@@ -122,14 +142,17 @@ cudec_batch run_on_gpu(call& work, operation run, request& all) {
   check(cudaMemcpyAsync(arrays.pinned, arrays.device, result_bytes, cudaMemcpyDeviceToHost,
                         work.stream()));
   step.wait();
-  std::memcpy(all.done.data(), arrays.pinned, result_bytes);
+  all.done = {reinterpret_cast<const cudec_result*>(arrays.pinned), there.count};
   return there;
 }
 
 void run_in_place(call& work, operation run, request& all) {
   if (all.arrays.count == 0) return;
-  if (work.is_on_host()) return run_on_host(run, all);
-  run_on_gpu(work, run, all);
+  if (work.is_on_host()) {
+    run_on_host(run, all);
+  } else {
+    run_on_gpu(work, run, all);
+  }
 }
 
 void stream_to_gpu(call& work, const batch& inputs, request& all) {
@@ -146,108 +169,111 @@ void stream_to_gpu(call& work, const batch& inputs, request& all) {
       return own.failure.attempt([&] { read_chunk(own.inputs, first, to, size); }) ? 0 : 1;
     };
   }
+  all.report_to_host();
   work.wait(); // the context has its own streams
   lane& resources = work.resources();
   const cudec_status ran =
       cudec_codec_stream_decode(all.handle, resources.streaming(), &all.arrays, CUDEC_MEM_DEVICE);
   if (ran != CUDEC_OK ||
-      std::max(inputs.largest(), all.arrays.max_chunk_size) > most_kept_chunk_bytes)
+      std::max(inputs.largest, all.arrays.max_chunk_size) > most_kept_chunk_bytes)
     resources.release_streaming();
   state.failure.rethrow();
   check(ran);
 }
 
-/// New memory for chunks of these sizes, each on a multiple of 16.
-batch allocate_chunks(call& work, std::vector<std::size_t> sizes) {
-  const auto slot = [](std::size_t size) { return (size + 15) / 16 * 16; };
-  const memory room = work.allocate(
-      std::transform_reduce(sizes.begin(), sizes.end(), std::size_t{0}, std::plus{}, slot));
-  batch made{room};
-  made.pointers.resize(sizes.size());
-  std::transform_exclusive_scan(sizes.begin(), sizes.end(), made.pointers.begin(), room.data,
-                                std::plus{}, slot);
-  made.sizes = std::move(sizes);
-  return made;
-}
-
-constexpr std::size_t magic_bytes = 16;
-
-/// Up to `magic_bytes` of each chunk, that far apart.
-std::vector<std::uint8_t> read_magics(call& work, const batch& heads) {
-  std::vector<std::uint8_t> magics(heads.count() * magic_bytes);
-  if (heads.place < 0) {
-    for (std::size_t i = 0; i < heads.count(); ++i)
-      read_chunk(heads, heads.pointers[i], &magics[i * magic_bytes], heads.sizes[i]);
-    return magics;
+/// The host does not read files itself.
+results decode_directly(call& work, chosen_codec with, const batch& inputs, const batch& outputs,
+                        bool exact) {
+  request all{with, inputs, &outputs, outputs.largest};
+  all.arrays.flags = exact ? CUDEC_EXACT : 0;
+  if (inputs.place != work.place()) {
+    stream_to_gpu(work, inputs, all);
+    return all.finish(true);
   }
-  const batch slots = allocate_chunks(work, std::vector(heads.count(), magic_bytes));
-  check(cudaMemsetAsync(slots.pointers.front(), 0, magics.size(), work.stream()));
-  decode(work, {plain_copy()}, heads, slots, false);
-  work.copy({slots.pointers.front(), magics.size(), slots.place, true, {}},
-            {magics.data(), magics.size(), on_host, false, {}});
-  return magics;
+  if (inputs.overlaps(outputs))
+    throw std::invalid_argument{"out overlaps the input; pass another buffer"};
+  run_in_place(work, cudec_codec_decode, all);
+  return all.finish(true);
 }
 
 } // namespace
 
 codec::codec(const std::vector<std::string>& descriptions, std::span<const char> dictionary,
              std::uint64_t flags) {
+  const cudec_codec_options options{sizeof(options), dictionary.data(), dictionary.size(), flags};
+  std::vector<decltype(handle_)> parts;
+  std::vector<const cudec_codec*> handles;
   cudec_codec* made = nullptr;
-  if (descriptions.size() == 1) {
-    const cudec_codec_options options{sizeof(options), dictionary.data(), dictionary.size(), flags};
-    check(cudec_codec_create(descriptions.front().c_str(), &options, &made));
-  } else {
-    std::vector<codec> parts;
-    std::vector<const cudec_codec*> handles;
-    handles.reserve(descriptions.size());
-    for (const std::string& each : descriptions)
-      handles.push_back(parts.emplace_back(std::vector{each}, dictionary, flags).get());
-    check(cudec_codec_one_of(handles.data(), static_cast<std::uint32_t>(handles.size()), &made));
+  for (const std::string& each : descriptions) {
+    check(cudec_codec_create(each.c_str(), &options, &made));
+    handles.push_back(parts.emplace_back(made, cudec_codec_destroy).get());
   }
+  if (parts.size() == 1) {
+    handle_ = std::move(parts.front());
+    return;
+  }
+  check(cudec_codec_one_of(handles.data(), static_cast<std::uint32_t>(handles.size()), &made));
   handle_.reset(made);
+}
+
+batch allocate_chunks(call& work, const std::vector<std::size_t>& sizes) {
+  const auto slot = [](std::size_t size) { return (size + 15) / 16 * 16; };
+  const memory room = work.allocate(
+      std::transform_reduce(sizes.begin(), sizes.end(), std::size_t{0}, std::plus{}, slot));
+  batch made{room.place, {room.keeper}};
+  std::uint8_t* next = room.data;
+  for (const std::size_t size : sizes) made.add(std::exchange(next, next + slot(size)), size);
+  return made;
+}
+
+void copy_chunks(call& work, const batch& from, const batch& to) {
+  static const auto& plain = *new codec{{"copy"}};
+  if (!work.is_on_host()) {
+    decode_directly(work, {plain}, from, to, false);
+    return;
+  }
+  in_parallel(from.sizes.data(), from.count(), [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i)
+      read_chunk(from, from.pointers[i], to.pointers[i], from.sizes[i]);
+  });
+}
+
+void keep_arrays_on_gpu(call& work, batch& chunks) {
+  constexpr std::size_t least_count = 1024;
+  if (chunks.place < 0 || chunks.count() < least_count) return;
+  work.resources(); // which throws in a forked child, where the lock may be held
+  static std::mutex lock;
+  const std::scoped_lock held{lock};
+  if (chunks.arrays.size != 0) return;
+  const std::size_t half = chunks.count() * sizeof(std::size_t);
+  const memory there = work.allocate(2 * half);
+  const memory staged{work.resources().arrays(there.size).pinned, there.size, on_host, false, {}};
+  std::memcpy(staged.data, static_cast<const void*>(chunks.pointers.data()), half);
+  std::memcpy(staged.data + half, chunks.sizes.data(), half);
+  work.copy(staged, there);
+  chunks.arrays = there;
 }
 
 batch fetch(call& work, const batch& inputs) {
   if (inputs.place == work.place()) return inputs;
   batch fetched = allocate_chunks(work, inputs.sizes);
-  batch from;
-  batch to;
-  from.place = inputs.place;
-  from.keepers = inputs.keepers;
+  batch from{inputs.place, inputs.keepers};
+  batch to{fetched.place, {}};
   for (std::size_t i = 0; i < inputs.count(); ++i) {
     for (std::size_t at = 0; at < inputs.sizes[i]; at += piece_bytes) {
       from.add(inputs.pointers[i] + at, std::min(piece_bytes, inputs.sizes[i] - at));
       to.add(fetched.pointers[i] + at, from.sizes.back());
     }
   }
-  if (work.is_on_host()) {
-    in_parallel(from.sizes.data(), from.count(), [&](std::size_t first, std::size_t end) {
-      for (std::size_t i = first; i < end; ++i)
-        read_chunk(from, from.pointers[i], to.pointers[i], to.sizes[i]);
-    });
-  } else {
-    decode(work, {plain_copy()}, from, to, true);
-  }
+  copy_chunks(work, from, to);
   return fetched;
 }
 
 results decode(call& work, chosen_codec with, const batch& inputs, const batch& outputs,
                bool exact) {
   if (inputs.place == in_files && work.is_on_host())
-    return decode(work, with, fetch(work, inputs), outputs, exact);
-  request all{with, inputs, &outputs, outputs.largest()};
-  all.arrays.flags = exact ? CUDEC_EXACT : 0;
-  if (inputs.place != work.place()) {
-    stream_to_gpu(work, inputs, all);
-    return all.finish();
-  }
-  for (std::size_t i = 0; i < inputs.count(); ++i) {
-    if (std::max(inputs.pointers[i], outputs.pointers[i]) <
-        std::min(inputs.pointers[i] + inputs.sizes[i], outputs.pointers[i] + outputs.sizes[i]))
-      throw std::invalid_argument{"out overlaps the input; pass another buffer"};
-  }
-  run_in_place(work, cudec_codec_decode, all);
-  return all.finish();
+    return decode_directly(work, with, fetch(work, inputs), outputs, exact);
+  return decode_directly(work, with, inputs, outputs, exact);
 }
 
 results measure(call& work, chosen_codec with, const batch& inputs, std::size_t max_chunk_bytes) {
@@ -257,77 +283,35 @@ results measure(call& work, chosen_codec with, const batch& inputs, std::size_t 
 }
 
 std::pair<memory, results> encode(call& work, chosen_codec with, const batch& inputs) {
-  if ((cudec_codec_abilities(with.alternatives.get()) & CUDEC_ENCODES) == 0)
+  if ((cudec_codec_abilities(with.alternatives.get()) & CUDEC_ENCODES) == 0) {
     throw std::invalid_argument{
         "cudec only decodes this format; compress with zstd, lz4-frame, lz4-block or snappy-raw"};
+  }
   std::vector<std::size_t> capacities(inputs.count());
   for (std::size_t i = 0; i < inputs.count(); ++i)
     check(cudec_codec_max_encoded_size(with.alternatives.get(), inputs.sizes[i], &capacities[i]));
-  const batch streams = allocate_chunks(work, std::move(capacities));
-  request all{with, inputs, &streams, inputs.largest()};
+  const batch streams = allocate_chunks(work, capacities);
+  request all{with, inputs, &streams, inputs.largest};
   const bool is_on_gpu = !work.is_on_host() && inputs.count() != 0;
   const cudec_batch there = is_on_gpu ? run_on_gpu(work, cudec_codec_encode, all) : cudec_batch{};
   if (!is_on_gpu) run_on_host(cudec_codec_encode, all);
 
   results done = all.finish();
-  std::size_t total = 0;
-  for (const cudec_result& each : done) total += each.bytes;
-  memory packed = work.allocate(total);
+  memory packed = work.allocate(done.bytes);
   if (is_on_gpu) {
     const memory offsets = work.allocate((there.count + 1) * sizeof(std::size_t));
     const waits_at_end step{work};
     const cudec_status ran =
         cudec_pack(there.dst_ptrs, there.dst_capacities, there.count, there.results, packed.data,
-                   total, reinterpret_cast<std::size_t*>(offsets.data), work.stream());
+                   done.bytes, reinterpret_cast<std::size_t*>(offsets.data), work.stream());
     if (ran != CUDEC_OK) fail(ran, cudec_status_string(ran));
     step.wait();
   } else {
     std::uint8_t* next = packed.data;
-    for (std::size_t i = 0; i < done.size(); ++i)
-      next = std::copy_n(streams.pointers[i], done[i].bytes, next);
+    for (std::size_t i = 0; i < done.each.size(); ++i)
+      next = std::copy_n(streams.pointers[i], done.each[i].bytes, next);
   }
   return {std::move(packed), std::move(done)};
-}
-
-std::pair<std::vector<std::string>, std::vector<std::uint32_t>> recognize(call& work,
-                                                                          const batch& inputs,
-                                                                          const std::string& name) {
-  constexpr int most_skippable_frames = 64;
-  std::vector<std::string> descriptions;
-  std::vector<std::uint32_t> choices(inputs.count());
-  std::vector<std::size_t> skipped(inputs.count());
-  std::vector<std::size_t> open(inputs.count());
-  std::iota(open.begin(), open.end(), 0);
-  for (int round = 0; !open.empty(); ++round) {
-    batch heads;
-    heads.place = inputs.place;
-    heads.keepers = inputs.keepers;
-    for (const std::size_t i : open)
-      heads.add(inputs.pointers[i] + skipped[i],
-                std::min(magic_bytes, inputs.sizes[i] - skipped[i]));
-    const std::vector<std::uint8_t> magics = read_magics(work, heads);
-    const std::vector<std::size_t> asked = std::exchange(open, {});
-    for (std::size_t k = 0; k < asked.size(); ++k) {
-      const std::size_t i = asked[k];
-      std::uint32_t words[2] = {};
-      std::memcpy(words, &magics[k * magic_bytes], sizeof(words));
-      const std::size_t after = skipped[i] + sizeof(words) + words[1];
-      if ((words[0] & ~15U) == 0x184d'2a50 && after <= inputs.sizes[i] &&
-          round < most_skippable_frames) {
-        skipped[i] = after;
-        open.push_back(i);
-        continue;
-      }
-      const char* const found =
-          cudec_codec_recognize(&magics[k * magic_bytes], heads.sizes[k], name.c_str());
-      const bool is_codec = found != nullptr && (!name.empty() || std::strcmp(found, "zip") != 0);
-      const std::string description = is_codec ? found : "zstd";
-      choices[i] = static_cast<std::uint32_t>(std::ranges::find(descriptions, description) -
-                                              descriptions.begin());
-      if (choices[i] == descriptions.size()) descriptions.push_back(description);
-    }
-  }
-  return {descriptions, choices};
 }
 
 } // namespace native

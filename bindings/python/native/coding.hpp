@@ -33,7 +33,21 @@ struct chosen_codec {
   std::span<const std::uint32_t> choices = {};
 };
 
-using results = std::vector<cudec_result>;
+struct results {
+  std::vector<cudec_result> each; ///< Empty if a decode has filled all its outputs.
+  std::vector<std::size_t> failures;
+  std::size_t bytes;
+};
+
+/// New memory for chunks of these sizes, each on a multiple of 16.
+batch allocate_chunks(call& work, const std::vector<std::size_t>& sizes);
+
+/// From anywhere, to where the call runs.
+void copy_chunks(call& work, const batch& from, const batch& to);
+
+/// Spares later calls the upload of a long batch's arrays. Each that shares the batch calls it
+/// first.
+void keep_arrays_on_gpu(call& work, batch& chunks);
 
 /// The same chunks where the call runs.
 batch fetch(call& work, const batch& inputs);
@@ -46,11 +60,5 @@ results measure(call& work, chosen_codec with, const batch& inputs, std::size_t 
 
 /// The streams lie end to end.
 std::pair<memory, results> encode(call& work, chosen_codec with, const batch& inputs);
-
-/// The descriptions that the chunks' magic numbers show, and each chunk's choice of them. A chunk
-/// of no known format gets one that will refuse it. `name` is that of their file.
-std::pair<std::vector<std::string>, std::vector<std::uint32_t>> recognize(call& work,
-                                                                          const batch& inputs,
-                                                                          const std::string& name);
 
 } // namespace native

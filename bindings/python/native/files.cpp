@@ -85,9 +85,11 @@ void file_set::read(const std::uint8_t* from, void* to, std::size_t size) const 
 
 void read_chunk(const batch& chunks, const std::uint8_t* from, void* to, std::size_t size) {
   if (size == 0) return;
-  if (chunks.place == in_files)
-    return static_cast<const file_set&>(*chunks.keepers.front()).read(from, to, size);
-  std::memcpy(to, from, size);
+  if (chunks.place == in_files) {
+    static_cast<const file_set&>(*chunks.keepers.front()).read(from, to, size);
+  } else {
+    std::memcpy(to, from, size);
+  }
 }
 
 } // namespace native

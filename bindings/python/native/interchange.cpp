@@ -88,9 +88,9 @@ std::size_t contiguous_size(std::span<const std::int64_t> shape, const std::int6
 }
 
 location location_of(std::int32_t device_type, std::int32_t device) {
-  using namespace nb::device;
-  if (device_type == cpu::value || device_type == cuda_host::value) return on_host;
-  if (device_type == cuda::value || device_type == cuda_managed::value) return device;
+  namespace types = nb::device;
+  if (device_type == types::cpu::value || device_type == types::cuda_host::value) return on_host;
+  if (device_type == types::cuda::value || device_type == types::cuda_managed::value) return device;
   throw std::invalid_argument{"a buffer is on a device that is neither the CPU nor a CUDA GPU"};
 }
 
@@ -309,13 +309,14 @@ memory borrow(call& work, nb::handle object, bool is_output) {
 
 batch borrow_all(call& work, nb::handle objects, bool is_output) {
   borrower next{work, is_output};
-  batch all;
+  batch all{on_host, {}};
   std::optional<location> place;
   for (const nb::handle object : objects) {
     memory bytes = next(object);
-    if (bytes.size != 0 && std::exchange(place, bytes.place).value_or(bytes.place) != bytes.place)
+    if (bytes.size != 0 && std::exchange(place, bytes.place).value_or(bytes.place) != bytes.place) {
       throw std::invalid_argument{
           "some inputs are on the host and some on the GPU; pass each kind in a call of its own"};
+    }
     all.add(bytes.data, bytes.size);
     all.keepers.push_back(std::move(bytes.keeper));
   }

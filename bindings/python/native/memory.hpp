@@ -41,9 +41,10 @@ struct memory {
   std::shared_ptr<owner> keeper;
 
   void require(std::size_t start, std::size_t bytes) const {
-    if (start > size || bytes > size - start)
+    if (start > size || bytes > size - start) {
       throw std::invalid_argument{"a range lies outside its buffer of " + std::to_string(size) +
                                   " bytes"};
+    }
   }
 
   [[nodiscard]] memory slice(std::size_t start, std::size_t bytes) const {
@@ -52,28 +53,27 @@ struct memory {
   }
 };
 
-/// Chunks in one place.
+/// Chunks in one place. Only `add` changes them, which keeps their totals.
 struct batch {
-  batch() = default;
-  explicit batch(const memory& whole)
-      : pointers{whole.data}, sizes{whole.size}, place{whole.place}, keepers{whole.keeper} {}
+  batch(location where, std::vector<std::shared_ptr<owner>> owners)
+      : place{where}, keepers{std::move(owners)} {}
+  explicit batch(const memory& whole) : batch{whole.place, {whole.keeper}} {
+    add(whole.data, whole.size);
+  }
 
   batch(const memory& whole, std::span<const std::int64_t> starts,
         std::span<const std::int64_t> lengths)
-      : pointers(starts.size()),
-        sizes(lengths.begin(), lengths.end()),
-        place{whole.place},
-        keepers{whole.keeper} {
+      : batch{whole.place, {whole.keeper}} {
     if (starts.size() != lengths.size()) throw std::invalid_argument{"a start has no size"};
+    pointers.reserve(starts.size());
+    sizes.reserve(starts.size());
     for (std::size_t i = 0; i < starts.size(); ++i) {
-      whole.require(static_cast<std::size_t>(starts[i]), sizes[i]);
-      pointers[i] = whole.data + starts[i];
+      whole.require(static_cast<std::size_t>(starts[i]), static_cast<std::size_t>(lengths[i]));
+      add(whole.data + starts[i], static_cast<std::size_t>(lengths[i]));
     }
   }
 
   [[nodiscard]] std::size_t count() const { return sizes.size(); }
-  [[nodiscard]] std::size_t bytes() const { return std::reduce(sizes.begin(), sizes.end()); }
-  [[nodiscard]] std::size_t largest() const { return sizes.empty() ? 0 : std::ranges::max(sizes); }
 
   [[nodiscard]] memory at(std::size_t index) const {
     return {pointers.at(index), sizes[index], place, false,
@@ -83,12 +83,32 @@ struct batch {
   void add(std::uint8_t* data, std::size_t size) {
     pointers.push_back(data);
     sizes.push_back(size);
+    bytes += size;
+    largest = std::max(largest, size);
+    begin = std::min(begin, reinterpret_cast<std::uintptr_t>(data));
+    end = std::max(end, reinterpret_cast<std::uintptr_t>(data) + size);
   }
 
+  /// Whether a chunk shares a byte with the other's chunk of its number.
+  [[nodiscard]] bool overlaps(const batch& other) const {
+    if (end <= other.begin || other.end <= begin) return false;
+    for (std::size_t i = 0; i < count(); ++i) {
+      if (std::max(pointers[i], other.pointers[i]) <
+          std::min(pointers[i] + sizes[i], other.pointers[i] + other.sizes[i]))
+        return true;
+    }
+    return false;
+  }
+
+  location place;
+  std::vector<std::shared_ptr<owner>> keepers; ///< One for all, or one for each.
   std::vector<std::uint8_t*> pointers;
   std::vector<std::size_t> sizes;
-  location place = on_host;
-  std::vector<std::shared_ptr<owner>> keepers; ///< One for all, or one for each.
+  std::size_t bytes = 0;
+  std::size_t largest = 0;
+  std::uintptr_t begin = UINTPTR_MAX;
+  std::uintptr_t end = 0;
+  memory arrays; ///< The pointers and then the sizes, if they are kept on the GPU too.
 };
 
 } // namespace native

@@ -15,8 +15,7 @@
 #include "interchange.hpp"
 #include "placement.hpp"
 #include "protobuf.hpp"
-
-NB_MAKE_OPAQUE(native::results)
+#include "recognition.hpp"
 
 namespace native {
 namespace {
@@ -75,6 +74,18 @@ int get_buffer(PyObject* exporter, Py_buffer* view, int flags) {
   return array.is_valid() ? PyObject_GetBuffer(array.ptr(), view, flags) : -1;
 }
 
+batch shortened(const batch& outputs, const numbers<std::int64_t>& sizes) {
+  if (sizes.size() != outputs.count())
+    throw std::invalid_argument{"out does not have a buffer for each input"};
+  batch made{outputs.place, outputs.keepers};
+  for (std::size_t i = 0; i < outputs.count(); ++i) {
+    const auto size = static_cast<std::size_t>(sizes.data()[i]);
+    if (size > outputs.sizes[i]) throw std::invalid_argument{"out is smaller than sizes says"};
+    made.add(outputs.pointers[i], size);
+  }
+  return made;
+}
+
 void bind_memory(nb::module_& module) {
   static PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void*>(get_buffer)},
                                 {0, nullptr}};
@@ -97,22 +108,14 @@ void bind_memory(nb::module_& module) {
            })
       .def("__len__", &batch::count)
       .def("__getitem__", &batch::at)
-      .def_prop_ro("nbytes", &batch::bytes)
+      .def_ro("nbytes", &batch::bytes)
       .def_prop_ro(
           "sizes",
           [](const batch& own) {
             return to_numpy<std::int64_t>({own.sizes.begin(), own.sizes.end()});
           },
           nb::rv_policy::move)
-      .def("shorten", [](batch& own, const numbers<std::int64_t>& sizes) {
-        if (sizes.size() != own.count())
-          throw std::invalid_argument{"out does not have a buffer for each input"};
-        for (std::size_t i = 0; i < own.count(); ++i) {
-          const auto size = static_cast<std::size_t>(sizes.data()[i]);
-          if (size > own.sizes[i]) throw std::invalid_argument{"out is smaller than sizes says"};
-          own.sizes[i] = size;
-        }
-      });
+      .def("shortened", shortened);
 }
 
 void bind_files(nb::module_& module) {
@@ -136,27 +139,15 @@ void bind_files(nb::module_& module) {
 }
 
 void bind_results(nb::module_& module) {
-  const auto has_failed = [](const cudec_result& each) { return each.status != CUDEC_OK; };
   nb::class_<results>{module, "Results"}
-      .def("size", [](const results& own, std::size_t index) { return own.at(index).bytes; })
+      .def_ro("nbytes", &results::bytes)
+      .def_ro("failures", &results::failures)
       .def("cause", [](const results& own,
-                       std::size_t index) { return cudec_cause_string(own.at(index).cause); })
-      .def("fills",
-           [](const results& own, const batch& outputs) {
-             return std::ranges::equal(own, outputs.sizes, {}, &cudec_result::bytes);
-           })
-      .def("sizes",
-           [](const results& own) {
-             std::vector<std::int64_t> sizes(own.size());
-             std::ranges::transform(own, sizes.begin(), &cudec_result::bytes);
-             return to_numpy(std::move(sizes));
-           })
-      .def("failures", [=](const results& own) {
-        std::vector<std::size_t> indexes;
-        for (std::size_t i = 0; i < own.size(); ++i) {
-          if (has_failed(own[i])) indexes.push_back(i);
-        }
-        return indexes;
+                       std::size_t index) { return cudec_cause_string(own.each.at(index).cause); })
+      .def("sizes", [](const results& own) {
+        std::vector<std::int64_t> sizes(own.each.size());
+        std::ranges::transform(own.each, sizes.begin(), &cudec_result::bytes);
+        return to_numpy(std::move(sizes));
       });
 }
 
@@ -190,6 +181,7 @@ void bind_call(nb::module_& module) {
           without_gil)
       .def("copy", &call::copy, without_gil)
       .def("fetch", fetch, without_gil)
+      .def("keep_arrays_on_gpu", keep_arrays_on_gpu, without_gil)
       .def(
           "decode",
           [](call& own, const codec& with, const choices& each, const batch& inputs,

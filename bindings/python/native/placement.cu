@@ -116,7 +116,7 @@ std::vector<std::int64_t> describe(const placement& plan, const memory& source,
     const std::span counts = rest.subspan(2, axes);
     const std::int64_t bytes =
         std::reduce(counts.begin(), counts.end(), item_bytes, std::multiplies{});
-    if (bytes <= 0 || bytes > UINT32_MAX)
+    if (bytes <= 0 || std::cmp_greater(bytes, UINT32_MAX))
       throw std::invalid_argument{"a chunk must hold under 4 GiB"};
     if (rest[0] >= 0)
       require_inside(source, rest[0], counts, plan.source_strides, plan.fill.size());
@@ -147,9 +147,10 @@ std::size_t word_bytes_for(const job& all, const std::vector<std::int64_t>& rows
                        reinterpret_cast<std::uintptr_t>(all.target);
   for (std::uint32_t axis = 0; axis < all.axes; ++axis)
     bits |= static_cast<std::uint64_t>(all.source_strides[axis] | all.target_strides[axis]);
-  for (std::size_t at = 0; at < rows.size(); at += all.row_fields)
+  for (std::size_t at = 0; at < rows.size(); at += all.row_fields) {
     bits |= static_cast<std::uint64_t>(std::max<std::int64_t>(rows[at], 0) | rows[at + 1] |
                                        rows[at + 2]);
+  }
   return std::size_t{1} << std::countr_zero(bits);
 }
 

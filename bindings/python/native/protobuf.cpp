@@ -82,6 +82,7 @@ struct columns {
 };
 
 /// A consumer may move any child out, so each has an owner of its own.
+// NOLINTNEXTLINE(misc-no-recursion): a schema is at most 100 levels deep
 ArrowArray share(const ArrowArray& original, const std::shared_ptr<columns>& all) {
   struct node {
     std::shared_ptr<columns> all;
@@ -121,7 +122,8 @@ messages from_chunks(call& work, const batch& inputs) {
   const batch& there = all.kept.emplace_back(fetch(work, inputs));
   const std::size_t bytes = there.count() * sizeof(std::size_t);
   all.rows.count = there.count();
-  all.rows.src_ptrs = static_cast<const void* const*>(all.put(work, there.pointers.data(), bytes));
+  all.rows.src_ptrs = static_cast<const void* const*>(
+      all.put(work, static_cast<const void*>(there.pointers.data()), bytes));
   all.rows.src_sizes = static_cast<const std::size_t*>(all.put(work, there.sizes.data(), bytes));
   return all;
 }
@@ -154,9 +156,10 @@ void take_rows(call& work, const ArrowArray& array, bool uploads, const Offset*&
 messages from_arrow(call& work, const nb::capsule& type, const nb::capsule& content) {
   const std::string_view format =
       static_cast<const ArrowSchema*>(type.data("arrow_schema"))->format;
-  if (format != "z" && format != "Z")
+  if (format != "z" && format != "Z") {
     throw nb::type_error(
         "the messages' Arrow type must be binary or large_binary; cast them to that");
+  }
   const bool has_device = std::string_view{content.name()} == "arrow_device_array";
   const auto* const on_device = static_cast<const ArrowDeviceArray*>(content.data());
   const ArrowArray& array =
@@ -190,7 +193,7 @@ outcome decode_rows(call& work, const schema& type, const messages& all, std::ui
     rows.schema_ids = reinterpret_cast<std::int32_t*>(schema_ids->data);
   }
   auto made = std::make_shared<columns>();
-  cudec_stream_t stream = CUDEC_ON_HOST; // NOLINT(performance-no-int-to-ptr)
+  cudec_stream_t stream = CUDEC_ON_HOST;
   if (!work.is_on_host()) {
     made->maker = &work.resources();
     stream = work.stream();

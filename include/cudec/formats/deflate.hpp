@@ -68,7 +68,11 @@ struct deflate {
   }
 };
 
-template <detail::operation Op>
-struct detail::scheduler_of<cudec::deflate, Op> : detail::deflate::scheduling<Op> {};
-
 } // namespace cudec::inline CUDEC_DETAIL_ABI
+
+namespace cudec::detail {
+
+template <operation Op>
+struct scheduler_of<cudec::deflate, Op> : deflate::scheduling<Op> {};
+
+} // namespace cudec::detail

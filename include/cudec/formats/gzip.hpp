@@ -51,8 +51,11 @@ struct gzip {
   }
 };
 
-template <detail::operation Op>
-struct detail::scheduler_of<cudec::gzip, Op>
-    : detail::deflate::scheduling<Op, detail::gzip::stored_shape> {};
-
 } // namespace cudec::inline CUDEC_DETAIL_ABI
+
+namespace cudec::detail {
+
+template <operation Op>
+struct scheduler_of<cudec::gzip, Op> : deflate::scheduling<Op, gzip::stored_shape> {};
+
+} // namespace cudec::detail

@@ -57,7 +57,11 @@ struct zlib {
   }
 };
 
-template <detail::operation Op>
-struct detail::scheduler_of<cudec::zlib, Op> : detail::deflate::scheduling<Op> {};
-
 } // namespace cudec::inline CUDEC_DETAIL_ABI
+
+namespace cudec::detail {
+
+template <operation Op>
+struct scheduler_of<cudec::zlib, Op> : deflate::scheduling<Op> {};
+
+} // namespace cudec::detail

@@ -46,6 +46,10 @@ static void test_refusals(void) {
   CHECK(cudec_codec_create(NULL, NULL, &made) == invalid);
   CHECK(cudec_codec_one_of(NULL, 0, &made) == invalid);
   CHECK(cudec_codec_abilities(gzip) == 0);
+  CHECK(strcmp(cudec_codec_recognize("\x1f\x8b", 2, NULL), "gzip") == 0);
+  CHECK(strcmp(cudec_codec_recognize("text", 4, "a.snappy"), "snappy-raw") == 0);
+  CHECK(cudec_codec_recognize("text", 4, "a.gz") == NULL &&
+        cudec_codec_recognize(NULL, 0, NULL) == NULL);
   CHECK(cudec_codec_max_encoded_size(gzip, 1, &size) == CUDEC_ERR_UNSUPPORTED);
 
   CHECK(cudec_codec_decode(gzip, &grown.batch, where) == invalid);
@@ -58,6 +62,12 @@ static void test_refusals(void) {
   CHECK(cudec_codec_decode(gzip, &grown.batch, where) == invalid);
   cudec_codec_destroy(gzip);
   cudec_codec_destroy(NULL);
+}
+
+/* An input is named by a pointer to its pointer. It fails while the context says so. */
+static int read_input(void* context, const void* input, size_t offset, void* to, size_t size) {
+  memcpy(to, *(const char* const*)input + offset, size);
+  return *(const int*)context;
 }
 
 /* Decodes the same batch from host memory. */
@@ -81,8 +91,15 @@ static void test_streaming(const cudec_codec* codec, cudec_batch batch, const ui
     targets[i] = outputs[i];
     capacities[i] = plain_size;
   }
-  batch = (cudec_batch){sizeof(batch), count,   sources, sizes, targets, capacities,
-                        results,       choices, 0,       NULL,  0,       CUDEC_EXACT};
+  batch = (cudec_batch){.struct_size = sizeof(batch),
+                        .count = count,
+                        .src_ptrs = sources,
+                        .src_sizes = sizes,
+                        .dst_ptrs = targets,
+                        .dst_capacities = capacities,
+                        .results = results,
+                        .choices = choices,
+                        .flags = CUDEC_EXACT};
   CHECK(cudec_codec_stream_budget(codec, room, plain_size, &budget) == CUDEC_OK);
   CHECK(cudec_stream_ctx_create_with_budget(budget, &ctx) == CUDEC_OK);
   CHECK(cudec_codec_stream_decoded_sizes(codec, ctx, &batch) == CUDEC_OK);
@@ -91,6 +108,20 @@ static void test_streaming(const cudec_codec* codec, cudec_batch batch, const ui
   for (int i = 0; i < count - 1; ++i)
     CHECK(results[i].status == CUDEC_OK && memcmp(outputs[i], plain, plain_size) == 0);
   CHECK(results[count - 1].status == CUDEC_ERR_INVALID_ARGUMENT);
+
+  const void* names[count];
+  int fails = 1;
+  for (int i = 0; i < count; ++i) names[i] = &sources[i];
+  memset(outputs, 0, sizeof(outputs));
+  batch.src_ptrs = names;
+  batch.read = read_input;
+  batch.read_context = &fails;
+  CHECK(cudec_codec_decode(codec, &batch, CUDEC_ON_HOST) == CUDEC_ERR_INVALID_ARGUMENT);
+  CHECK(cudec_codec_stream_decode(codec, ctx, &batch, CUDEC_MEM_HOST) ==
+        CUDEC_ERR_INVALID_ARGUMENT);
+  fails = 0;
+  CHECK(cudec_codec_stream_decode(codec, ctx, &batch, CUDEC_MEM_HOST) == CUDEC_OK);
+  for (int i = 0; i < count - 1; ++i) CHECK(memcmp(outputs[i], plain, plain_size) == 0);
   cudec_stream_ctx_destroy(ctx);
 
   CHECK(cudec_stream_ctx_create_with_budget(1000, &ctx) == CUDEC_OK);

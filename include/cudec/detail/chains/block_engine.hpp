@@ -66,11 +66,11 @@ struct block_engine {
       if (is_sized && misfits) return failure(cause::size_mismatch);
       if constexpr (List::shuffles) {
         if (done.status != status::ok || next.run.bytes == 0) return done;
-        const byte_span run = output.first(at + done.bytes).last(next.run.bytes);
-        unshuffle_in_place::storage<Group> unused;
-        const result restored =
-            cudec::decode(unshuffle_in_place{next.run}, group, run, run, unused, scratch);
-        if (restored.status != status::ok) return restored;
+        const in_place_unshuffle restore{next.run, 0};
+        if (restore.scratch_bytes() > scratch.size()) return failure(cause::scratch_too_small);
+        restore.run(group, output.data() + (at + done.bytes - next.run.bytes), nullptr,
+                    scratch.data());
+        group.sync();
       }
       return done;
     });

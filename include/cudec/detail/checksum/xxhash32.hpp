@@ -157,7 +157,7 @@ class xxhash32 {
     return sum;
   }
 
-  std::uint32_t sums_[4];
+  std::uint32_t sums_[4]; // NOLINT(modernize-use-default-member-init): they depend on the seed
   std::uint64_t size_ = 0;
 };
 

@@ -36,6 +36,9 @@ struct list_header {
   static constexpr std::size_t usual_blocks = 1;
   static constexpr std::size_t usual_block_bytes = SIZE_MAX;
 
+  /// A batch runs this codec first, so that the GPU is busy while the host launches the others.
+  static constexpr std::uint32_t usual_codec = 0;
+
   cause fault = cause::none;
   std::uint64_t bytes = none;  ///< The sum of the blocks', if the container declares it.
   std::uint64_t blocks = none; ///< How many there are, if that is known without reading them.

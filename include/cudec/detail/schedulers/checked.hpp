@@ -31,7 +31,10 @@ struct pass_sealed {
   CUDEC_DETAIL_INLINE void operator()(std::size_t index) const noexcept {
     result& own = results[index];
     const chunk<void> output = outputs[index];
-    if (own.status != status::ok) return stage.skip(index);
+    if (own.status != status::ok) {
+      stage.skip(index);
+      return;
+    }
     own = stage.take(index, {Op == operation::encode ? output.data : inputs[index].data, own.bytes},
                      output);
   }

@@ -87,15 +87,18 @@ struct copy_stored {
 
 template <class Form, bottleneck Limit>
 struct stored_first : single_group<Limit> {
-  /// A block looks at more than one chunk only where that still leaves this many.
-  static constexpr std::size_t ample_blocks = 16384;
+  /// A block looks at more than one chunk only where that still leaves this many. Most of a sparse
+  /// batch's would find nothing.
+  static constexpr std::size_t ample_blocks(bool is_sparse) noexcept {
+    return is_sparse ? 2048 : 16384;
+  }
 
   template <executor Executor, class Job>
     requires stored_form<Form, typename Job::engine>
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {
     single_group<Limit>::run(gpu, job, context, [&] {
-      const auto each = static_cast<std::uint32_t>(
-          min<std::size_t>(max<std::size_t>(job.size() / ample_blocks, 1), warp::size));
+      const auto each = static_cast<std::uint32_t>(min<std::size_t>(
+          max<std::size_t>(job.size() / ample_blocks(job.inputs.is_sparse()), 1), warp::size));
       gpu.launch(copy_stored<Form, Job>{job, each, context.results}, parts_of(job.size(), each));
       return context.results;
     });

@@ -76,8 +76,9 @@ class descriptor_writer {
         batch.read == nullptr ? input_finder_.on_device(input) : nullptr;
     if (input.size >= tuning::lone_copy_bytes) {
       end_run();
-      return pinned != nullptr ? uploads_.copy(own.input, data, input.size)
-                               : uploads_.bounce(own.input, input);
+      if (pinned != nullptr) uploads_.copy(own.input, data, input.size);
+      if (pinned == nullptr) uploads_.bounce(own.input, input);
+      return;
     }
     own.source = pinned;
     if (pinned == nullptr) {

@@ -98,9 +98,8 @@ class lane {
     first_failure steps;
     steps.report(stream_.wait());
     const auto unstage = [this, &batch](std::size_t i) {
-      if (is_staged(descriptors()[i]))
-        std::memcpy(batch.outputs[wave_.first + i].data, descriptors()[i].target,
-                    results()[i].bytes);
+      if (!is_staged(descriptors()[i])) return;
+      std::memcpy(batch.outputs[wave_.first + i].data, descriptors()[i].target, results()[i].bytes);
     };
     range_tasks<decltype(unstage)> staged{pool, unstage};
     for (std::size_t i = 0; i < wave_.shape.chunks && steps.ok(); ++i) {

@@ -37,7 +37,7 @@ class uploader {
   void stage(std::size_t index, std::size_t size) noexcept { staged_.add(index, size); }
 
   /// A large input passes through the bounce buffer: one half fills while the other uploads.
-  void bounce(std::uint8_t* to, chunk<const void> input) noexcept {
+  void bounce(void* to, chunk<const void> input) noexcept {
     const std::size_t half = wave_.bounce_bytes() / 2;
     for (std::size_t at = 0; at < input.size;) {
       const std::size_t size = min(input.size - at, half - filled_);
@@ -48,7 +48,7 @@ class uploader {
           batch.fetch(input.data, offset, into, bytes);
         });
       }
-      pieces_[piece_count_++] = {to + at, place, size};
+      pieces_[piece_count_++] = {static_cast<std::uint8_t*>(to) + at, place, size};
       at += size;
       filled_ += size;
       if (filled_ == half) send_half();

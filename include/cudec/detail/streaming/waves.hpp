@@ -69,8 +69,11 @@ struct request {
   }
 
   void fetch(const void* input, std::size_t offset, void* into, std::size_t size) const noexcept {
-    if (read != nullptr) return read(decoder, input, offset, into, size);
-    std::memcpy(into, static_cast<const std::uint8_t*>(input) + offset, size);
+    if (read != nullptr) {
+      read(decoder, input, offset, into, size);
+    } else {
+      std::memcpy(into, static_cast<const std::uint8_t*>(input) + offset, size);
+    }
   }
 };
 

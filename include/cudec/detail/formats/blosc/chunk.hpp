@@ -28,6 +28,7 @@ class blosc_list : public framing::list_header {
   static constexpr bool shuffles = true;
   static constexpr std::size_t usual_blocks = 8;
   static constexpr std::size_t usual_block_bytes = 32 << 10;
+  static constexpr std::uint32_t usual_codec = 2;
 
   /// After the first, in the order of the flags' top three bits.
   template <template <class...> class List>
@@ -55,9 +56,10 @@ class blosc_list : public framing::list_header {
     const std::uint32_t index = written_ / block_bytes_;
     const std::uint32_t begin = index * block_bytes_;
     const std::uint32_t size = min(block_bytes_, static_cast<std::uint32_t>(bytes) - begin);
-    if (written_ == begin)
+    if (written_ == begin) {
       static_cast<void>(
           byte_reader{input_.subspan(header_bytes + std::size_t{4} * index)}.read(at_));
+    }
 
     byte_reader stream{input_.subspan(min<std::size_t>(at_, input_.size()))};
     std::uint32_t stream_bytes = 0;

@@ -28,6 +28,7 @@ class bit_shuffle_lz4_list : public framing::list_header {
   static constexpr bool shuffles = true;
   static constexpr std::size_t usual_blocks = 2;
   static constexpr std::size_t usual_block_bytes = 8 << 10;
+  static constexpr std::uint32_t usual_codec = 1;
 
   template <template <class...> class List>
   using codecs = List<copy, lz4_block>;

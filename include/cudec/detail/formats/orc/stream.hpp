@@ -17,6 +17,7 @@ class orc_list : public framing::list_header {
  public:
   static constexpr bool sizes_blocks = false;
   static constexpr std::size_t usual_block_bytes = 64 << 10;
+  static constexpr std::uint32_t usual_codec = 1;
 
   template <template <class...> class List>
   using codecs = List<copy, Codec>;

@@ -5,6 +5,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
+#include <cudec/detail/arch/word.hpp>
 
 namespace cudec::detail {
 
@@ -31,8 +32,8 @@ struct bit_planes {
       switch (is_aligned ? width : 0) {
         case 1: move_words<Encodes, 1>(from, to, plane_bytes); break;
         case 2: move_words<Encodes, 2>(from, to, plane_bytes); break;
-        case 4: move_words<Encodes, 4>(from, to, plane_bytes); break;
-        case 8: move_words<Encodes, 8>(from, to, plane_bytes); break;
+        case 4: move_wide<Encodes, 1>(from, to, plane_bytes); break;
+        case 8: move_wide<Encodes, 2>(from, to, plane_bytes); break;
         default: move_bytes<Encodes>(from, to, plane_bytes);
       }
       in_block += step;
@@ -80,6 +81,73 @@ struct bit_planes {
         scatter(transposed(gather(from + 8 * byte * plane_bytes, plane_bytes)), to + byte, width);
       }
     }
+  }
+
+  /// In each of the four bytes at once, bit j of row i becomes bit i of row j.
+  CUDEC_DETAIL_INLINE static void transpose_rows(std::uint32_t (&rows)[8]) noexcept {
+    const auto swap = [&](std::uint32_t distance, std::uint32_t lower) {
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 0; i < 8; ++i) {
+        if ((i & distance) != 0) continue;
+        const std::uint32_t low = rows[i];
+        const std::uint32_t high = rows[i + distance];
+        rows[i] = (low & lower) | (high << distance & ~lower);
+        rows[i + distance] = (low >> distance & lower) | (high & ~lower);
+      }
+    };
+    swap(1, 0x5555'5555);
+    swap(2, 0x3333'3333);
+    swap(4, 0x0f0f'0f0f);
+  }
+
+  /// Of elements that are `Words` words wide. Row i of a word holds bit i of each of its bytes, and
+  /// once it is transposed, that word of element i.
+  template <bool Encodes, std::uint32_t Words>
+  CUDEC_DETAIL_INLINE static void move_wide(const std::uint8_t* from, std::uint8_t* to,
+                                            std::size_t plane_bytes) noexcept {
+    std::uint32_t rows[Words][8];
+    if constexpr (!Encodes) {
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t word = 0; word < Words; ++word)
+        read_rows(rows[word], from + 32 * word * plane_bytes, plane_bytes);
+    }
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t first = 0; first < 8 * Words; first += 4) {
+      words<4> vector{};
+      if constexpr (Encodes) vector = load_words<4>(from + 4 * first);
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = first; i < first + 4; ++i) {
+        if constexpr (Encodes) rows[i % Words][i / Words] = vector.at[i % 4];
+        if constexpr (!Encodes) vector.at[i % 4] = rows[i % Words][i / Words];
+      }
+      if constexpr (!Encodes) store_words(to + 4 * first, vector);
+    }
+    if constexpr (Encodes) {
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t word = 0; word < Words; ++word)
+        write_rows(rows[word], to + 32 * word * plane_bytes, plane_bytes);
+    }
+  }
+
+  CUDEC_DETAIL_INLINE static void read_rows(std::uint32_t (&rows)[8], const std::uint8_t* planes,
+                                            std::size_t plane_bytes) noexcept {
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t bit = 0; bit < 8; ++bit) {
+      std::uint32_t bytes[4];
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t byte = 0; byte < 4; ++byte)
+        bytes[byte] = planes[(8 * byte + bit) * plane_bytes];
+      rows[bit] = pack_bytes(bytes);
+    }
+    transpose_rows(rows);
+  }
+
+  CUDEC_DETAIL_INLINE static void write_rows(std::uint32_t (&rows)[8], std::uint8_t* planes,
+                                             std::size_t plane_bytes) noexcept {
+    transpose_rows(rows);
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t plane = 0; plane < 32; ++plane)
+      planes[plane * plane_bytes] = static_cast<std::uint8_t>(rows[plane % 8] >> plane / 8 * 8);
   }
 
   /// `columns[b]` holds byte b of each element.

@@ -14,7 +14,6 @@
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/dispatch/job.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
-#include <cudec/detail/formats/shuffle/in_place.hpp>
 #include <cudec/detail/framing/block_list.hpp>
 
 namespace cudec::detail {
@@ -99,10 +98,14 @@ struct list_blocks {
 
   block_table table;
   Codecs codecs;
-  bool
-      guesses; ///< A wrong guess writes past the true end, so a chunk must have to fill its output.
+  /// A wrong guess writes past the true end, so a chunk must have to fill its output.
+  bool guesses;
+  /// Only one in so many threads works. Few chunks would else wait on one multiprocessor's stores.
+  std::uint32_t spacing;
 
-  CUDEC_DETAIL_INLINE void operator()(std::size_t index) const noexcept {
+  CUDEC_DETAIL_INLINE void operator()(std::size_t item) const noexcept {
+    if (item % spacing != 0) return;
+    const std::size_t index = item / spacing;
     listed_chunk& own = table.chunks[index];
     const chunk<const void> input = table.inputs[index];
     own = {0, 0, !input.valid() || !table.outputs[index].valid(), true, false};
@@ -111,18 +114,21 @@ struct list_blocks {
     const std::uint64_t count = blocks.fault == cause::none ? count_of(blocks) : framing::none;
     own.is_marked = count > table.capacity();
     if (own.is_marked) return;
-    const std::size_t first =
-        min<std::uint64_t>(add_to_counter(*table.claimed, count), table.capacity());
-    const std::size_t held = min<std::size_t>(count, table.capacity() - first);
+    const auto first = min<std::uint64_t>(add_to_counter(*table.claimed, count), table.capacity());
+    const auto held = min<std::size_t>(count, table.capacity() - first);
     own = {first, held, held != count, false, false};
 
     const bool waits = fill(index, blocks);
     if (own.is_marked) return;
-    if (!waits) return table.place(index);
-    if (!guesses) return table.measure(index);
-    // Writers fill all blocks but the last, and their size is a power of two.
-    own.is_guessed = true;
-    table.place(index, cuda::std::bit_ceil(parts_of(table.outputs[index].size, count)));
+    if (!waits) {
+      table.place(index);
+    } else if (!guesses) {
+      table.measure(index);
+    } else {
+      // Writers fill all blocks but the last, and their size is a power of two.
+      own.is_guessed = true;
+      table.place(index, cuda::std::bit_ceil(parts_of(table.outputs[index].size, count)));
+    }
   }
 
  private:
@@ -156,7 +162,7 @@ struct list_blocks {
   }
 };
 
-/// Makes the batch of the blocks that have a task and, unless that is to unshuffle, a codec.
+/// Makes the batch of the blocks that have a task and a codec.
 struct take_blocks {
   block_table table;
   block_task task;
@@ -166,19 +172,11 @@ struct take_blocks {
     table.batch.skip(index);
     if (index >= *table.claimed) return;
     const listed_block& own = table.blocks[index];
-    const bool unshuffles = task == block_task::unshuffle;
-    if (own.next != task || (!unshuffles && own.codec != codec) ||
-        table.chunks[own.owner].is_marked)
-      return;
+    if (own.next != task || own.codec != codec || table.chunks[own.owner].is_marked) return;
     chunk<void> room{};
-    if (task != block_task::measure) {
-      const std::uint64_t size = unshuffles ? own.run.bytes : own.bytes;
-      room = {static_cast<std::uint8_t*>(table.outputs[own.owner].data) +
-                  (own.output_at + own.bytes - size),
-              size};
-    }
-    static_cast<void>(table.batch.take(
-        index, unshuffles ? chunk<const void>{room.data, room.size} : own.data, room));
+    if (task == block_task::write)
+      room = {static_cast<std::uint8_t*>(table.outputs[own.owner].data) + own.output_at, own.bytes};
+    static_cast<void>(table.batch.take(index, own.data, room));
   }
 };
 
@@ -234,13 +232,6 @@ struct report_listed {
     const listed_block* const end = table.blocks + own.first + own.count;
     const std::uint64_t size = own.count == 0 ? 0 : end[-1].output_at + end[-1].bytes;
     results[index] = held_to(exact, table.outputs[index].size, success(size));
-  }
-};
-
-/// The codec that unshuffles after a listed block.
-struct unshuffle_after {
-  CUDEC_DETAIL_INLINE static constexpr unshuffle_in_place of(const listed_block& last) noexcept {
-    return {last.run};
   }
 };
 

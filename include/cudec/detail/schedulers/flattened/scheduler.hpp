@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cudec/batch/options.hpp>
-#include <cudec/batch/per_chunk.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
@@ -20,14 +19,11 @@
 #include <cudec/detail/dispatch/per_item.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 #include <cudec/detail/schedulers/flattened/block_table.hpp>
+#include <cudec/detail/schedulers/flattened/unshuffling.hpp>
 #include <cudec/detail/schedulers/single_group/scheduler.hpp>
 #include <cudec/integers/copy.hpp>
 
 namespace cudec::detail {
-
-/// The job that unshuffles the blocks of every format.
-using unshuffle_job =
-    batch_job<operation::decode, parts_of_codecs<unshuffle_after, per_chunk<listed_block>>>;
 
 /// A job that seldom has work, and so is compiled for one size of group.
 template <class Job>
@@ -45,11 +41,8 @@ struct flattened {
     std::size_t inner = typename Engine::codecs{}.most([&](const auto& codec) {
       return max(workspace_for<Op>(codec, blocks), workspace_for<operation::size>(codec, blocks));
     });
-    if (Op == operation::decode && list::shuffles) {
-      // Its pool need hold no more than the chunks do.
-      inner = max(inner, saturating_add(workspace_for<Op>(copy{}, blocks),
-                                        workspace_for<Op>(unshuffle_in_place{}, shape)));
-    }
+    if (Op == operation::decode && list::shuffles)
+      inner = max(inner, unshuffling::workspace_bytes(blocks.chunks, shape));
     return saturating_add(
         measure([&](arena& memory) { return describe(memory, shape.chunks, blocks.chunks); }),
         max(inner, single_group<>::workspace_bytes<Op>(engine, shape)));
@@ -72,13 +65,16 @@ struct flattened {
     table.outputs = job.outputs;
     table.writes = Job::writes;
     const job_context inner{table.batch.results, scope.rest(), context.group_size};
-    const rounds<Executor, typename Job::engine::codecs> blocks{gpu, table, inner,
-                                                                job.max_chunk_bytes};
+    const rounds<Executor, typename Job::engine::codecs, list::usual_codec> blocks{
+        gpu, table, inner, job.max_chunk_bytes};
 
     const bool guesses = job.exact && !list::sizes_blocks;
     gpu.clear(table.claimed, sizeof(*table.claimed));
-    detail::for_each_item(gpu, job.size(),
-                          list_blocks<decltype(Job::codecs)>{table, job.codecs, guesses});
+    const auto spacing = static_cast<std::uint32_t>(min<std::size_t>(
+        parts_of(std::size_t{gpu.limits().multiprocessors} * items_per_block, job.size()),
+        warp::size));
+    detail::for_each_item(gpu, job.size() * spacing,
+                          list_blocks<decltype(Job::codecs)>{table, job.codecs, guesses, spacing});
     if constexpr (Job::writes) {
       if (guesses) {
         blocks.template run<operation::decode>();
@@ -90,7 +86,8 @@ struct flattened {
       detail::for_each_item(gpu, job.size(), place_measured{table});
     }
     if constexpr (Job::writes) blocks.template run<operation::decode>();
-    if constexpr (Job::writes && list::shuffles) blocks.unshuffle();
+    if constexpr (Job::writes && list::shuffles)
+      unshuffling::run(gpu, table, job.shape(), inner.workspace);
 
     sub_batch marked = table.batch;
     marked.inputs.count = marked.outputs.count = job.size();
@@ -127,7 +124,7 @@ struct flattened {
             sub_batch::in(memory, capacity)};
   }
 
-  template <class Executor, class Codecs>
+  template <class Executor, class Codecs, std::uint32_t First>
   struct rounds {
     Executor& gpu;
     block_table table;
@@ -135,27 +132,18 @@ struct flattened {
     std::size_t max_chunk_bytes;
 
     /// Writes or measures the blocks that have that task, a codec at a time.
-    template <operation Op, std::uint32_t Index = 0>
+    template <operation Op, std::uint32_t Index = First>
     void run() const noexcept {
       const auto codec = Codecs{}.template engine_at<Index>();
       if constexpr (Op == operation::decode || !std::same_as<decltype(codec), const copy>) {
-        run(Op == operation::decode ? block_task::write : block_task::measure, Index,
-            table.batch.job<Op>(codec, max_chunk_bytes));
+        constexpr block_task task =
+            Op == operation::decode ? block_task::write : block_task::measure;
+        detail::for_each_item(gpu, table.capacity(), take_blocks{table, task, Index});
+        detail::dispatch(gpu, table.batch.job<Op>(codec, max_chunk_bytes), context);
+        detail::for_each_item(gpu, table.capacity(), tally_blocks{table});
       }
-      if constexpr (Index + 1 < Codecs::count) run<Op, Index + 1>();
-    }
-
-    void unshuffle() const noexcept {
-      const decltype(unshuffle_job::codecs) codecs{{table.blocks, table.capacity()}};
-      run(block_task::unshuffle, 0, table.batch.job<operation::decode>(codecs, max_chunk_bytes));
-    }
-
-   private:
-    template <class Job>
-    void run(block_task task, std::uint32_t codec, const Job& job) const noexcept {
-      detail::for_each_item(gpu, table.capacity(), take_blocks{table, task, codec});
-      detail::dispatch(gpu, job, context);
-      detail::for_each_item(gpu, table.capacity(), tally_blocks{table});
+      if constexpr (constexpr std::uint32_t next = (Index + 1) % Codecs::count; next != First)
+        run<Op, next>();
     }
   };
 };

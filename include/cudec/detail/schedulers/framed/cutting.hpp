@@ -28,18 +28,21 @@ struct weigh_chunk {
   }
 };
 
-/// Gives a chunk its share of the slices, if it has enough blocks to gain by them.
+/// Gives a chunk its share of the slices, if it has enough blocks to gain by them. Shares round
+/// down, so a second round gives what is `Left` to chunks that have at least half a slice's share.
+template <bool Left>
 struct claim_slices {
   template <class Table>
   CUDEC_DETAIL_INLINE static void run(const Table& table, std::size_t chunk) noexcept {
-    table.first_slices[chunk] = no_index;
+    if constexpr (!Left) table.first_slices[chunk] = no_index;
     const const_byte_span input = table.chunks.spans(chunk).input;
     const fineness& limits = table.limits;
     claims& claimed = table.shared->claimed;
     const auto share_of = [&](std::uint32_t all) {
       return input.size() / parts_of(claimed.input_bytes, all);
     };
-    if (input.size() < 2 * limits.least_cell || share_of(limits.slices) == 0) return;
+    if (input.size() < 2 * limits.least_cell || (share_of(limits.slices) == 0) != Left) return;
+    if (Left && share_of(2 * limits.slices) == 0) return;
 
     // The first block stands for all.
     cursor place{};
@@ -51,10 +54,11 @@ struct claim_slices {
     const std::size_t block = first.data.size();
     if (block > input.size() / 2) return;
     // A slice holds several blocks, so that each finds one.
-    std::size_t cells = min(share_of(limits.slices) * slice_cells,
+    std::size_t cells = min((Left ? 1 : share_of(limits.slices)) * slice_cells,
                             input.size() / max<std::size_t>(limits.least_cell, block / 8));
     std::uint32_t first_window = no_index;
     if (table.chunks.writes && is_linked<typename Table::format_type>(place.state)) {
+      if constexpr (Left) return;
       cells = min(min(cells, max<std::size_t>(share_of(limits.windows), 1) - 1),
                   input.size() / max<std::size_t>(limits.least_linked_cell, block));
       if (cells < limits.least_linked_cells) return;
@@ -65,6 +69,7 @@ struct claim_slices {
     const auto slices =
         static_cast<std::uint32_t>(parts_of(input.size(), cell_bytes * slice_cells));
     const auto first_slice = static_cast<std::uint32_t>(add_to_counter(claimed.slices, slices));
+    if (first_slice >= limits.slices) return;
     table.first_slices[chunk] = first_slice;
     table.shared->cuts[first_slice] = {.chunk = chunk,
                                        .cell_bytes = cell_bytes,

@@ -117,7 +117,8 @@ void run_passes(const Table& table, Runner& runner) {
   const auto write = [&](bool first) { runner.run(pass<task::write, Table>{table, first}); };
 
   runner.for_chunks(weigh_chunk{});
-  runner.for_chunks(claim_slices{});
+  runner.for_chunks(claim_slices<false>{});
+  runner.for_chunks(claim_slices<true>{});
   runner.for_slices(guess_parts{});
   runner.for_slices(confirm_parts{});
   if (!table.chunks.writes) {
