@@ -45,16 +45,28 @@ using cudec::detail::c_api::suffixes;
 
 constexpr std::size_t magic_bytes = 16;
 
+/// As a stage of integers does. An empty file is then no sign of damage.
+bool writes_nothing_for_nothing(const codec& whole) {
+  if (!whole.encodes()) return false;
+  void* const nowhere = nullptr;
+  const std::size_t size = 0;
+  cudec_result done{};
+  cudec_batch batch{};
+  batch.struct_size = sizeof(batch);
+  batch.count = 1;
+  batch.src_ptrs = batch.dst_ptrs = &nowhere;
+  batch.src_sizes = batch.dst_capacities = &size;
+  batch.results = &done;
+  check_host(cudec_codec_encode(whole.get(), &batch, CUDEC_ON_HOST));
+  return done.status == CUDEC_OK;
+}
+
 } // namespace
 
 format format_named(std::string_view name) {
   const auto* const found = std::ranges::find(formats, name, &format::name);
   if (found != formats.end()) return *found;
-  // A stage of integers writes no bytes for no input, which is then no sign of damage.
-  const codec whole{std::string{name}};
-  std::size_t least = 1;
-  if (whole.encodes()) check_host(cudec_codec_max_encoded_size(whole.get(), 0, &least));
-  return {name, decode_whole, least == 0};
+  return {name, decode_whole, !magic, writes_nothing_for_nothing(codec{std::string{name}})};
 }
 
 bool encodes(const format& kind) {

@@ -196,6 +196,6 @@ def test_damage_names_the_store_and_the_key(shards, is_local, device, tmp_path):
             array[:]
         assert str(tmp_path) in caught.value.path
         assert caught.value.key.startswith("c/2")
-        assert on_host(array[[100, 400][bool(shards)]]) != 0
+        assert int(array[401]) == float(array[401]) == 401
         with with_pipeline(device), pytest.raises(cudec.DecodeError, match="c/2"):
             zarr.open_array(store, mode="r")[:]

@@ -39,7 +39,7 @@ cp one.zip table.csv.zip
 bare -d table.csv.zip
 cmp table.csv plain
 
-pack arrays.npz 8 x.npy=words $'\e[2J'=empty ../up/y.npy=plain
+pack arrays.npz 8 x.npy=words $'a\rb'=empty ../up/y.npy=plain
 gives words --entry x arrays.npz
 gives words --entry x.npy arrays.npz
 bare -d --entry ../up/y.npy arrays.npz
@@ -47,7 +47,7 @@ cmp y.npy plain
 status=0
 decode arrays.npz new 2>said || status=$?
 [[ $status == 1 && ! -e new ]] || fail 'several entries need --entry'
-printf 'cudec: arrays.npz: has 3 entries; name one of these with --entry:\n  x.npy\n  ?[2J\n  ../up/y.npy\n' | cmp - said
+printf 'cudec: arrays.npz: has 3 entries; name one of these with --entry:\n  x.npy\n  a?b\n  ../up/y.npy\n' | cmp - said
 [[ $(decode --entry z arrays.npz new 2>&1) == *'has no entry z;'*x.npy* ]] || fail 'a wrong entry'
 
 with_field one.zip 8 1 >secret.zip

@@ -68,7 +68,13 @@ class Buffer(Memory):
         return f"cudec.Buffer(shape={self.shape}, dtype={self.dtype}, device={self.device!r})"
 
     def __bytes__(self) -> bytes:
-        return Buffer(to_host(self))._on_host().tobytes()
+        return to_numpy(self).tobytes()
+
+    def __int__(self) -> int:
+        return int(to_numpy(self).item())
+
+    def __float__(self) -> float:
+        return float(to_numpy(self).item())
 
     def __reduce__(self) -> tuple[Callable[..., "Buffer"], tuple[object, ...]]:
         return _restore, (bytes(self), self.dtype, self.shape, HOST if self._place == HOST else ANY_GPU)
@@ -176,6 +182,10 @@ def to_host(memory: Memory) -> Memory:
     return copy
 
 
+def to_numpy(buffer: Buffer) -> NDArray[Any]:
+    return Buffer(to_host(buffer), buffer.dtype, buffer.shape)._on_host()
+
+
 def _borrow(buffer: object) -> Memory:
     with Call(ANY_GPU) as call:
         return call.borrow(buffer, False)
@@ -203,7 +213,7 @@ class Chunks(Sequence[Buffer]):
     def __init__(self, data: object, offsets: ArrayLike) -> None:
         memory = _borrow(data)
         if fields := getattr(offsets, "__cuda_array_interface__", None):
-            offsets = Buffer(to_host(_borrow(offsets))).view(fields["typestr"])
+            offsets = to_numpy(Buffer(_borrow(offsets)).view(fields["typestr"]))
         bounds = whole_numbers(offsets, "offsets")
         if bounds.size == 0 or bounds.ndim == 0 or bounds[-1] > memory.nbytes or (np.diff(bounds) < 0).any():
             raise ValueError(f"offsets must ascend, and lie within the data's {memory.nbytes} bytes")

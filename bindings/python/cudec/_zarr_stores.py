@@ -12,7 +12,7 @@ from zarr.core.buffer import cpu
 from zarr.storage import LocalStore
 
 from . import _codecs, _native
-from ._buffers import Buffer, Numbers, to_host
+from ._buffers import Buffer, Numbers, to_numpy
 from ._chunked import Stored
 from ._errors import DecodeError
 from ._native import Batch, Call
@@ -103,7 +103,7 @@ def _read_indexes(
     outputs = Batch(decoded, np.cumsum(sizes) - sizes, sizes)
     results = call.decode(*_codecs.choose([sharding.index.description]), inputs, outputs, True)
     refuse(_codecs.decoding_causes(results, True))
-    return is_there, np.asarray(Buffer(to_host(decoded))).view(layout.dtype).reshape(-1, *layout.chunks)
+    return is_there, to_numpy(Buffer(decoded)).view(layout.dtype).reshape(-1, *layout.chunks)
 
 
 def locate(

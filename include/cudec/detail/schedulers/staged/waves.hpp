@@ -22,6 +22,7 @@
 #include <cudec/detail/dispatch/per_item.hpp>
 #include <cudec/detail/dispatch/pool.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
+#include <cudec/detail/values/tree.hpp>
 
 namespace cudec::detail {
 
