@@ -110,21 +110,20 @@ def time_lists(chosen: argparse.Namespace) -> None:
     """Both find the sizes and allocate the outputs."""
     from nvidia import nvcomp
 
-    for writer, algorithm in {"lz4": "LZ4", "snappy": "Snappy"}.items():
-        bulk = Bulk(min(chosen.corpus.iterdir()), writer)
-        tensors = [part.clone() for part in bulk.data.split(bulk.sizes)]
-        own = list(cudec.Chunks(bulk.data, bulk.offsets))
-        peer = nvcomp.Codec(algorithm=algorithm, bitstream_kind=nvcomp.BitstreamKind.RAW)
-        theirs = nvcomp.as_arrays(tensors)
-        decode = functools.partial(cudec.decompress, codec=bulk.codec)
-        bulk.check(torch.cat([torch.from_dlpack(each) for each in decode(tensors)]))
-        bulk.check(torch.cat([torch.from_dlpack(each).view(torch.uint8) for each in peer.decode(theirs)]))
-        report(
-            f"{writer}, a list of 16,384, in ms",
-            tensors=1e3 * seconds(functools.partial(decode, tensors), chosen.runs),
-            buffers=1e3 * seconds(functools.partial(decode, own), chosen.runs),
-            nvcomp_arrays=1e3 * seconds(functools.partial(peer.decode, theirs), chosen.runs),
-        )
+    bulk = Bulk(min(chosen.corpus.iterdir()), "lz4")
+    tensors = [part.clone() for part in bulk.data.split(bulk.sizes)]
+    own = list(cudec.Chunks(bulk.data, bulk.offsets))
+    peer = nvcomp.Codec(algorithm="LZ4", bitstream_kind=nvcomp.BitstreamKind.RAW)
+    theirs = nvcomp.as_arrays(tensors)
+    decode = functools.partial(cudec.decompress, codec=bulk.codec)
+    bulk.check(torch.cat([torch.from_dlpack(each) for each in decode(tensors)]))
+    bulk.check(torch.cat([torch.from_dlpack(each).view(torch.uint8) for each in peer.decode(theirs)]))
+    report(
+        "lz4, a list of 16,384, in ms",
+        tensors=1e3 * seconds(functools.partial(decode, tensors), chosen.runs),
+        buffers=1e3 * seconds(functools.partial(decode, own), chosen.runs),
+        nvcomp_arrays=1e3 * seconds(functools.partial(peer.decode, theirs), chosen.runs),
+    )
 
 
 def time_latency(chosen: argparse.Namespace) -> None:
@@ -197,7 +196,7 @@ def compare(name: str, path: Path, tiles: Any, runs: int, **peers: Callable[[Pat
     taken = seconds(ours, runs)
     figures = {"first_s": first, "s": taken}
     for peer, read in peers.items():
-        figures[f"{peer}_s"] = seconds(functools.partial(on_gpu, read, path), 1, warms_up=False)
+        figures[f"{peer}_s"] = seconds(functools.partial(on_gpu, read, path), 1 if peer == "h5py" else 3, False)
         figures[f"times_{peer}"] = figures[f"{peer}_s"] / taken
     report(name, **figures)
 
