@@ -92,9 +92,10 @@ class joint_batch {
     check_c(cudec_codec_create(description, nullptr, &made));
     const std::unique_ptr<cudec_codec, void (*)(cudec_codec*)> codec{made, cudec_codec_destroy};
     std::size_t size = 0;
-    if (how.workspace)
+    if (how.workspace) {
       check_c(cudec_codec_workspace_size(made, shape_.chunks,
                                          max_chunk_bytes = shape_.max_chunk_bytes, &size));
+    }
     thrust::device_vector<char> workspace(size);
     return time_call(how, [&](cudec::result* results) {
       const cudec_batch batch{sizeof(batch),

@@ -106,13 +106,14 @@ cudec_status cudec_protobuf_decode(const cudec_protobuf_schema* schema,
       throw refusal{"the results are not aligned"};
     const protobuf::outcome done =
         decode(required(schema, "schema").compiled, rows, *array, stream);
-    if (outcome != nullptr)
+    if (outcome != nullptr) {
       *outcome = {static_cast<std::int32_t>(done.cause), done.bad_rows, done.first_bad_row,
                   done.needed_bytes};
-    if (done.status == status::ok || done.cause == cause::none) return check(done.status);
-    const std::string where = !done.column.empty() ? " in the column " + done.column
-                              : done.bad_rows != 0 ? " in row " + std::to_string(done.first_bad_row)
-                                                   : "";
+    }
+    if (done.status == status::ok) return;
+    if (done.cause == cause::none) check(done.status);
+    std::string where = done.bad_rows != 0 ? " in row " + std::to_string(done.first_bad_row) : "";
+    if (!done.column.empty()) where = " in the column " + done.column;
     throw refusal{done.status, to_string(done.cause) + where};
   });
 }

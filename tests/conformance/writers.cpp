@@ -24,9 +24,8 @@ TEST_CASE("c-blosc's chunks decode, for every codec, shuffle and width") {
     for (std::size_t width = 1; width <= 255; ++width) {
       for (int shuffle = 0; shuffle < 3; ++shuffle) {
         // Whole octets, so that bits are shuffled, and then at times a ragged end.
-        const std::size_t least = width == 4                      ? 1'100'000
-                                  : width <= 16 && width % 4 == 0 ? 70'000
-                                                                  : 2200;
+        std::size_t least = width <= 16 && width % 4 == 0 ? 70'000 : 2200;
+        if (width == 4) least = 1'100'000;
         const std::size_t size =
             (least / width / 8 + 1) * 8 * width + (random.below(3) == 0 ? random.below(20) : 0);
         const std::uint8_t* const first = &data[random.below(data.size() - size)];

@@ -39,9 +39,10 @@ bytes filter_header(std::size_t size, std::size_t block_bytes) {
 bytes filtered(const bytes& plain, std::size_t width, std::size_t block) {
   const std::size_t count = plain.size() / width;
   bytes body(bshuf_compress_lz4_bound(count, width, block));
-  if (count != 0)
+  if (count != 0) {
     body.resize(static_cast<std::size_t>(
         bshuf_compress_lz4(plain.data(), body.data(), count, width, block)));
+  }
   return filter_header(plain.size(),
                        width * (block != 0 ? block : bshuf_default_block_size(width))) +
          body;

@@ -44,9 +44,9 @@ done
 for file in lz4-java-block-a.lz4:lz4-java orc-stream-a.orcstream:orc-deflate; do
   decode --force --format "${file#*:}" "$folder/${file%:*}" one
   for _ in $(seq 30); do cat "$folder/${file%:*}" >&3; cat one; done >many 3>joined
-  gives many --memory $little --format "${file#*:}" joined
+  gives many --memory "$little" --format "${file#*:}" joined
   head -c -1 joined >short
-  refuses 'short: truncated; *' --memory $little --format "${file#*:}" short new
+  refuses 'short: truncated; *' --memory "$little" --format "${file#*:}" short new
 done
 head -c -21 "$folder/lz4-java-block-a.lz4" >short
 refuses 'short: truncated; *' short new

@@ -149,9 +149,10 @@ TEST_CASE("large pageable inputs arrive through a bounce buffer that is smaller 
   random_source random{GENERATE(1U, 2U)};
   bytes host = random.noise(40 * mib);
   std::vector<cudec::byte_span> inputs{{&host[1], 39 * mib}};
-  for (int i = 0; i < 50; ++i)
+  for (int i = 0; i < 50; ++i) {
     inputs.emplace_back(&host[6 * mib + random.below(mib)],
                         mib + random.below(2) * random.below(mib));
+  }
   CHECK(send(host, inputs).carried == 0);
 }
 
