@@ -85,6 +85,8 @@ def test_it_computes_and_pickles_as_an_array(device):
     assert (on_host(buffer) == VALUES.reshape(4, 6)).all()
     assert float(np.sum(buffer)) == float(buffer.sum()) == 276
     assert (2 * buffer + buffer)[1].tolist() == [18, 21, 24, 27, 30, 33]
+    assert buffer == VALUES.tobytes() and buffer != b"other"
+    assert (int((buffer == 5).sum()), int((buffer != 5).sum())) == (1, 23)
     assert np.concatenate([buffer, buffer]).shape == (8, 6)
 
 

@@ -165,6 +165,7 @@ def test_a_chain_whose_size_query_needs_much_scratch(device):
         ({"codec": "zsdt"}, ValueError, "zsdt.*zstd"),
         ({"codec": ["zstd"] * 3}, ValueError, "2 inputs and 3 codecs"),
         ({"sizes": [1, 2, 3]}, ValueError, "2 inputs and 3 sizes"),
+        ({"codec": 3}, TypeError, "description"),
         ({"sizes": -1}, ValueError, "not negative"),
         ({"sizes": [2**62, 2**62]}, MemoryError, "bytes"),
         ({"out": [bytearray(9)]}, ValueError, "2 inputs and 1 outputs"),

@@ -92,6 +92,8 @@ def test_what_is_unsupported_is_named(tmp_path):
     for name, message in {"lzf": r"32000 \(lzf\)", "text": "object", "narrow": "int32"}.items():
         with pytest.raises(cudec.UnsupportedError, match=f"a.h5.*{message}"):
             cudec.open_array(path, name, device="cpu")
+    with pytest.raises(cudec.UnsupportedError, match="test_hdf5.py: it is neither HDF5"):
+        cudec.open_array(__file__, device="cpu")
     with pytest.raises(KeyError, match="lzf, narrow, text"):
         cudec.open_array(path, device="cpu")
 

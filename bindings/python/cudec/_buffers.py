@@ -70,6 +70,13 @@ class Buffer(Memory):
     def __bytes__(self) -> bytes:
         return to_numpy(self).tobytes()
 
+    def __eq__(self, other: object) -> Any:
+        """With `bytes`, whether it holds those. With all else, element by element."""
+        return bytes(self) == other if isinstance(other, bytes) else np.equal(self, other)  # type: ignore[call-overload]
+
+    def __ne__(self, other: object) -> Any:
+        return bytes(self) != other if isinstance(other, bytes) else np.not_equal(self, other)  # type: ignore[call-overload]
+
     def __int__(self) -> int:
         return int(to_numpy(self).item())
 
@@ -154,7 +161,7 @@ class Buffer(Memory):
 
 # A class of nanobind's can have only one base.
 for _name, _method in vars(NDArrayOperatorsMixin).items():
-    if callable(_method):
+    if callable(_method) and _name not in vars(Buffer):
         setattr(Buffer, _name, _method)
 
 

@@ -34,6 +34,8 @@ def choose(
 def named(codec: str | Sequence[str], count: int, dictionary: bytes, checksum: bool = False) -> ChosenCodec:
     if isinstance(codec, str):
         return _codec((codec,), dictionary, checksum), None
+    if not isinstance(codec, (list, tuple)):
+        raise TypeError(f'the codec is {codec!r}; pass a description such as "zstd", or a list of them')
     if len(codec) != count:
         raise ValueError(f"there are {count} inputs and {len(codec)} codecs")
     numbers = {description: number for number, description in enumerate(dict.fromkeys(codec))}

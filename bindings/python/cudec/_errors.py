@@ -8,7 +8,7 @@ _ADVICE = {
     "over_budget": "it would pass the limit on decoded bytes, so raise max_bytes if you trust it",
     "output_full": "it decodes to more than its output holds",
     "size_mismatch": "it does not decode to the size that was stated",
-    "unknown_magic": "it is of another format, or of one with no magic number, which you must name",
+    "unknown_magic": "other bytes follow the data, or it is of another format; you must name one that has no magic",
     "missing_dictionary": "pass the dictionary that it was compressed with",
     "wrong_dictionary": "pass the dictionary that it was compressed with",
     "size_limit": "one block, frame or column must hold under 2 GiB",

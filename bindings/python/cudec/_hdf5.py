@@ -148,6 +148,8 @@ def _is_as_in_memory(stored: Any, dtype: np.dtype[Any]) -> bool:
 
 
 def open_hdf5(path: str, name: str | None) -> ShapedSource:
+    if not h5py.is_hdf5(path):
+        raise UnsupportedError("it is neither HDF5, .npz, .npy nor a ZIP of Zarr")
     with h5py.File(path, "r") as file:
         dataset = _dataset_in(file, name)
         if dataset.shape is None or dataset.is_virtual or dataset.external:
