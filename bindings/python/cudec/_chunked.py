@@ -85,7 +85,7 @@ def _decode(call: Call, source: Source, stored: Stored, max_bytes: int | None) -
             box = int(np.flatnonzero(stored.is_present)[index])
             raise DecodeError(box, cause, source.path, stored.key_of(box))
 
-    refuse(dict.fromkeys(_codecs.over_limit(call, stored.inputs, sizes, max_bytes), "over_budget"))
+    refuse(_codecs.over_limit(call, stored.inputs, sizes, max_bytes))
     scratch = call.allocate(count * slot)
     results = call.decode(*stored.codec, stored.inputs, Batch(scratch, starts, sizes), True)
     refuse(_codecs.decoding_causes(results, True))

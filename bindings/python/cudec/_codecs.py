@@ -54,14 +54,14 @@ def decoded_limit(call: Call, inputs: Batch, max_bytes: int | None, wanted: floa
     return limit if max_bytes is not None else min(limit, _ALWAYS_ALLOWED + _MOST_EXPANSION * inputs.nbytes)
 
 
-def over_limit(call: Call, inputs: Batch, sizes: Numbers, max_bytes: int | None) -> list[int]:
-    """The chunks that must be left out, the largest first, for the rest to fit."""
+def over_limit(call: Call, inputs: Batch, sizes: Numbers, max_bytes: int | None) -> dict[int, str]:
+    """The causes of the chunks that must be left out, the largest first, for the rest to fit."""
     claimed = sizes.view(np.uint64).astype(np.float64)  # their sum may pass 64 bits
     limit = decoded_limit(call, inputs, max_bytes, claimed.sum())
     if claimed.sum() <= limit:
-        return []
+        return {}
     ascending = np.argsort(claimed, kind="stable")
-    return sorted(ascending[np.cumsum(claimed[ascending]) > limit].tolist())
+    return dict.fromkeys(sorted(ascending[np.cumsum(claimed[ascending]) > limit].tolist()), "over_budget")
 
 
 def measure(call: Call, codec: ChosenCodec, inputs: Batch, max_bytes: int | None) -> Results:
@@ -82,8 +82,8 @@ def declared_sizes(
     results = measure(call, codec, inputs, max_bytes)
     causes = {index: results.cause(index).replace("scratch_too_small", "over_budget") for index in results.failures}
     sizes = results.sizes()
-    for index in over_limit(call, inputs, sizes, max_bytes):
-        causes[index], sizes[index] = "over_budget", 0
+    causes |= over_limit(call, inputs, sizes, max_bytes)
+    sizes[list(causes)] = 0
     return sizes, causes
 
 

@@ -58,15 +58,13 @@ def read(
             inputs = Batch(file, starts, np.diff(starts, append=file.nbytes))
         chosen = _codecs.named(description, len(inputs), bytes(dictionary or b""))
         if description == "copy":  # it uploads in pieces, where a decoder would need room for the whole
-            _codecs.raise_first(
-                dict.fromkeys(_codecs.over_limit(call, inputs, inputs.sizes, max_bytes), "over_budget"), name
-            )
+            _codecs.raise_first(_codecs.over_limit(call, inputs, inputs.sizes, max_bytes), name)
             return Buffer(call.fetch(inputs)[0])
         if (sizes < 0).any():
             inputs = call.fetch(inputs)
             sizes, causes = _codecs.declared_sizes(call, chosen, inputs, max_bytes)
         else:
-            causes = dict.fromkeys(_codecs.over_limit(call, inputs, sizes, max_bytes), "over_budget")
+            causes = _codecs.over_limit(call, inputs, sizes, max_bytes)
         _codecs.raise_first(causes, name)
         offsets = offsets_of(sizes)
         decoded = call.allocate(int(offsets[-1]))

@@ -12,7 +12,7 @@ from zarr.core.buffer import cpu
 from zarr.storage import LocalStore
 
 from . import _codecs, _native
-from ._buffers import Buffer, Numbers, to_numpy
+from ._buffers import Buffer, Numbers, offsets_of, to_numpy
 from ._chunked import Stored
 from ._errors import DecodeError
 from ._native import Batch, Call
@@ -99,8 +99,9 @@ def _read_indexes(
 
     refuse(dict.fromkeys(np.flatnonzero(inputs.sizes != sharding.index_bytes).tolist(), "truncated"))
     sizes = np.full(len(inputs), layout.chunk_bytes)
-    decoded = call.allocate(int(sizes.sum()))
-    outputs = Batch(decoded, np.cumsum(sizes) - sizes, sizes)
+    offsets = offsets_of(sizes)
+    decoded = call.allocate(int(offsets[-1]))
+    outputs = Batch(decoded, offsets[:-1], sizes)
     results = call.decode(*_codecs.choose([sharding.index.description]), inputs, outputs, True)
     refuse(_codecs.decoding_causes(results, True))
     return is_there, to_numpy(Buffer(decoded)).view(layout.dtype).reshape(-1, *layout.chunks)

@@ -151,10 +151,7 @@ lane::lane() {
 
 lane::buffers lane::arrays(std::size_t bytes) {
   if (bytes <= array_bytes_) return arrays_;
-  cudaFreeHost(arrays_.pinned);
-  cudaFree(arrays_.device);
-  arrays_ = {};
-  array_bytes_ = 0;
+  release_arrays();
   const std::size_t ample = std::max<std::size_t>(bytes + bytes / 2, 1 << 20);
   check(cudaMallocHost(reinterpret_cast<void**>(&arrays_.pinned), ample));
   check(cudaMalloc(reinterpret_cast<void**>(&arrays_.device), ample));
@@ -171,12 +168,16 @@ void lane::release_streaming() noexcept {
   cudec_stream_ctx_destroy(std::exchange(streaming_, nullptr));
 }
 
-void lane::release() noexcept {
-  release_streaming();
+void lane::release_arrays() noexcept {
   cudaFreeHost(arrays_.pinned);
   cudaFree(arrays_.device);
   arrays_ = {};
   array_bytes_ = 0;
+}
+
+void lane::release() noexcept {
+  release_streaming();
+  release_arrays();
 }
 
 lane& borrow_lane(location gpu) {

@@ -52,6 +52,8 @@ class lane {
   cudaEvent_t event = nullptr;
 
  private:
+  void release_arrays() noexcept;
+
   buffers arrays_;
   std::size_t array_bytes_ = 0;
   cudec_stream_ctx* streaming_ = nullptr;
