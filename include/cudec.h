@@ -306,6 +306,40 @@ cudec_status cudec_codec_stream_decoded_sizes(const cudec_codec* codec, cudec_st
 cudec_status cudec_codec_stream_budget(const cudec_codec* codec, size_t src_size,
                                        size_t dst_capacity, size_t* memory_budget);
 
+/* One stream of any length, a step at a time: deflate, zlib, gzip or zstd */
+
+/* Copies up to size bytes of the input to `to`, and returns their number: 0 at its end, and -1
+ * after a failure, which is then an invalid argument. */
+typedef ptrdiff_t (*cudec_source)(void* context, void* to, size_t size);
+
+/* It serves one thread at a time, on the device that was current when it was made. */
+typedef struct cudec_stepwise cudec_stepwise;
+
+/* Its memory lasts until the decoder's next call. */
+typedef struct cudec_step {
+  const void* data;
+  size_t size;        /* 0 at the end, and after a failure. */
+  int32_t cause;      /* The rule that was broken, or 0. */
+  size_t needed_size; /* With over_budget: a budget that is enough for this frame. */
+  uint64_t consumed;  /* Of the input, so far. */
+  const void* unread; /* The input after that, as far as the source has given it. */
+  size_t unread_size;
+} cudec_step;
+
+/* For another codec, or a chain, it says CUDEC_ERR_UNSUPPORTED. The codec need not outlive the
+ * decoder. It runs on a stream, and leaves its steps in dst_space, or else runs CUDEC_ON_HOST. It
+ * holds at most memory_budget there, or 4 GiB for 0. On failure, *decoder is null. */
+cudec_status cudec_stepwise_create(const cudec_codec* codec, cudec_source read, void* context,
+                                   size_t memory_budget, cudec_mem_space dst_space,
+                                   cudec_stream_t stream, cudec_stepwise** decoder);
+
+/* Waits for the next step. The output is only known to be right once a step is CUDEC_OK and empty.
+ * After a failure, each call gives the same. */
+cudec_status cudec_stepwise_next(cudec_stepwise* decoder, cudec_step* step);
+
+/* decoder may be null. */
+void cudec_stepwise_destroy(cudec_stepwise* decoder);
+
 /* Protobuf messages, to Arrow columns */
 
 struct ArrowSchema;

@@ -45,7 +45,8 @@ target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
-  emulated/huge_spans.cpp emulated/limits.cpp emulated/schedulers.cpp emulated/selection.cpp
+  emulated/huge_spans.cpp emulated/limits.cpp emulated/long_streams.cpp emulated/schedulers.cpp
+  emulated/selection.cpp
   emulated/self_test.cpp emulated/stored.cpp emulated/stored_data.cpp
   emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
   emulated/work.cpp emulated/zstd.cpp
@@ -60,8 +61,8 @@ catch_discover_tests(cudec_host_tests PROPERTIES ${catch_properties})
 add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
   gpu/device_tasks.cu gpu/encoders.cu gpu/head_start.cu gpu/in_kernel.cu gpu/instances.cu
-  gpu/large_arrays.cu gpu/mutations.cu gpu/no_pools.cu gpu/scale.cu gpu/schedulers.cu
-  gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
+  gpu/large_arrays.cu gpu/long_streams.cu gpu/mutations.cu gpu/no_pools.cu gpu/scale.cu
+  gpu/schedulers.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
 target_link_options(cudec_gpu_tests PRIVATE
   LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync,--wrap=cudaFreeAsync)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_kernels cudec::c)

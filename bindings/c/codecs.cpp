@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "codec.hpp"
 #include "description.hpp"
 #include "device.hpp"
 #include "errors.hpp"
@@ -14,32 +15,6 @@
 using namespace cudec;
 using namespace cudec::detail;
 using namespace cudec::detail::c_api;
-
-namespace {
-
-/// What a description and its options make.
-struct configured {
-  shared_stage chain;
-  std::uint64_t flags;
-  std::shared_ptr<const shared_dictionary> dictionary;
-
-  [[nodiscard]] stage_settings settings(operation op, cudec_stream_t stream) const {
-    return {op == operation::encode ? const_byte_span{} : dictionary->where(stream),
-            (flags & CUDEC_SKIP_CHECKSUMS) == 0, (flags & CUDEC_WRITE_CHECKSUM) != 0};
-  }
-
-  [[nodiscard]] status run(call batch) const {
-    batch.settings = settings(batch.op, batch.stream);
-    return chain->run(batch);
-  }
-};
-
-} // namespace
-
-struct cudec_codec {
-  std::vector<configured> alternatives;
-  bool has_choices;
-};
 
 namespace {
 
@@ -270,7 +245,7 @@ cudec_status cudec_codec_stream_budget(const cudec_codec* codec, size_t src_size
     const auto needs = [&](const c_api::stage& chain) {
       const std::size_t moved =
           saturating_add(streaming::input_slot_for(src_size), streaming::slot_for(dst_capacity));
-      const batch_shape shape{1, dst_capacity, dst_capacity};
+      const batch_shape shape{1, dst_capacity, dst_capacity, true};
       return streaming::wave{0, shape, moved, 0, chain.workspace_bytes(operation::decode, shape)}
           .device_bytes();
     };

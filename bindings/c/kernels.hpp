@@ -30,6 +30,12 @@
 #define CUDEC_DECODING_KERNELS(prefix, codec) \
   CUDEC_STAGE_KERNELS(prefix, decode, codec); \
   CUDEC_STAGE_KERNELS(prefix, size, codec)
+
+/// The kernel that takes a slicer's long streams.
+#define CUDEC_TEAM_KERNEL(prefix, ...)                                                            \
+  prefix template void cudec::detail::slicing::launch_teams(                                      \
+      cudec::detail::stream_executor&, cudec::detail::slicing::team<cudec::detail::__VA_ARGS__>*, \
+      const std::uint32_t*, std::uint32_t) noexcept
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern template class cudec::batch_decoder<cudec::bit_shuffle_lz4<>>;
@@ -50,6 +56,11 @@ extern template class cudec::batch_decoder<cudec::snappy_framed>;
 extern template class cudec::batch_decoder<cudec::snappy_xerial>;
 extern template class cudec::batch_decoder<cudec::zlib>;
 
+extern template class cudec::stepwise_decoder<cudec::deflate>;
+extern template class cudec::stepwise_decoder<cudec::gzip>;
+extern template class cudec::stepwise_decoder<cudec::zlib>;
+extern template class cudec::stepwise_decoder<cudec::zstd>;
+
 CUDEC_BATCH_KERNELS(extern, cudec::bit_shuffle<>);
 CUDEC_BATCH_KERNELS(extern, cudec::bp32);
 CUDEC_BATCH_KERNELS(extern, cudec::byte_shuffle<>);
@@ -67,8 +78,13 @@ CUDEC_INTEGER_KERNELS(extern, leb128);
 CUDEC_INTEGER_KERNELS(extern, zigzag);
 
 #ifdef __CUDACC__
+CUDEC_TEAM_KERNEL(extern, deflate::slicer);
+CUDEC_TEAM_KERNEL(extern, slicing::token_wrapper<cudec::detail::lz4_grammar>::slicer);
+CUDEC_TEAM_KERNEL(extern, snappy_wrapper::slicer);
+CUDEC_TEAM_KERNEL(extern, zstd::slicer);
 CUDEC_DECODING_KERNELS(extern, copy);
 CUDEC_DECODING_KERNELS(extern, deflate);
+CUDEC_DECODING_KERNELS(extern, gzip);
 CUDEC_DECODING_KERNELS(extern, hadoop<cudec::lz4_block>);
 CUDEC_DECODING_KERNELS(extern, lz4_block);
 CUDEC_DECODING_KERNELS(extern, lz4_frame);

@@ -1,5 +1,6 @@
 #include "kernels.hpp"
 
+CUDEC_TEAM_KERNEL(, snappy_wrapper::slicer);
 CUDEC_DECODING_KERNELS(, snappy);
 
 template class cudec::batch_decoder<cudec::snappy>;

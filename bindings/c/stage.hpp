@@ -5,10 +5,12 @@
 
 #include <cstddef>
 #include <cudec/batch/options.hpp>
+#include <cudec/batch/steps.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
+#include <functional>
 #include <memory>
 
 namespace cudec::detail::c_api {
@@ -44,6 +46,13 @@ class stage {
   [[nodiscard]] virtual std::size_t workspace_bytes(operation op,
                                                     const batch_shape& shape) const noexcept = 0;
   [[nodiscard]] virtual std::size_t max_encoded_bytes(std::size_t bytes) const noexcept = 0;
+
+  /// What gives each step of one stream, or nothing if it cannot take one in steps. The settings'
+  /// dictionary is on the host.
+  [[nodiscard]] virtual std::function<step()> in_steps(const stage_settings& settings,
+                                                       const byte_source& source,
+                                                       const stepwise_options& options,
+                                                       cudec_stream_t stream) const = 0;
 
   bool encodes = false;
   bool takes_dictionary = false;

@@ -38,11 +38,31 @@ class stage_from final : public stage {
     return cudec::max_encoded_bytes(idle(), bytes);
   }
 
+  [[nodiscard]] std::function<step()> in_steps(
+      [[maybe_unused]] const stage_settings& settings, [[maybe_unused]] const byte_source& source,
+      [[maybe_unused]] const stepwise_options& options,
+      [[maybe_unused]] cudec_stream_t stream) const override {
+    if constexpr (stepwise_codec<codec>) {
+      const auto make = [&](auto where) {
+        return std::make_shared<stepwise_decoder<codec>>(make_(empty_call(settings)), source,
+                                                         options, where);
+      };
+      return [decoder = stream == CUDEC_ON_HOST ? make(on_host) : make(stream_ref{stream})] {
+        return decoder->next();
+      };
+    } else {
+      return {};
+    }
+  }
+
  private:
+  static call empty_call(const stage_settings& settings) noexcept {
+    return {operation::size, equal_view<const void>{}, no_outputs, nullptr, {}, settings, nullptr};
+  }
+
   /// For its bounds alone.
   [[nodiscard]] codec idle() const noexcept {
-    static const call nothing{
-        operation::size, equal_view<const void>{}, no_outputs, nullptr, {}, {}, nullptr};
+    static const call nothing = empty_call({});
     return make_(nothing);
   }
 

@@ -3,8 +3,7 @@ find_path(CUDEC_ZIP_INCLUDE zip.h REQUIRED)
 find_library(CUDEC_ZIP_LIBRARY zip REQUIRED)
 
 add_executable(cudec_tool access.cpp advice.cpp archive.cpp arguments.cpp containers.cpp decoders.cpp
-                          encoding.cpp formats.cpp frames.cpp job.cpp main.cpp members.cpp sink.cpp
-                          source.cpp)
+                          encoding.cpp formats.cpp job.cpp main.cpp sink.cpp source.cpp steps.cpp)
 target_compile_definitions(cudec_tool PRIVATE CUDEC_TOOL_VERSION="${PROJECT_VERSION}")
 # CMake links CUDA's runtime by itself. FindCUDAToolkit would want a libcudart.so, which pip's lacks.
 target_include_directories(cudec_tool SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${CUDEC_ZIP_INCLUDE})

@@ -19,7 +19,7 @@ std::string advice_for(cudec::cause broken, const circumstances& run) {
     case blosc2_format: return "Blosc 2 is unsupported, so write it again as Blosc 1";
     case size_limit:
       return run.encodes ? "one block or stream must hold under 2 GiB, so write zstd or lz4-frame"
-                         : "cudec needs each frame, member, stream and block to hold under 2 GiB, "
+                         : "it passes one of cudec's limits, such as 2 GiB for a block, "
                            "so use the format's own tool";
     case unknown_magic:
       if (run.is_format_named) return "check --format";
@@ -50,8 +50,7 @@ std::string size_text(std::uint64_t bytes, bool rounds_up) {
 
 error refusal(const over_budget& piece, const circumstances& run) {
   const std::string size = size_text(piece.needed_bytes, piece.is_enough);
-  const std::string need =
-      "a part that cannot be cut needs " + ((piece.is_enough ? "" : "over ") + size);
+  const std::string need = piece.what + ((piece.is_enough ? " needs " : " needs over ") + size);
   return {run.file, "over_budget",
           need + (run.is_gpu_full ? ", so free some of the GPU's memory, or pass --host"
                                   : ", so raise --memory")};

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cudec/detail/io/byte_writer.hpp>
 #include <map>
@@ -110,17 +111,27 @@ void zip_entry::decode(job& work) {
   }
 
   using cudec::detail::store_number;
-  constexpr std::size_t header_bytes = 10;
-  if (entry_.size > cudec::max_decoded_bytes) throw bad_data{cudec::cause::size_limit};
-  const std::size_t member_bytes = header_bytes + entry_.comp_size + 8;
-  work.afford(member_bytes, entry_.size);
-  const cudec::byte_span member = memory.first(member_bytes);
-  store_number(store_number(member.data(), 0x08'8b'1f, 8), 0, 2);
-  read(file.get(), member.subspan(header_bytes, entry_.comp_size));
-  store_number(store_number(member.last(8).data(), entry_.crc, 4), entry_.size, 4);
-  const cudec::const_byte_span piece = member;
-  const cudec::result size = cudec::success(entry_.size);
-  work.emit({&piece, 1}, {&size, 1});
+  std::array<std::uint8_t, 10> header{0x1f, 0x8b, 8};
+  std::array<std::uint8_t, 8> trailer{};
+  store_number(store_number(trailer.data(), entry_.crc, 4), entry_.size, 4);
+  cudec::const_byte_span before{header.data(), header.size()};
+  cudec::const_byte_span after{trailer.data(), trailer.size()};
+  std::uint64_t left = entry_.comp_size;
+  const auto as_member = [&](cudec::byte_span room) {
+    if (before.empty() && left != 0) {
+      room = room.first(std::min<std::uint64_t>(room.size(), left));
+      read(file.get(), room);
+      left -= room.size();
+      return room.size();
+    }
+    cudec::const_byte_span& around = before.empty() ? after : before;
+    const std::size_t count = std::min(around.size(), room.size());
+    std::ranges::copy(around.first(count), room.begin());
+    around = around.subspan(count);
+    return count;
+  };
+  check(work.in_steps(as_member, entry_.size).cause);
+  if (work.decoded_bytes() != entry_.size) throw bad_data{cudec::cause::size_mismatch};
 }
 
 void zip_entry::read(zip_file_t* file, cudec::byte_span bytes) const {

@@ -1,6 +1,7 @@
 #include "decoders.hpp"
 
 #include <algorithm>
+#include <exception>
 
 namespace tool {
 
@@ -37,6 +38,41 @@ std::uint64_t decoder::memory_for(std::uint64_t encoded, std::uint64_t decoded) 
 
 std::vector<cudec::result> decoder::decode(inputs from, outputs to) {
   return run(from, to, std::ranges::max(to, {}, &cudec::byte_span::size).size());
+}
+
+decoder::ending decoder::in_steps(const reader& read, bool downloads,
+                                  const std::function<void(cudec::const_byte_span)>& take) {
+  // It has room for the steps of any stream whose window is not large.
+  constexpr std::size_t least_memory = std::size_t{8} << 20;
+  struct guarded_reader {
+    const reader& read;
+    std::exception_ptr failure;
+  } source{read, nullptr};
+  const cudec_source call = [](void* context, void* to, std::size_t size) -> std::ptrdiff_t {
+    auto& own = *static_cast<guarded_reader*>(context);
+    try {
+      return static_cast<std::ptrdiff_t>(own.read({static_cast<std::uint8_t*>(to), size}));
+    } catch (...) {
+      own.failure = std::current_exception();
+      return -1;
+    }
+  };
+  cudec_stepwise* made = nullptr;
+  check_host(cudec_stepwise_create(codec_.get(), call, &source, std::max(memory_, least_memory),
+                                   downloads ? CUDEC_MEM_HOST : CUDEC_MEM_DEVICE,
+                                   gpu_ ? nullptr : CUDEC_ON_HOST, &made));
+  const std::unique_ptr<cudec_stepwise, void (*)(cudec_stepwise*)> steps{made,
+                                                                         cudec_stepwise_destroy};
+  cudec_step step{};
+  cudec_status outcome = CUDEC_OK;
+  while ((outcome = cudec_stepwise_next(made, &step)) == CUDEC_OK && step.size != 0)
+    take({static_cast<const std::uint8_t*>(step.data), step.size});
+  if (source.failure) std::rethrow_exception(source.failure);
+  const auto broken = static_cast<cudec::cause>(step.cause);
+  if (broken == cudec::cause::none) gpu_ ? check_gpu(outcome) : check_host(outcome);
+  if (broken == cudec::cause::over_budget) throw over_budget{step.needed_size, true, "its window"};
+  return {broken, step.consumed,
+          step.unread_size != 0 && *static_cast<const std::uint8_t*>(step.unread) == 0};
 }
 
 std::vector<cudec::result> decoder::run(inputs from, outputs to, std::size_t max_chunk_bytes) {

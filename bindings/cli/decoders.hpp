@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/result.hpp>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -33,6 +34,20 @@ class decoder {
 
   /// Each input must fill its output.
   std::vector<cudec::result> decode(inputs from, outputs to);
+
+  /// Fills the front of a span, and returns how much of it, or 0 at the end.
+  using reader = std::function<std::size_t(cudec::byte_span)>;
+
+  /// Where a stream has ended, or broken a rule.
+  struct ending {
+    cudec::cause cause;
+    std::uint64_t consumed;
+    bool is_at_zero;
+  };
+
+  /// Has `take` each step of one stream. Unless it `downloads`, they may be in the GPU's memory.
+  ending in_steps(const reader& read, bool downloads,
+                  const std::function<void(cudec::const_byte_span)>& take);
 
  private:
   /// With no outputs, it is a size query.

@@ -28,6 +28,7 @@ struct doubtful_padding {};
 struct over_budget {
   std::uint64_t needed_bytes;
   bool is_enough; ///< Or else it needs more than that.
+  const char* what = "a part that cannot be cut";
 };
 
 struct gpu_failure : std::runtime_error {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <c/suffixes.hpp>
+#include <cudec/core/byte_reader.hpp>
+#include <cudec/detail/formats/padding.hpp>
 #include <filesystem>
 #include <optional>
 
@@ -19,8 +21,9 @@ constexpr bool bounded = true;
 
 constexpr std::array formats{
     format{"blosc", decode_whole, magic},
+    format{"deflate", decode_deflate},
     format{"gdeflate-tiles", decode_whole, magic},
-    format{"gzip", decode_gzip, magic},
+    format{"gzip", decode_members, magic},
     format{"lz4-block", decode_whole, !magic, empty},
     format{"lz4-frame", decode_lz4_frames, magic, !empty, bounded},
     format{"lz4-hadoop", decode_lz4_hadoop, !magic, empty},
@@ -35,7 +38,7 @@ constexpr std::array formats{
     format{"snappy-raw", decode_whole, !magic, empty},
     format{"snappy-xerial", decode_snappy_xerial, magic},
     format{zip_name, nullptr, magic},
-    format{"zlib", decode_zlib, magic},
+    format{"zlib", decode_members, magic},
     format{"zstd", decode_zstd, magic},
 };
 
@@ -44,6 +47,23 @@ using cudec::detail::c_api::suffix_of;
 using cudec::detail::c_api::suffixes;
 
 constexpr std::size_t magic_bytes = 16;
+
+/// Consumes the skippable frame that the input begins with, if any, and its padding.
+bool skip_skippable_frame(source& input) {
+  using cudec::detail::skippable_frame;
+  cudec::byte_reader header{input.peek(8)};
+  std::uint32_t word = 0;
+  std::uint32_t size = 0;
+  if (!header.read(word) || !skippable_frame::has_magic(word) || !header.read(size)) return false;
+  // Its last byte stays, for the rule of padding.
+  const cudec::const_byte_span last =
+      input.skip(size + std::uint64_t{7}) ? input.peek(1) : cudec::const_byte_span{};
+  if (last.empty()) throw bad_data{cudec::cause::truncated};
+  const bool may_pad = size != 0 && skippable_frame::allows_padding(last.first(1));
+  input.consume(1);
+  if (may_pad) input.skip_zeros();
+  return true;
+}
 
 /// As a stage of integers does. An empty file is then no sign of damage.
 bool writes_nothing_for_nothing(const codec& whole) {

@@ -35,16 +35,14 @@ cudec::const_byte_span job::peek_further(cudec::const_byte_span so_far) {
 }
 
 void job::emit(decoder::inputs pieces, const observer& observe) {
-  emit(pieces, codec.sizes(pieces), observe);
-}
-
-void job::emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
-               const observer& observe) {
+  const std::vector<cudec::result> measured = codec.sizes(pieces);
+  std::span sizes{measured};
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     if (sizes[i].cause == cudec::cause::over_budget)
       throw over_budget{codec.memory_for(pieces[i].size(), 0), false};
     check(sizes[i].cause);
-    afford(pieces[i].size(), sizes[i].bytes);
+    const std::uint64_t needed = codec.memory_for(pieces[i].size(), sizes[i].bytes);
+    if (needed > most_bytes_) throw over_budget{needed, true};
   }
   while (!pieces.empty()) {
     std::size_t count = 1;
@@ -68,9 +66,11 @@ void job::emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
   }
 }
 
-void job::afford(std::uint64_t encoded, std::uint64_t decoded) const {
-  const std::uint64_t needed = codec.memory_for(encoded, decoded);
-  if (needed > most_bytes_) throw over_budget{needed, true};
+decoder::ending job::in_steps(const decoder::reader& read, std::uint64_t most_bytes) {
+  return codec.in_steps(read, output_ != nullptr, [&](cudec::const_byte_span step) {
+    if (step.size() > most_bytes - decoded_bytes_) throw bad_data{cudec::cause::size_mismatch};
+    deliver(step);
+  });
 }
 
 void job::deliver(cudec::const_byte_span decoded) {

@@ -42,12 +42,8 @@ class job {
   /// Decodes and writes whole streams of the format, in order.
   void emit(decoder::inputs pieces, const observer& observe = {});
 
-  /// The same, with the pieces' sizes at hand.
-  void emit(decoder::inputs pieces, std::span<const cudec::result> sizes,
-            const observer& observe = {});
-
-  /// Throws unless a piece of these sizes fits in the memory.
-  void afford(std::uint64_t encoded, std::uint64_t decoded) const;
+  /// Decodes and writes one stream of any length, which must have at most `most_bytes`.
+  decoder::ending in_steps(const decoder::reader& read, std::uint64_t most_bytes = UINT64_MAX);
 
   /// Writes bytes that need no decoding.
   void deliver(cudec::const_byte_span decoded);

@@ -1,4 +1,5 @@
-// The ways to cut an input of any length into pieces that each are a whole stream of its format.
+// The ways to decode an input of any length: in pieces that each are a whole stream of its format,
+// or in steps.
 #pragma once
 
 #include "error.hpp"
@@ -21,18 +22,15 @@ inline void decode_whole(job& work) {
 }
 
 // Where the format marks its ends, these throw `foreign_bytes` at what follows the last.
-void decode_gzip(job& work);
+void decode_deflate(job& work);
 void decode_lz4_frames(job& work);
 void decode_lz4_hadoop(job& work);
 void decode_lz4_java(job& work);
+void decode_members(job& work); ///< Of gzip or zlib.
 void decode_orc(job& work);
 void decode_snappy_framed(job& work);
 void decode_snappy_hadoop(job& work);
 void decode_snappy_xerial(job& work);
-void decode_zlib(job& work);
 void decode_zstd(job& work);
-
-/// Consumes the skippable frame that the input begins with, if any, and its padding.
-bool skip_skippable_frame(source& input);
 
 } // namespace tool

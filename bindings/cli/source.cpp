@@ -1,12 +1,8 @@
 #include "source.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
-#include <cudec/core/byte_reader.hpp>
 #include <cudec/detail/formats/padding.hpp>
 #include <cudec/group/thread.hpp>
 #include <utility>
@@ -85,13 +81,17 @@ void source::skip_zeros() {
   }
 }
 
-std::optional<std::uint32_t> source::last_word() const {
-  std::array<std::uint8_t, 4> bytes{};
-  std::uint32_t word = 0;
-  const bool is_read =
-      rights_ && pread(fileno(file_.get()), bytes.data(), 4, rights_->status.st_size - 4) == 4 &&
-      cudec::byte_reader{{bytes.data(), 4}}.read(word);
-  return is_read ? std::optional{word} : std::nullopt;
+std::size_t source::read(cudec::byte_span room) {
+  std::size_t count = std::min(room.size(), window_.size());
+  if (count != 0) {
+    std::memcpy(room.data(), window_.data(), count);
+    consume(count);
+    return count;
+  }
+  count = std::fread(room.data(), 1, room.size(), file_.get());
+  if (std::ferror(file_.get()) != 0) throw system_failure(name_, errno);
+  consumed_ += count;
+  return count;
 }
 
 bool source::is(const access_rights& file) const {

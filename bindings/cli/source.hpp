@@ -45,8 +45,8 @@ class source {
   bool skip(std::uint64_t bytes);
   void skip_zeros();
 
-  /// A regular file's last four bytes, as a little-endian number.
-  [[nodiscard]] std::optional<std::uint32_t> last_word() const;
+  /// Moves bytes to the front of `room`, and returns their number, or 0 at the end.
+  std::size_t read(cudec::byte_span room);
 
   [[nodiscard]] bool is(const access_rights& file) const;
 

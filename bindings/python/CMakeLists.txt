@@ -10,7 +10,7 @@ get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(cudec_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/call.cpp native/coding.cpp
   native/files.cpp native/frames.cpp native/gpu.cpp native/interchange.cpp native/module.cpp
-  native/placement.cu native/protobuf.cpp native/recognition.cpp)
+  native/placement.cu native/protobuf.cpp native/recognition.cpp native/steps.cpp)
 target_compile_options(cudec_python PRIVATE ${warnings})
 target_include_directories(cudec_python SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_link_libraries(cudec_python PRIVATE cudec::c cudec::cudec)

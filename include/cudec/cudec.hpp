@@ -56,6 +56,7 @@
 #include <cudec/batch/options.hpp>
 #include <cudec/batch/pack.hpp>
 #include <cudec/batch/per_chunk.hpp>
+#include <cudec/batch/stepwise_decoder.hpp>
 #include <cudec/batch/stream_decoder.hpp>
 #include <cudec/batch/stream_ref.hpp>
 #endif

@@ -37,17 +37,35 @@ void check_file(const subject& tested, const std::filesystem::path& folder, cons
   }
 }
 
-TEST_CASE("files from other implementations decode", "[reduced][long]") {
-  const auto folder = vectors_folder("bytes");
-  const subject tested = each_subject(is_lz);
+/// Checks those that decode to from `least` up to `most` bytes, and returns how many its format has
+/// in all.
+std::size_t check_files(const subject& tested, const std::filesystem::path& folder,
+                        std::size_t least, std::size_t most) {
   std::size_t of_this_format = 0;
   for (const row& file : read_table(folder / "bytes.tsv")) {
     const bool is_own = file.at("format") == tested.reference.name;
     of_this_format += is_own ? 1 : 0;
+    const std::size_t size = std::stoul(file.at("decoded_size"));
     // Parquet writes pages of no bytes under any codec.
-    if (is_own || file.at("format") == "parquet-empty") check_file(tested, folder, file);
+    if ((is_own || file.at("format") == "parquet-empty") && size >= least && size < most)
+      check_file(tested, folder, file);
   }
-  CHECK(of_this_format > 0);
+  return of_this_format;
+}
+
+/// A sanitizer takes seconds over each file of this size, where one thread or one warp has it.
+constexpr std::size_t large_file_bytes = 100'000;
+
+TEST_CASE("files from other implementations decode", "[reduced][long]") {
+  const auto folder = vectors_folder("bytes");
+  const subject tested = each_subject(is_lz);
+  CHECK(check_files(tested, folder, 0, large_file_bytes) > 0);
+}
+
+TEST_CASE("large files from other implementations decode") {
+  const auto folder = vectors_folder("bytes");
+  const subject tested = each_subject(is_lz);
+  CHECK(check_files(tested, folder, large_file_bytes, SIZE_MAX) > 0);
 }
 
 /// The layouts in the folder `ordinary` that each format reads, by how their files' names begin.

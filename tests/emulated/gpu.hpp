@@ -30,7 +30,19 @@ class emulated_gpu : public cudec::detail::first_failure {
     return std::memset(::operator new(size, line), 0xdb, std::min<std::size_t>(size, 1 << 20));
   }
 
+  [[nodiscard]] void* try_to_allocate(std::size_t size) const { return allocate(size); }
+
   static void release(void* memory) { ::operator delete(memory, line); }
+
+  [[nodiscard]] void* allocate_pinned(std::size_t size) const { return allocate(size); }
+  static void release_pinned(void* memory) { release(memory); }
+
+  /// As on a GPU, the two must not overlap.
+  void copy(void* to, const void* from, std::size_t size) const {
+    if (ok() && size != 0) std::memcpy(to, from, size);
+  }
+
+  static void wait() {}
 
   void clear(void* memory, std::size_t size) const {
     if (ok()) std::memset(memory, 0, size);

@@ -1,32 +1,9 @@
 // The schedulers, with their own kernels, on the emulator.
-#include "emulated/fenced_buffer.hpp"
-#include "emulated/gpu.hpp"
+#include "emulated/place.hpp"
 #include "support/numbers.hpp"
 
 namespace test {
 namespace {
-
-struct place {
-  struct memory : fenced_buffer {
-    explicit memory(const bytes& content) : fenced_buffer{content, 0} {}
-
-    [[nodiscard]] std::uint8_t* data() const { return span().data(); }
-    [[nodiscard]] bytes read() const { return {span().begin(), span().end()}; }
-  };
-
-  emulated_gpu gpu = emulated_gpu{};
-
-  static std::size_t multiprocessors() { return emulated_gpu::multiprocessors; }
-
-  template <operation Op, class Codecs>
-  [[nodiscard]] cudec::status run(const Codecs& codecs, cudec::detail::any_inputs inputs,
-                                  cudec::detail::any_outputs outputs, cudec::result* results,
-                                  const cudec::batch_options& options) const {
-    return cudec::detail::run_batch<Op>(emulated_gpu{gpu}, codecs, inputs,
-                                        Op == operation::size ? cudec::detail::no_outputs : outputs,
-                                        results, options);
-  }
-};
 
 /// It stands for a stage that the C library chooses at run time.
 struct opaque_copy : cudec::copy {};

@@ -10,6 +10,14 @@ namespace test {
 template <class Form, cudec::detail::bottleneck Limit>
 Form form_in(const cudec::detail::stored_first<Form, Limit>* scheduler);
 
+template <class Wrapper, class Rest>
+auto form_in(const cudec::detail::sliced<Wrapper, Rest>* scheduler)
+    -> decltype(form_in(static_cast<Rest*>(nullptr)));
+
+template <class Marks, class Long>
+auto form_in(const cudec::detail::split<Marks, Long>* scheduler)
+    -> decltype(form_in(static_cast<Long*>(nullptr)));
+
 template <class Codec>
 using stored_form_of = decltype(form_in(
     static_cast<typename cudec::detail::scheduler_of<Codec, operation::decode>::type*>(nullptr)));

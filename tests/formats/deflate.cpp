@@ -121,7 +121,10 @@ std::optional<bytes> decode(const bytes& input, size_t capacity, const bytes& di
 }
 
 bytes inflated(const bytes& stream) {
-  return decode<framing::none>(stream, 100'000, {}).value_or(bytes{});
+  for (std::size_t room = 100'000; room / 8 < 4 * 258 * stream.size() + 20'000; room *= 8) {
+    if (std::optional<bytes> plain = decode<framing::none>(stream, room, {})) return *plain;
+  }
+  return {};
 }
 
 bytes invent_stream(random_source& random, size_t dictionary_size) {

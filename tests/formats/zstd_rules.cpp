@@ -83,8 +83,10 @@ void add_frame_rules(case_list& cases) {
   cases.add("a size one too small", frame(two, stating(340)), size_mismatch);
   cases.add("a size below a block's", frame(blocks, stating(299)), size_mismatch);
   cases.add("a size one too large", frame(two, stating(342)), size_mismatch);
-  cases.add("a size at the limit", frame(two, stating(cudec::max_decoded_bytes)), output_full);
-  for (const std::uint64_t size : {1ULL << 31, (1ULL << 32) + 341, ~0ULL}) {
+  for (const std::uint64_t size : {1ULL << 31, (1ULL << 32) + 341, (1ULL << 62) - 1}) {
+    cases.add("a size within the limit", frame(two, stating(size)), output_full);
+  }
+  for (const std::uint64_t size : {1ULL << 62, ~0ULL}) {
     cases.add("a size past the limit", frame(two, stating(size)), size_limit);
   }
 

@@ -111,29 +111,32 @@ TEST_CASE("a batch of Deflate or gzip chunks of all sizes decodes") {
   decode(gdeflate_tiles_format{});
 }
 
-TEST_CASE("a zlib stream may decode to the limit, and a run of gzip members to more") {
-  constexpr std::size_t limit = cudec::max_decoded_bytes;
-  skip_without_memory(limit + 100);
-  thrust::device_vector<std::uint8_t> output(limit + 100);
+TEST_CASE("a stream may decode to more than 4 GiB, by a team or by one group") {
+  constexpr std::size_t period = 29'999;
+  constexpr std::size_t size = (std::size_t{4} << 30) + 1000;
+  skip_without_memory(size + 100);
+  random_source random{1};
+  const bytes plain = repeated(random.noise(period), size / period) + bytes(size % period, 5);
+  thrust::device_vector<std::uint8_t> output(size + 100);
   thrust::device_vector<cudec::result> result(1);
-  const auto decode = [&](auto codec, const bytes& chunk) {
+  const auto decode = [&](auto codec, const bytes& chunk, std::size_t capacity,
+                          std::uint32_t group) {
     const thrust::device_vector<std::uint8_t> input = chunk;
+    check(cudaMemset(raw(output), 0, output.size()));
     check(cudec::batch_decoder{codec}.decode(
         cudec::equal_chunks(raw(input), input.size(), input.size()),
-        cudec::equal_chunks(raw(output), output.size(), output.size()), raw(result), nullptr));
+        cudec::equal_chunks(raw(output), capacity, capacity), raw(result), {.group_size = group},
+        nullptr));
     return download(result).front();
   };
-  bytes plain;
-  plain.reserve(limit + 1);
-  plain.resize(limit, 0xff);
-  CHECK(decode(cudec::zlib{}, compress_with_libdeflate(plain, framing::zlib, 1)) ==
-        cudec::success(limit));
-  CHECK(decode(cudec::gzip{}, compress_with_libdeflate(plain, framing::gzip, 1) +
-                                  compress({1, 2}, framing::gzip)) == cudec::success(limit + 2));
-  CHECK(download(raw(output) + limit - 1, 4) == bytes{0xff, 1, 2, 0});
-  plain.push_back(0);
-  CHECK(decode(cudec::deflate{}, compress_with_libdeflate(plain, framing::none, 1)) ==
-        cudec::failure(cudec::cause::size_limit));
+  // The checksum covers all the bytes.
+  const bytes member = compress_with_libdeflate(plain, framing::gzip, 1);
+  for (const std::uint32_t group : {0U, 1024U}) {
+    CHECK(decode(cudec::gzip{}, member, size + 100, group) == cudec::success(size));
+    CHECK(download(raw(output) + size - 1, 2) == bytes{5, 0});
+  }
+  CHECK(decode(cudec::gzip{}, member, size - 1, 1024) == cudec::failure(cudec::cause::output_full));
+  CHECK(download(raw(output) + size - 1, 1) == bytes{0});
 }
 
 } // namespace

@@ -1,38 +1,6 @@
 // The schedulers' cases, on the GPU.
-#include "gpu/device_vector.cuh"
-#include "schedulers/trial.hpp"
-
-namespace test {
-namespace {
-
-struct place {
-  class memory {
-   public:
-    explicit memory(const bytes& content) : held_{content} {}
-
-    [[nodiscard]] std::uint8_t* data() const { return raw(held_); }
-    [[nodiscard]] bytes read() const { return download(held_); }
-
-   private:
-    mutable thrust::device_vector<std::uint8_t> held_;
-  };
-
-  place() { skip_without_gpu(); }
-
-  static std::size_t multiprocessors() {
-    skip_without_gpu();
-    return cudec::detail::stream_executor{nullptr}.limits().multiprocessors;
-  }
-
-  template <operation Op, class... Arguments>
-  static cudec::status run(const Arguments&... arguments) {
-    return call_batch<Op>(arguments..., cudaStream_t{});
-  }
-};
-
-} // namespace
-} // namespace test
-
+#include "gpu/place.cuh"
+// They need the place.
 #include "schedulers/cases.hpp"
 #include "schedulers/containers.hpp"
 

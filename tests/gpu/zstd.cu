@@ -76,28 +76,43 @@ TEST_CASE("Zstandard is a stage of a chain on the GPU", "[reduced]") {
   CHECK(batch.take_verdict());
 }
 
-TEST_CASE("a Zstandard frame may decode to the limit, and a chunk to more") {
-  constexpr std::size_t limit = cudec::max_decoded_bytes;
-  skip_without_memory(2 * limit + 100);
-  std::vector blocks(1 << 14, rle(1, 128 << 10));
-  const auto ending_with = [&](std::size_t match) {
-    blocks.back() = compressed(raw_literals({2}) + sequences_section({{1, match, 1}}));
-    return frame(blocks);
+TEST_CASE("a Zstandard frame may decode to more than 4 GiB, and copy from 2 GiB back") {
+  constexpr std::size_t block = 128 << 10;
+  constexpr std::size_t blocks = 33'000;
+  constexpr std::size_t size = blocks * block + 12;
+  skip_without_memory(size + 100);
+  random_source random{1};
+  std::vector<zstd::block> all;
+  // Enough input for a team to take it.
+  for (std::size_t i = 0; i < blocks; ++i) {
+    all.push_back(i < 3 ? stored(random.noise(block))
+                        : rle(static_cast<std::uint8_t>(i % 251), block));
+  }
+  const auto ending_with = [&](std::size_t offset) {
+    std::vector<zstd::block> longer = all;
+    table offsets{table::rle, std::vector(32, 0)}; // the predefined one lacks the last code
+    offsets.counts.back() = 1;
+    longer.push_back(
+        compressed(raw_literals({1, 2}) +
+                   sequences_section({{2, 10, offset + 3}}, {table{}, offsets, table{}})));
+    return frame(longer, {.window = 21 << 3});
   };
-  thrust::device_vector<std::uint8_t> output(2 * limit + 100);
+  thrust::device_vector<std::uint8_t> output(size + 100);
   thrust::device_vector<cudec::result> result(1);
-  const auto decode = [&](const bytes& chunk) {
+  const auto decode = [&](const bytes& chunk, std::uint32_t group) {
     const thrust::device_vector<std::uint8_t> input = chunk;
+    check(cudaMemset(raw(output), 0, output.size()));
     check(decoder.decode(cudec::equal_chunks(raw(input), input.size(), input.size()),
                          cudec::equal_chunks(raw(output), output.size(), output.size()),
-                         raw(result), nullptr));
+                         raw(result), {.group_size = group}, nullptr));
     return download(result).front();
   };
-  CHECK(decode(ending_with((128 << 10) - 1)) == cudec::failure(cudec::cause::size_limit));
-  const bytes largest = ending_with((128 << 10) - 2);
-  CHECK(decode(largest + largest + frame({rle(3, 9)})) == cudec::success(2 * limit + 9));
-  CHECK(download(raw(output) + limit - 1, 2) == bytes{2, 1});
-  CHECK(download(raw(output) + 2 * limit - 1, 11) == bytes{2} + bytes(9, 3) + bytes{0});
+  constexpr auto source = static_cast<std::uint8_t>((blocks - (1 << 14)) % 251);
+  for (const std::uint32_t group : {0U, 1024U}) {
+    CHECK(decode(ending_with(std::size_t{1} << 31), group) == cudec::success(size));
+    CHECK(download(raw(output) + size - 12, 13) == bytes{1, 2} + bytes(10, source) + bytes{0});
+  }
+  CHECK(decode(ending_with(0xffff'0000), 0) == cudec::failure(cudec::cause::offset_before_start));
 }
 
 } // namespace

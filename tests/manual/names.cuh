@@ -3,6 +3,7 @@
 
 #include <cudec.h>
 #include <nvcomp/lz4.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <cstdint>

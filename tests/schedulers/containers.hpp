@@ -60,6 +60,19 @@ TEST_CASE("flattened measures ORC's blocks, or guesses where a chunk must be fil
   agree<place, operation::size>(codec, list);
 }
 
+TEST_CASE("flattened measures no Deflate block if the chunks fill the GPU", "[reduced][long]") {
+  const cudec::orc<cudec::deflate> codec;
+  const oracle format = oracle_of(codec);
+  random_source random{1};
+  chunk_list list;
+  for (std::size_t i = 0; i < 7 * place::multiprocessors(); ++i) {
+    const bytes plain = sample(texture::runs, 250, random);
+    add_stream(list, format.in_blocks(plain, 100), plain, i % 2 * 40);
+  }
+  add_stream(list, format.in_blocks(bytes(90), 100), bytes(90));
+  agree<place>(codec, list);
+}
+
 TEST_CASE("flattened leaves a group the chunks that its list has no room for", "[reduced]") {
   const cudec::orc<cudec::lz4_block> codec;
   const oracle format = oracle_of(codec);

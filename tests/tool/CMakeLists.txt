@@ -1,4 +1,4 @@
-foreach(part archives chains decoding encoding files flags padding permissions vectors)
+foreach(part archives chains decoding encoding files flags huge padding permissions vectors)
   set(command ${CMAKE_CURRENT_SOURCE_DIR}/run-tests $<TARGET_FILE:cudec_tool>)
   add_test(NAME "the tool: ${part}" COMMAND ${command} host ${part})
   add_test(NAME "GPU: the tool: ${part}" COMMAND ${command} gpu ${part})

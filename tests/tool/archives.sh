@@ -58,7 +58,7 @@ head -c -30 one.zip >short.zip
 refuses 'short.zip: is no whole ZIP*' short.zip new
 pack bare.zip 8
 refuses 'bare.zip: has no file in it; *' bare.zip new
-refuses 'one.zip: over_budget; *' --memory 100KiB one.zip new
+gives plain --memory 100KiB one.zip
 refuses 'standard input: is a ZIP*' - new < <(cat one.zip)
 gzip -c words >words.gz
 refuses 'words.gz: gzip has no entries; *' --entry x words.gz new

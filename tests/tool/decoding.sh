@@ -64,15 +64,26 @@ for program in lz4 zstd; do
   refuses 'packed: *; it is damaged, or was compressed with another --dictionary' -D twice packed out
 done
 
-# What cannot be cut must fit in --memory. The size that a refusal names is enough.
-[[ $mode == host ]] && too_little=100KiB || too_little=20MiB
-for flags in 'zstd' 'zstd --no-content-size' 'gzip'; do
-  $flags -1 -qc large >packed
-  refuses 'packed: over_budget; a part that cannot be cut needs [0-9]*iB, so raise --memory' \
-    --memory "$too_little" packed out
-  needed=$(decode --memory "$too_little" packed out 2>&1 | grep -oP 'needs \K\w+' || true)
-  gives large --memory "$needed" packed
+# One frame or member may be larger than --memory, in a file or a pipe.
+head -c 20000000 <(for _ in $(seq 32); do cat plain; done) >long
+for flags in 'zstd -1' 'zstd --no-content-size' 'gzip -1'; do
+  $flags -qc long >packed
+  gives long --memory 8MiB packed
+  gives long --memory 8MiB - < <(cat packed)
+  changed packed $(($(wc -c <packed) - 3)) >damaged
+  refuses 'damaged: *_mismatch; it is damaged*' --memory 8MiB damaged out
 done
-head -c "$large_bytes" /dev/zero | zstd -qc >packed
-refuses 'packed: over_budget; *' --memory "$too_little" packed out
-refuses 'standard input: over_budget; * needs over *' --memory "$too_little" - out < <(gzip -1 -c large)
+
+# But its window must fit. The size that a refusal names is enough.
+zstd -1 -qc --long=27 long >packed
+refuses 'packed: over_budget; its window needs [0-9]*iB, so raise --memory' --memory 10MiB packed out
+needed=$(decode --memory 10MiB packed out 2>&1 | grep -oP 'needs \K\w+' || true)
+gives long --memory "$needed" packed
+zstd -qc --long=31 < <(cat words) | gives words --memory 10MiB - # a short frame has no use for its window
+
+# So must what cannot be cut.
+{ printf '\200\332\304\011\374\377\054\061\001' && cat long; } >packed # one literal
+refuses 'packed: over_budget; a part that cannot be cut needs *iB, so raise --memory' \
+  --memory 10MiB --format snappy-raw packed out
+gives long --format snappy-raw packed
+refuses 'standard input: over_budget; * needs over *' --memory 10MiB --format snappy-raw - out < <(cat packed)

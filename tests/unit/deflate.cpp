@@ -47,6 +47,15 @@ TEMPLATE_TEST_CASE("max_encoded_bytes covers the Deflate family's encoders", "",
   }
 }
 
+TEST_CASE("a Deflate stream may decode to more than 32 bits can count") {
+  // A block of 66,048 bytes, and then an empty one that ends at a whole byte.
+  const std::vector tokens(256, match(258, 1, dialect::deflate));
+  const bytes blocks = write({dynamic(tokens), stored({})}, dialect::deflate, false);
+  const bytes stream = write({stored({7})}, dialect::deflate, false) + repeated(blocks, 66'000) +
+                       write({stored({})}, dialect::deflate);
+  CHECK(size_on_host(cudec::deflate{}, stream) == success(1 + 66'000ULL * 66'048));
+}
+
 TEST_CASE("a GDeflate page has the limit") {
   const auto of_size = [](std::size_t size) {
     std::vector tokens(size / 65'536, match(65'536, 1, dialect::gdeflate));

@@ -39,11 +39,11 @@ TEST_CASE("a Zstandard dictionary must exist and be within the limit") {
         failure(cause::size_limit));
 }
 
-TEST_CASE("a frame that does not state its size has the limit too") {
-  std::vector blocks(1 << 14, rle(0, 128 << 10));
-  CHECK(size_of(frame(blocks)) == failure(cause::size_limit));
-  --blocks.back().size;
-  CHECK(size_of(frame(blocks)) == success(cudec::max_decoded_bytes));
+TEST_CASE("a frame may decode to more than 32 bits can count, and stated sizes do not wrap") {
+  CHECK(size_of(frame(std::vector(40'000, rle(0, 128 << 10)))) == success(40'000ULL << 17));
+  const bytes vast = frame({rle(0, 1)}, {.size = 3ULL << 60, .size_bytes = 8});
+  CHECK(size_of(vast) == success(3ULL << 60));
+  CHECK(size_of(vast + vast) == failure(cause::size_limit));
 }
 
 TEST_CASE("a block whose matches add up to 2^32 has no size") {
@@ -65,7 +65,7 @@ TEST_CASE("too little scratch fails only the blocks that need more") {
 
 TEST_CASE("Zstandard's workspace never shrinks, and stops growing below 768 MiB") {
   constexpr cudec::batch_decoder<cudec::zstd> decoder;
-  constexpr std::size_t per_chunk = 64; // for any codec
+  constexpr std::size_t per_chunk = 80;
   for (std::size_t chunks = 1; chunks < 3'000'000; chunks += chunks / 3 + 1) {
     for (std::size_t size = 1; size < std::size_t{1} << 40; size *= 3) {
       const std::size_t needed = decoder.workspace_bytes({chunks, size});

@@ -8,6 +8,7 @@ from ._devices import cuda_available, release_memory
 from ._errors import CudaError, DecodeError, UnsupportedError
 from ._files import read
 from ._protobuf import Records, decode_protobuf
+from ._steps import iter_read
 
 __version__ = f"{_native.VERSION // 10_000}.{_native.VERSION // 100 % 100}.{_native.VERSION % 100}"
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "cuda_available",
     "decode_protobuf",
     "decompress",
+    "iter_read",
     "open_array",
     "read",
     "release_memory",

@@ -65,8 +65,8 @@ def over_limit(call: Call, inputs: Batch, sizes: Numbers, max_bytes: int | None)
 
 
 def measure(call: Call, codec: ChosenCodec, inputs: Batch, max_bytes: int | None) -> Results:
-    """Some chains need scratch by the size that is being asked for."""
-    most = 16 << 20
+    """Some chains need scratch by the size that is being asked for, and a long stream is faster with it."""
+    most = max(4 * int(inputs.sizes.max(initial=0)), 1 << 20)
     while True:
         results = call.measure(*codec, inputs, most)
         is_cramped = any(results.cause(index) == "scratch_too_small" for index in results.failures)

@@ -11,7 +11,7 @@ _ADVICE = {
     "unknown_magic": "other bytes follow the data, or it is of another format; you must name one that has no magic",
     "missing_dictionary": "pass the dictionary that it was compressed with",
     "wrong_dictionary": "pass the dictionary that it was compressed with",
-    "size_limit": "one block, frame or column must hold under 2 GiB",
+    "size_limit": "it passes a limit, such as 2 GiB for one block or column",
     "blosc2_format": "only Blosc 1 is supported",
 }
 

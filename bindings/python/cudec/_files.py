@@ -4,11 +4,14 @@ import os
 
 import numpy as np
 
-from . import _codecs, _native, _zip
+from . import _codecs, _native, _steps, _zip
 from ._buffers import Buffer, Numbers, offsets_of
-from ._devices import place_of
+from ._devices import HOST, place_of
 from ._errors import DecodeError
 from ._native import Batch, Call, Memory
+
+_HAS_CHECKSUM = 4
+_LONG_FRAME_BYTES = 256 << 20
 
 
 def _entry_of(call: Call, path: str, file: Memory) -> tuple[str, Batch, Numbers]:
@@ -21,6 +24,24 @@ def _entry_of(call: Call, path: str, file: Memory) -> tuple[str, Batch, Numbers]
         return "gzip", Batch(call.borrow(entry.as_gzip(), False)), sizes
     entry.verify()
     return "copy", Batch(file._slice(entry.offset, entry.info.compress_size)), sizes
+
+
+def _hashes_on_host(call: Call, path: str, sizes: Numbers) -> bool:
+    """Whether the Zstandard file is one long frame with a checksum, at which a CPU is faster than a warp."""
+    if call.place == HOST or len(sizes) != 1 or sizes[0] < _LONG_FRAME_BYTES:
+        return False
+    with open(path, "rb") as file:
+        return bool(file.read(5)[-1] & _HAS_CHECKSUM)
+
+
+def _fill_in_steps(call: Call, path: str, dictionary: bytes, decoded: Memory) -> None:
+    at = 0
+    with open(path, "rb", buffering=0) as file:
+        for step in _steps.borrowed_steps(call.place, file, path, "zstd", dictionary, call.total_memory()):
+            call.copy(step, decoded._slice(at, step.nbytes))
+            at += step.nbytes
+    if at != decoded.nbytes:
+        raise OSError(f"{path} changed while it was read; read it again")
 
 
 def read(
@@ -68,6 +89,9 @@ def read(
         _codecs.raise_first(causes, name)
         offsets = offsets_of(sizes)
         decoded = call.allocate(int(offsets[-1]))
+        if description == "zstd" and _hashes_on_host(call, name, sizes):
+            _fill_in_steps(call, name, bytes(dictionary or b""), decoded)
+            return Buffer(decoded)
         results = call.decode(*chosen, inputs, Batch(decoded, offsets[:-1], sizes), True)
     _codecs.raise_first(_codecs.decoding_causes(results, True), name)
     return Buffer(decoded)

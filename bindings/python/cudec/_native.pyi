@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import Self, overload
 
@@ -86,6 +86,10 @@ class Call:
         swapped_bytes: int,
         /,
     ) -> None: ...
+
+class Steps:
+    def __init__(self, call: Call, codec: Codec, read: Callable[[memoryview], int], budget: int, /) -> None: ...
+    def next(self, call: Call, /) -> tuple[Memory, str, int]: ...
 
 class Schema:
     def __init__(

@@ -67,7 +67,7 @@ std::optional<frame> zstd_frame(window& file, std::size_t at) {
   }
   const bool is_sized = header.content_size != zstd::frame_header::no_size;
   return frame{at + (header.has_checksum ? 4 : 0),
-               is_sized ? std::int64_t{header.content_size} : -1};
+               is_sized ? static_cast<std::int64_t>(header.content_size) : -1};
 }
 
 /// Its only extra field, "BC", holds its size less one.

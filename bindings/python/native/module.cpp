@@ -16,6 +16,7 @@
 #include "placement.hpp"
 #include "protobuf.hpp"
 #include "recognition.hpp"
+#include "steps.hpp"
 
 namespace native {
 namespace {
@@ -239,5 +240,6 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param)
   bind_files(module);
   bind_results(module);
   bind_call(module);
+  bind_steps(module);
   bind_protobuf(module);
 }

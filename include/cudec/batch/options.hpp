@@ -6,6 +6,8 @@
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
+enum class memory_space : std::int32_t { host = 0, device = 1 };
+
 /// Memory that the caller lends to a call, where the batch runs, at any alignment.
 struct workspace_ref {
   void* data = nullptr;
@@ -25,7 +27,8 @@ struct batch_options {
   /// allocates nothing. Without it, scratch comes from the stream-ordered allocator.
   workspace_ref workspace = {};
 
-  /// The largest decoded chunk, for codecs that need scratch. Others ignore it.
+  /// The largest decoded chunk. It sizes the scratch of codecs that need some, and that with which
+  /// a long stream gets the whole GPU.
   std::size_t max_chunk_bytes = std::size_t{16} << 20;
 
   /// Whether a decoded chunk that does not fill its output is `corrupt_input`.
@@ -41,6 +44,9 @@ struct batch_shape {
   std::size_t chunks = 0;
   std::size_t max_chunk_bytes = 0;
   std::size_t total_bytes = 0;
+
+  /// Whether to leave out the scratch that only makes long streams faster.
+  bool is_frugal = false;
 };
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI

@@ -17,8 +17,6 @@
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
-enum class memory_space : std::int32_t { host = 0, device = 1 };
-
 struct stream_options {
   /// The most device memory that the decoder holds, scratch included, and also the most pinned
   /// memory. A chunk that needs more by itself gets `cause::over_budget`.

@@ -9,6 +9,7 @@
 #include <cudec/detail/checksum/adler32.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/stream.hpp>
+#include <cudec/detail/formats/deflate/wrappers.hpp>
 #include <cudec/detail/lz/output.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
@@ -49,22 +50,19 @@ struct deflate {
   template <bool Write, class Group, class Storage>
   CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
                                  Storage& memory) const noexcept {
-    auto out = Write ? detail::lz::output::into(output, dictionary)
-                     : detail::lz::output::nowhere(dictionary);
+    auto out = Write ? detail::lz::long_output::into(output, dictionary)
+                     : detail::lz::long_output::nowhere(dictionary);
     const cause broken = detail::deflate::inflate<Write>(group, input, out, memory);
     if (broken != cause::none) return failure(broken);
-    if (input.empty()) return success(out.size);
+    if (input.empty()) return success(out.total());
     if (input.size() > sizeof(std::uint32_t)) return failure(cause::trailing_bytes);
     if constexpr (Write) {
       group.sync();
-      std::uint32_t checksum = detail::adler32(group, {out.data, out.size}, memory.sums);
-      CUDEC_DETAIL_NO_UNROLL
-      for (const std::uint8_t byte : input) {
-        if (byte != checksum >> 24) return failure(cause::trailing_bytes);
-        checksum <<= 8;
-      }
+      if (!detail::deflate::begins_checksum(input,
+                                            detail::adler32(group, out.written(), memory.sums)))
+        return failure(cause::trailing_bytes);
     }
-    return success(out.size);
+    return success(out.total());
   }
 };
 
@@ -73,6 +71,7 @@ struct deflate {
 namespace cudec::detail {
 
 template <operation Op>
-struct scheduler_of<cudec::deflate, Op> : deflate::scheduling<Op> {};
+struct scheduler_of<cudec::deflate, Op>
+    : scheduled_by<sliced<deflate::bare_wrapper, deflate::by_groups<Op>>> {};
 
 } // namespace cudec::detail

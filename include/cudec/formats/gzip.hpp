@@ -9,6 +9,7 @@
 #include <cudec/detail/formats/deflate/gzip_member.hpp>
 #include <cudec/detail/formats/deflate/members.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
+#include <cudec/detail/formats/deflate/wrappers.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -56,6 +57,9 @@ struct gzip {
 namespace cudec::detail {
 
 template <operation Op>
-struct scheduler_of<cudec::gzip, Op> : deflate::scheduling<Op, gzip::stored_shape> {};
+struct scheduler_of<cudec::gzip, Op>
+    : scheduled_by<split<deflate::gzip_marks, sliced<deflate::gzip_wrapper,
+                                                     deflate::by_groups<Op, gzip::stored_shape>>>> {
+};
 
 } // namespace cudec::detail

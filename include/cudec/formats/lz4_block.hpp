@@ -10,6 +10,7 @@
 #include <cudec/detail/formats/lz4/block_grammar.hpp>
 #include <cudec/detail/formats/lz4/block_writer.hpp>
 #include <cudec/detail/lz/engine.hpp>
+#include <cudec/detail/slicing/token_wrapper.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -58,7 +59,12 @@ struct lz4_block {
 namespace detail {
 
 template <>
-struct scheduler_of<lz4_block, operation::decode> : scheduled_by<multi_block> {};
+struct scheduler_of<lz4_block, operation::decode>
+    : scheduled_by<sliced<slicing::token_wrapper<lz4_grammar>, multi_block>> {};
+
+template <>
+struct scheduler_of<lz4_block, operation::size>
+    : scheduled_by<sliced<slicing::token_wrapper<lz4_grammar>, single_group<>>> {};
 
 template <>
 struct scheduler_of<lz4_block, operation::encode> : scheduled_by<ordered> {};

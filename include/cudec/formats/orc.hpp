@@ -17,9 +17,8 @@ template <class Codec>
   requires std::same_as<Codec, deflate> || std::same_as<Codec, snappy> ||
            std::same_as<Codec, lz4_block> || std::same_as<Codec, zstd>
 struct orc {
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::block_engine<detail::orc_list<Codec>>
-  engine() noexcept {
-    return {};
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr auto engine() noexcept {
+    return detail::block_engine<detail::orc_list<Codec, std::same_as<Codec, deflate>>>{};
   }
 };
 

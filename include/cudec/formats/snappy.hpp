@@ -7,11 +7,11 @@
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/core/varint.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/formats/snappy/grammar.hpp>
 #include <cudec/detail/formats/snappy/writer.hpp>
 #include <cudec/detail/lz/engine.hpp>
+#include <cudec/detail/slicing/token_wrapper.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -32,7 +32,7 @@ struct snappy {
   CUDEC_DETAIL_INLINE result decode(Group group, const_byte_span input, byte_span output,
                                     storage<Group>& memory) const noexcept {
     byte_reader reader{input};
-    const result declared = read_header(reader);
+    const result declared = detail::snappy_grammar::read_header(reader);
     if (declared.status != status::ok) return declared;
     if (declared.bytes > output.size()) return failure(cause::output_full);
 
@@ -49,7 +49,7 @@ struct snappy {
   CUDEC_DETAIL_INLINE result decoded_size(Group /*group*/, const_byte_span input,
                                           storage<Group>& /*memory*/) const noexcept {
     byte_reader reader{input};
-    return read_header(reader);
+    return detail::snappy_grammar::read_header(reader);
   }
 
   template <class Group>
@@ -64,21 +64,31 @@ struct snappy {
                                     encode_storage<Group>& memory) const noexcept {
     return detail::matches::encode(writer(), group, input, output, memory);
   }
-
- private:
-  CUDEC_DETAIL_INLINE static result read_header(byte_reader& input) noexcept {
-    std::uint64_t size = 0;
-    const cause broken = read_leb128(input, size, 5);
-    if (broken != cause::none) return failure(broken);
-    if (size > UINT32_MAX) return failure(cause::invalid_varint);
-    return size > max_decoded_bytes ? failure(cause::size_limit) : success(size);
-  }
 };
 
 namespace detail {
 
+struct snappy_wrapper : slicing::token_wrapper<snappy_grammar> {
+  CUDEC_DETAIL_INLINE static bool open(const snappy& /*codec*/,
+                                       slicing::task<slicer>& job) noexcept {
+    byte_reader reader{job.input};
+    const result declared = snappy_grammar::read_header(reader);
+    if (declared.status != status::ok || declared.bytes > job.capacity) return false;
+    job.input = reader.rest();
+    job.capacity = declared.bytes;
+    return open_tokens(job);
+  }
+
+  template <class Team>
+  CUDEC_DETAIL_INLINE static bool close(const snappy& /*codec*/, Team /*team*/,
+                                        const slicing::task<slicer>& job) noexcept {
+    return job.produced == job.capacity;
+  }
+};
+
 template <>
-struct scheduler_of<snappy, operation::decode> : scheduled_by<multi_block> {};
+struct scheduler_of<snappy, operation::decode> : scheduled_by<sliced<snappy_wrapper, multi_block>> {
+};
 
 template <>
 struct scheduler_of<snappy, operation::encode> : scheduled_by<ordered> {};

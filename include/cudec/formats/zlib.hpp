@@ -9,6 +9,7 @@
 #include <cudec/detail/formats/deflate/members.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/stream.hpp>
+#include <cudec/detail/formats/deflate/wrappers.hpp>
 #include <cudec/detail/formats/deflate/zlib_member.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
@@ -62,6 +63,7 @@ struct zlib {
 namespace cudec::detail {
 
 template <operation Op>
-struct scheduler_of<cudec::zlib, Op> : deflate::scheduling<Op> {};
+struct scheduler_of<cudec::zlib, Op>
+    : scheduled_by<sliced<deflate::zlib_wrapper, deflate::by_groups<Op>>> {};
 
 } // namespace cudec::detail

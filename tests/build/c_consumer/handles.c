@@ -316,11 +316,51 @@ static void test_protobuf(void) {
   array.array.release(&array.array);
 }
 
+typedef struct text {
+  const char* next;
+  size_t size;
+} text;
+
+/* A byte at a time. */
+static ptrdiff_t read_text(void* context, void* to, size_t size) {
+  text* const rest = context;
+  if (rest->size == 0 || size == 0) return 0;
+  --rest->size;
+  *(char*)to = *rest->next++;
+  return 1;
+}
+
+static void test_steps(void) {
+  /* A zlib stream of one stored block, and then a byte that begins none. */
+  static const char stream[] = "\x78\x01\x01\x02\x00\xfd\xffhi\x01\x3b\x00\xd2!";
+  text input = {stream, sizeof(stream) - 1};
+  cudec_codec* const zlib = create("zlib", NULL);
+  cudec_codec* const chain = create("shuffle:4,zlib", NULL);
+  cudec_stepwise* decoder = NULL;
+  cudec_step step;
+  char plain[2];
+
+  CHECK(cudec_stepwise_create(chain, read_text, &input, 0, CUDEC_MEM_HOST, where, &decoder) ==
+        CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_stepwise_create(zlib, read_text, &input, 0, CUDEC_MEM_DEVICE, where, &decoder) ==
+        CUDEC_OK);
+  cudec_codec_destroy(chain);
+  cudec_codec_destroy(zlib);
+  CHECK(cudec_stepwise_next(decoder, &step) == CUDEC_OK && step.size == sizeof(plain));
+  fetch(plain, step.data, sizeof(plain));
+  CHECK(memcmp(plain, "hi", sizeof(plain)) == 0);
+  CHECK(cudec_stepwise_next(decoder, &step) == CUDEC_ERR_CORRUPT_INPUT && step.size == 0);
+  CHECK(strcmp(cudec_cause_string(step.cause), "trailing_bytes") == 0);
+  CHECK(step.consumed == 13 && step.unread_size == 1 && *(const char*)step.unread == '!');
+  cudec_stepwise_destroy(decoder);
+}
+
 void test_handles(cudec_stream_t stream) {
   where = stream;
   test_refusals();
   test_round_trip(0);
   test_round_trip(1);
   test_dictionary();
+  test_steps();
   test_protobuf();
 }

@@ -19,6 +19,15 @@ CUDEC_DETAIL_INLINE void set_bits(std::uint32_t& word, std::uint32_t bits) noexc
 #endif
 }
 
+/// Flips bits of a word that any thread of the GPU may be flipping bits of.
+CUDEC_DETAIL_INLINE void flip_bits(unsigned long long& word, std::uint64_t bits) noexcept {
+#ifdef __CUDA_ARCH__
+  atomicXor(&word, bits);
+#else
+  word ^= bits;
+#endif
+}
+
 /// Adds to a word that other threads, of any block, may be adding to, and returns what it held.
 template <class Group>
 CUDEC_DETAIL_INLINE std::uint32_t fetch_add(std::uint32_t& word, std::uint32_t value) noexcept {
@@ -105,6 +114,21 @@ CUDEC_DETAIL_INLINE void post(std::uint64_t& word, std::uint64_t value) noexcept
   asm volatile("st.relaxed.gpu.b64 [%0], %1;" : : "l"(&word), "l"(value) : "memory");
 #else
   word = value;
+#endif
+}
+
+CUDEC_DETAIL_INLINE void post(std::uint32_t& word, std::uint32_t value) noexcept {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.gpu.b32 [%0], %1;" : : "l"(&word), "r"(value) : "memory");
+#else
+  word = value;
+#endif
+}
+
+/// Leaves the multiprocessor to other warps for a moment, while this one waits for a block.
+CUDEC_DETAIL_INLINE void back_off() noexcept {
+#ifdef __CUDA_ARCH__
+  __nanosleep(200);
 #endif
 }
 

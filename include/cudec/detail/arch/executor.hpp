@@ -65,6 +65,7 @@ concept executor = requires(Executor& gpu, void* memory, std::size_t bytes, stat
   gpu.report(outcome);
   { gpu.limits() } -> std::same_as<device_limits>;
   { gpu.allocate(bytes) } -> std::same_as<void*>;
+  { gpu.try_to_allocate(bytes) } -> std::same_as<void*>;
   gpu.release(memory);
   gpu.clear(memory, bytes);
   { gpu.read(counter, bytes) } -> std::same_as<std::uint64_t>;

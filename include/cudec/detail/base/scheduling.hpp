@@ -26,6 +26,16 @@ struct multi_block;
 /// Several chunks for each block. The engine is a `set_decoder`.
 struct multi_chunk;
 
+/// A team of blocks for each of a few long streams, and `Rest` for the others. `Wrapper` is a
+/// `stream_wrapper`.
+template <class Wrapper, class Rest>
+struct sliced;
+
+/// The members or frames of chunks that hold many, as a batch of `Long`'s, which is `sliced`.
+/// `Marks` are `member_marks`.
+template <class Marks, class Long>
+struct split;
+
 /// Equal pieces of all chunks. `Tiling` is a `tiling`, and is made from the engine.
 template <class Tiling>
 struct tiled;

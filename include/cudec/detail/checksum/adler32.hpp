@@ -14,11 +14,26 @@
 
 namespace cudec::detail {
 
+inline constexpr std::uint32_t adler_modulus = 65'521;
+
+/// What bytes with that `checksum` add to a whole in which so many come `after` them. A sum of up
+/// to 2^16 of these gives the whole's through `adler32_of_shares`.
+CUDEC_DETAIL_INLINE std::uint64_t adler32_share(std::uint32_t checksum,
+                                                std::uint64_t after) noexcept {
+  const std::uint64_t plain = (checksum % 65536 + adler_modulus - 1) % adler_modulus;
+  return (checksum / 65536 + after % adler_modulus * plain) % adler_modulus << 32 | plain;
+}
+
+CUDEC_DETAIL_INLINE std::uint32_t adler32_of_shares(std::uint64_t shares) noexcept {
+  return static_cast<std::uint32_t>(shares >> 32) % adler_modulus << 16 |
+         (static_cast<std::uint32_t>(shares) + 1) % adler_modulus;
+}
+
 /// All threads get the checksum. It is exact for up to 2^40 bytes.
 template <class Group>
 [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t adler32(Group group, const_byte_span bytes,
                                                         scan_storage<Group>& memory) noexcept {
-  constexpr std::uint32_t modulus = 65'521;
+  constexpr std::uint32_t modulus = adler_modulus;
   constexpr std::uint32_t stride = Group::size * vector_bytes;
   const aligned_parts parts{bytes};
   const auto size = static_cast<std::uint32_t>(bytes.size() % modulus);

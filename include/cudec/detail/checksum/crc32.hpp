@@ -40,18 +40,39 @@ class crc {
     return stated == found;
   }
 
-  /// All threads get the checksum, of fewer than 2^31 bytes. Begins and ends with a barrier.
+  /// All threads get the checksum, of bytes that follow some with the checksum
+  /// `earlier`. Begins and ends with a barrier.
   template <class Group>
   [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t of(Group group, const_byte_span bytes,
-                                                            storage<Group>& memory) noexcept {
+                                                            storage<Group>& memory,
+                                                            std::uint32_t earlier = 0) noexcept {
     group.sync();
     const aligned_parts parts{bytes};
-    std::uint32_t remainder = add_bytes(~0U, parts.head);
+    std::uint32_t remainder = add_bytes(~earlier, parts.head);
     if (!parts.body.empty()) {
       remainder = remainder_of_row(group, group.rank(), fold(group, parts.body, remainder), memory);
     }
     group.sync();
     return ~add_bytes(remainder, parts.tail);
+  }
+
+  /// What bytes with that `checksum` add, by exclusive or, to the checksum of a whole in which so
+  /// many come `after` them. All lanes of a warp call it.
+  template <class Warp>
+  [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t share(Warp lanes, std::uint32_t checksum,
+                                                               std::uint32_t after) noexcept {
+    constexpr words<Warp::size> powers = squares_from(power_of_x(8));
+    std::uint32_t factor = one;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t bit = 0; bit < Warp::size; ++bit) {
+      if ((after & 1U << lanes.rank()) == 1U << bit) factor = powers.at[bit];
+    }
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t step = 1; step <= Warp::size; step *= 2) {
+      const std::uint32_t other = lanes.shuffle(factor, lanes.rank() ^ step);
+      factor = multiply(factor, step == Warp::size ? checksum : other);
+    }
+    return factor;
   }
 
  private:
@@ -79,6 +100,15 @@ class crc {
       square = multiply(square, square);
     }
     return power;
+  }
+
+  CUDEC_HOST_DEVICE static constexpr words<32> squares_from(std::uint32_t value) noexcept {
+    words<32> all{};
+    for (std::uint32_t& each : all.at) {
+      each = value;
+      value = multiply(value, value);
+    }
+    return all;
   }
 
   CUDEC_DETAIL_INLINE static std::uint32_t add_bytes(std::uint32_t remainder,
@@ -128,22 +158,21 @@ class crc {
   CUDEC_DETAIL_INLINE static words<4> fold(Group group, const_byte_span vectors,
                                            std::uint32_t earlier) noexcept {
     constexpr std::uint32_t row_bytes = Group::size * vector_bytes;
-    const auto size = static_cast<std::uint32_t>(vectors.size());
     // The first row is filled up in front, where zeros change nothing. There `at` wraps.
-    std::uint32_t row = (size - 1) % row_bytes + 1;
-    std::uint32_t at = row - row_bytes + group.rank() * vector_bytes;
-    const auto load = [&] { return at < size ? load_words<4>(vectors.data() + at) : words<4>{}; };
-    words<4> sum = load();
+    const auto first_row = static_cast<std::uint32_t>((vectors.size() - 1) % row_bytes + 1);
+    const std::uint32_t at = first_row - row_bytes + group.rank() * vector_bytes;
+    words<4> sum = at < first_row ? load_words<4>(vectors.data() + at) : words<4>{};
     if (at == 0) sum.at[0] ^= earlier;
-    if (row == size) return sum;
+    std::size_t left = vectors.size() - first_row;
+    if (left == 0) return sum;
 
     const mover<Group, row_bytes> move{group};
+    const std::uint8_t* const end = vectors.data() + vectors.size();
     CUDEC_DETAIL_NO_UNROLL
-    for (; row < size; row += row_bytes) {
-      at += row_bytes;
-      if (Group::size > 1 && at + 8 * row_bytes < size)
-        prefetch(vectors.data() + at + 8 * row_bytes);
-      const words<4> next = load();
+    for (; left != 0; left -= row_bytes) {
+      const std::uint8_t* const own = end - (left - group.rank() * vector_bytes);
+      if (Group::size > 1 && left > 8 * row_bytes) prefetch(own + 8 * row_bytes);
+      const words<4> next = load_words<4>(own);
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t& word : sum.at) word = move(word);
       CUDEC_DETAIL_UNROLL

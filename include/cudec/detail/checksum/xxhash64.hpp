@@ -15,24 +15,42 @@ namespace cudec::detail {
 
 class xxhash64 {
  public:
+  static constexpr std::uint32_t stripe_bytes = 32;
+
   /// `team` is a thread or a warp, whose lanes all get the hash.
   template <class Team>
   [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint64_t of(Team team,
                                                             const_byte_span bytes) noexcept {
+    xxhash64 hash;
+    const const_byte_span tail = hash.add_stripes(team, bytes);
+    return hash.with_tail(tail);
+  }
+
+  /// Of the stripes so far.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint64_t size() const noexcept { return size_; }
+
+  /// Takes in the whole stripes of `bytes`, and returns the rest. Each lane has its own copy.
+  template <class Team>
+  CUDEC_DETAIL_INLINE const_byte_span add_stripes(Team team, const_byte_span bytes) noexcept {
     const std::size_t stripes = bytes.size() / stripe_bytes;
+    if (stripes != 0) accumulate(team, bytes.data(), stripes, sums_);
+    size_ += stripes * stripe_bytes;
+    return bytes.subspan(stripes * stripe_bytes);
+  }
+
+  /// The hash, if less than a stripe follows.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint64_t with_tail(const_byte_span tail) const noexcept {
     std::uint64_t hash = prime_5;
-    if (stripes != 0) {
-      std::uint64_t sums[4] = {start(0), start(1), start(2), start(3)};
-      accumulate(team, bytes.data(), stripes, sums);
-      hash = rotate(sums[0], 1) + rotate(sums[1], 7) + rotate(sums[2], 12) + rotate(sums[3], 18);
+    if (size_ != 0) {
+      hash =
+          rotate(sums_[0], 1) + rotate(sums_[1], 7) + rotate(sums_[2], 12) + rotate(sums_[3], 18);
       CUDEC_DETAIL_UNROLL
-      for (const std::uint64_t sum : sums) hash = (hash ^ mix(sum * prime_2)) * prime_1 + prime_4;
+      for (const std::uint64_t sum : sums_) hash = (hash ^ mix(sum * prime_2)) * prime_1 + prime_4;
     }
-    return finish(hash + bytes.size(), byte_reader{bytes.subspan(stripes * stripe_bytes)});
+    return finish(hash + size_ + tail.size(), byte_reader{tail});
   }
 
  private:
-  static constexpr std::uint32_t stripe_bytes = 32;
   static constexpr std::uint32_t span_stripes = 32;
   static constexpr std::uint64_t prime_1 = 0x9e37'79b1'85eb'ca87;
   static constexpr std::uint64_t prime_2 = 0xc2b2'ae3d'27d4'eb4f;
@@ -46,11 +64,6 @@ class xxhash64 {
 
   CUDEC_DETAIL_INLINE static std::uint64_t mix(std::uint64_t value) noexcept {
     return rotate(value, 31) * prime_1;
-  }
-
-  CUDEC_DETAIL_INLINE static std::uint64_t start(std::uint32_t accumulator) noexcept {
-    if (accumulator < 2) return accumulator == 0 ? prime_1 + prime_2 : prime_2;
-    return accumulator == 2 ? 0 : 0 - prime_1;
   }
 
   /// `sum`, after the 8 bytes at `bytes`.
@@ -74,7 +87,10 @@ class xxhash64 {
       // Lane i keeps accumulator i % 4. The first and last stripes are margins for whole words.
       const std::uint8_t* const own = bytes + team.rank() % 4 * 8;
       const std::size_t spans = (max<std::size_t>(stripes, 2) - 2) / span_stripes;
-      std::uint64_t sum = add(start(team.rank() % 4), own);
+      std::uint64_t sum = sums[0];
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t i = 1; i < 4; ++i) sum = team.rank() % 4 == i ? sums[i] : sum;
+      sum = add(sum, own);
       if (spans != 0) sum = add_spans(team, sum, bytes + stripe_bytes, spans);
       CUDEC_DETAIL_UNROLL_4
       for (std::size_t stripe = 1 + spans * span_stripes; stripe < stripes; ++stripe) {
@@ -138,6 +154,9 @@ class xxhash64 {
     hash = (hash ^ hash >> 29) * prime_3;
     return hash ^ hash >> 32;
   }
+
+  std::uint64_t sums_[4] = {prime_1 + prime_2, prime_2, 0, 0 - prime_1};
+  std::uint64_t size_ = 0;
 };
 
 } // namespace cudec::detail

@@ -298,4 +298,35 @@ CUDEC_DETAIL_INLINE std::uint32_t count_leading(Group group, bool vote,
   }
 }
 
+/// The length of the front of [0, `size`) that `holds` is true for. It asks up to a group's worth
+/// of indices past that.
+template <class Group, class Holds>
+CUDEC_DETAIL_INLINE std::uint32_t count_while(Group group, std::uint32_t size,
+                                              scan_storage<Group>& memory, Holds holds) noexcept {
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t first = 0;; first += Group::size) {
+    const std::uint32_t own = first + group.rank();
+    const std::uint32_t count = count_leading(group, own < size && holds(own), memory);
+    if (count != Group::size) return first + count;
+  }
+}
+
+/// The same in fewer steps, if `holds` is false for all the rest.
+template <class Group, class Holds>
+CUDEC_DETAIL_INLINE std::uint32_t partition_point(Group group, std::uint32_t size,
+                                                  scan_storage<Group>& memory,
+                                                  Holds holds) noexcept {
+  std::uint32_t first = 0;
+  CUDEC_DETAIL_NO_UNROLL
+  while (size != 0) {
+    const std::uint32_t step = (size - 1) / Group::size + 1;
+    const std::uint32_t own = (group.rank() + 1) * step - 1;
+    const std::uint32_t passed =
+        step * count_leading(group, own < size && holds(first + own), memory);
+    first += passed;
+    size = min(step - 1, size - passed);
+  }
+  return first;
+}
+
 } // namespace cudec::detail

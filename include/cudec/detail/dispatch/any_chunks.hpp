@@ -59,6 +59,11 @@ class any_chunks {
     return cut;
   }
 
+  /// What the host can tell that no chunk is larger than.
+  [[nodiscard]] constexpr std::size_t bound() const noexcept {
+    return kind_ == kind::equal ? min(limit_, min(unit_bytes_, total_bytes_)) : limit_;
+  }
+
   /// The same chunks, of which the invalid ones take no part. Their results are then unspecified.
   [[nodiscard]] constexpr any_chunks sparse() const noexcept {
     any_chunks marked = *this;

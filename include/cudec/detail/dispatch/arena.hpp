@@ -99,4 +99,30 @@ class scratch_scope {
   void* allocated_ = nullptr;
 };
 
+/// A workspace for a scheduler that is only faster with one: the caller's, or else `wanted` bytes
+/// if the executor has them to spare, or else none.
+template <executor Executor>
+class spare_workspace {
+ public:
+  spare_workspace(Executor& gpu, workspace_ref lent, std::size_t wanted) noexcept
+      : gpu_{gpu},
+        allocated_{lent.data == nullptr ? gpu.try_to_allocate(wanted) : nullptr},
+        memory_{allocated_ != nullptr ? workspace_ref{allocated_, wanted} : lent} {}
+  spare_workspace(const spare_workspace&) = delete;
+  spare_workspace& operator=(const spare_workspace&) = delete;
+
+  ~spare_workspace() {
+    if (allocated_ != nullptr) gpu_.release(allocated_);
+  }
+
+  [[nodiscard]] workspace_ref get() const noexcept {
+    return memory_.data != nullptr ? memory_ : workspace_ref{};
+  }
+
+ private:
+  Executor& gpu_;
+  void* allocated_;
+  workspace_ref memory_;
+};
+
 } // namespace cudec::detail

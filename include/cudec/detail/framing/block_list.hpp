@@ -31,6 +31,10 @@ struct list_header {
   static constexpr bool sizes_blocks = true;   ///< Whether all blocks but the last have `bytes`.
   static constexpr bool shuffles = false;      ///< Whether any has a `run`.
 
+  /// Whether finding a block's size costs more than a batch gains by spreading the blocks of chunks
+  /// that would fill the GPU anyway.
+  static constexpr bool measures_slowly = false;
+
   // These only size the scratch of a batch: the blocks that a small chunk may have, and the bytes
   // for which a large one may have another.
   static constexpr std::size_t usual_blocks = 1;

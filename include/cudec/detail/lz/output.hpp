@@ -84,4 +84,47 @@ struct output {
   }
 };
 
+/// An output of any size, for a format whose matches are near. What the engine sees of it moves on
+/// as it fills.
+struct long_output : output {
+  /// Fewer bytes than this may be written between two calls of `slide`, and no match reaches as
+  /// far.
+  static constexpr std::uint32_t step = 1U << 29;
+
+  std::uint8_t* origin = nullptr;
+  std::uint32_t steps = 0;      ///< That lie before `data`.
+  std::uint32_t steps_left = 0; ///< That lie past the `capacity`.
+
+  CUDEC_DETAIL_INLINE static long_output into(byte_span bytes, const_byte_span history) noexcept {
+    const auto hidden = static_cast<std::uint32_t>(
+        min<std::size_t>(max<std::size_t>(bytes.size() / step, 3) - 3, UINT32_MAX));
+    return {output::into(bytes.first(bytes.size() - std::size_t{hidden} * step), history),
+            bytes.data(), 0, hidden};
+  }
+
+  CUDEC_DETAIL_INLINE static long_output nowhere(const_byte_span history) noexcept {
+    return {output::nowhere(history)};
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint64_t total() const noexcept {
+    return std::uint64_t{steps} * step + size;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE const_byte_span written() const noexcept {
+    return {origin, total()};
+  }
+
+  template <bool Write>
+  CUDEC_DETAIL_INLINE void slide() noexcept {
+    if (size >= 2 * step) {
+      size -= step;
+      ++steps;
+      if (Write && steps_left == 0) capacity -= step;
+      steps_left -= min(steps_left, 1U);
+    }
+    // The compiler would lose the address space of a pointer that moves in a loop.
+    if constexpr (Write) data = origin + std::size_t{steps} * step;
+  }
+};
+
 } // namespace cudec::detail::lz

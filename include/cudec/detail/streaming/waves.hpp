@@ -83,7 +83,7 @@ struct request {
 template <class Run>
 status query_sizes(request call, Run run) noexcept {
   const auto workspace = [&](std::size_t chunks, std::size_t each) {
-    return call.workspace_bytes(call.decoder, {chunks, each, SIZE_MAX});
+    return call.workspace_bytes(call.decoder, {chunks, each, SIZE_MAX, true});
   };
   constexpr std::size_t many = tuning::wave_chunks;
   call.assumed_bytes = batch_options{}.max_chunk_bytes;
@@ -180,8 +180,22 @@ struct wave {
     if (call.to == destination::host) cross(capacity, slot_for(capacity));
     const std::size_t plain = call.to == destination::nowhere ? call.assumed_bytes : capacity;
     more.shape = {shape.chunks + 1, max(shape.max_chunk_bytes, plain),
-                  saturating_add(shape.total_bytes, plain)};
+                  saturating_add(shape.total_bytes, plain), true};
     more.workspace_bytes = call.workspace_bytes(call.decoder, more.shape);
+    return more;
+  }
+
+  /// With the scratch that makes long streams faster, as far as the budget allows.
+  [[nodiscard]] wave with_spare_scratch(const request& call) const noexcept {
+    wave more = *this;
+    // A size query does not know its chunks' sizes, and measures a few MiB soon enough without.
+    constexpr std::size_t least_long_input = std::size_t{4} << 20;
+    if (call.to == destination::nowhere && large_input_bytes < least_long_input) return more;
+    more.shape.is_frugal = false;
+    const std::size_t share = call.budget / tuning::stream_lanes;
+    const std::size_t room = device_bytes() <= share / 2 ? share : call.budget;
+    more.workspace_bytes = min(call.workspace_bytes(call.decoder, more.shape),
+                               workspace_bytes + (room - device_bytes()));
     return more;
   }
 
@@ -214,7 +228,7 @@ inline wave next_wave(const request& call, std::size_t first) noexcept {
       if (more.device_bytes() > room) break;
       taken = more;
     }
-    return taken;
+    return taken.with_spare_scratch(call);
   }
   return {first};
 }

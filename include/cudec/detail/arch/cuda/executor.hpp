@@ -72,7 +72,25 @@ class stream_executor : public first_failure {
     return ok() ? memory : nullptr;
   }
 
+  /// The same, but it is no failure if memory is short.
+  [[nodiscard]] void* try_to_allocate(std::size_t bytes) noexcept {
+    void* memory = nullptr;
+    const status outcome = ok() ? allocate_on(stream_, &memory, bytes) : status::ok;
+    if (outcome == status::out_of_memory) forget_last_error();
+    if (outcome != status::out_of_memory) report(outcome);
+    return outcome == status::ok ? memory : nullptr;
+  }
+
   void release(void* memory) const noexcept { free_on(stream_, memory); }
+
+  /// Of the host's, which the stream can copy at full speed. Null after a failure.
+  [[nodiscard]] void* allocate_pinned(std::size_t bytes) noexcept {
+    void* memory = nullptr;
+    if (ok()) check(cudaMallocHost(&memory, bytes));
+    return ok() ? memory : nullptr;
+  }
+
+  static void release_pinned(void* memory) noexcept { cudaFreeHost(memory); }
 
   void clear(void* memory, std::size_t bytes) noexcept {
     if (ok()) check(cudaMemsetAsync(memory, 0, bytes, stream_));

@@ -75,9 +75,6 @@ template <class Memory>
   return status_of(error);
 }
 
-/// For a failure that the library has got round, and that its caller should not find.
-inline void forget_last_error() noexcept { static_cast<void>(cudaGetLastError()); }
-
 } // namespace cudec::detail
 
 #endif

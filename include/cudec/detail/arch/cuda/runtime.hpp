@@ -19,6 +19,9 @@ inline status status_of(cudaError_t error) noexcept {
   return error == cudaErrorMemoryAllocation ? status::out_of_memory : status::cuda_error;
 }
 
+/// For a failure that the library has got round, and that its caller should not find.
+inline void forget_last_error() noexcept { static_cast<void>(cudaGetLastError()); }
+
 [[nodiscard]] inline status current_device(int& device) noexcept {
   return status_of(cudaGetDevice(&device));
 }

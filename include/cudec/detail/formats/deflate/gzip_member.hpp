@@ -88,7 +88,7 @@ struct member_reader {
   bool verify_checksum;
 
   template <bool Write, class Group, class Storage>
-  CUDEC_DETAIL_INLINE cause read(Group group, const_byte_span& input, lz::output& out,
+  CUDEC_DETAIL_INLINE cause read(Group group, const_byte_span& input, lz::long_output& out,
                                  Storage& memory) const noexcept {
     const cause broken = skip_header(input, verify_checksum);
     return broken != cause::none ? broken : read_body<Write>(group, input, out, memory);
@@ -96,18 +96,18 @@ struct member_reader {
 
  private:
   template <bool Write, class Group>
-  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, lz::output& out,
+  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, lz::long_output& out,
                                       storage<Group>& memory) const noexcept {
     const cause broken = deflate::inflate<Write>(group, input, out, memory.stream);
     if (broken != cause::none) return broken;
-    return read_trailer(input, out.size, Write && verify_checksum,
-                        [&] { return crc32::of(group, {out.data, out.size}, memory.checksum); });
+    return read_trailer(input, static_cast<std::uint32_t>(out.total()), Write && verify_checksum,
+                        [&] { return crc32::of(group, out.written(), memory.checksum); });
   }
 
   /// The same for stored blocks alone, which are summed as they are copied.
   template <bool Write, class Group>
     requires Write
-  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, lz::output& out,
+  CUDEC_DETAIL_INLINE cause read_body(Group group, const_byte_span& input, lz::long_output& out,
                                       crc32::storage<Group>& memory) const noexcept {
     crc32::copier<Group> copier{group, out.data, input};
     const cause broken = deflate::read_stored_stream(

@@ -18,7 +18,18 @@
 
 namespace cudec::detail::deflate {
 
+/// Of a dynamic block, from the byte of its first bit on. No code length takes over 7 bits, but for
+/// a run that is too long.
+inline constexpr std::size_t max_header_bytes =
+    (7 + 17 + 3 * precode_symbols + 7 * (max_literal_symbols + max_distance_symbols + 1)) / 8 + 1;
+
 enum class block_type : std::uint8_t { stored, fixed, dynamic, reserved };
+
+/// The precode symbol whose length comes `nth`: 16 17 18 0 8 7 9 6 10 5 11 4 12 3 13 2 14 1 15.
+CUDEC_DETAIL_INLINE std::uint32_t precode_order(std::uint32_t nth) noexcept {
+  if (nth < 4) return nth < 3 ? 16 + nth : 0;
+  return nth % 2 == 0 ? 6 + nth / 2 : 9 - nth / 2;
+}
 
 struct header_storage {
   /// With two more symbols, which fill the gaps of an incomplete code.
@@ -109,12 +120,6 @@ class code_builder {
     if (index >= max_literal_symbols) return 5;
     if (index >= 256) return index < 280 ? 7 : 8;
     return index < 144 ? 8 : 9;
-  }
-
-  /// The precode symbol whose length comes `nth`: 16 17 18 0 8 7 9 6 10 5 11 4 12 3 13 2 14 1 15.
-  CUDEC_DETAIL_INLINE static std::uint32_t precode_order(std::uint32_t nth) noexcept {
-    if (nth < 4) return nth < 3 ? 16 + nth : 0;
-    return nth % 2 == 0 ? 6 + nth / 2 : 9 - nth / 2;
   }
 
   template <class LengthOf>

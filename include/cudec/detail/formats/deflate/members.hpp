@@ -18,7 +18,7 @@ namespace cudec::detail::deflate {
 ///   appends to `out`. It gives `unknown_magic` only if `input` does not begin like a member.
 /// - `foreign` is the cause for such bytes right after a member.
 template <class Reader>
-concept member_reader = requires(Reader members, const_byte_span& input, lz::output& out,
+concept member_reader = requires(Reader members, const_byte_span& input, lz::long_output& out,
                                  typename Reader::template storage<thread>& memory) {
   { members.template read<true>(thread{}, input, out, memory) } -> std::same_as<cause>;
   { Reader::foreign } -> std::convertible_to<cause>;
@@ -30,10 +30,11 @@ CUDEC_DETAIL_INLINE result read_members(Reader members, Group group, const_byte_
   std::uint64_t total = 0;
   cause foreign = cause::unknown_magic;
   do {
-    auto out = Write ? lz::output::into(bytes.subspan(total), {}) : lz::output::nowhere({});
+    auto out =
+        Write ? lz::long_output::into(bytes.subspan(total), {}) : lz::long_output::nowhere({});
     const cause broken = members.template read<Write>(group, input, out, memory);
     if (broken != cause::none) return failure(broken == cause::unknown_magic ? foreign : broken);
-    total += out.size;
+    total += out.total();
     foreign = !input.empty() && input.front() == 0 ? cause::trailing_bytes : Reader::foreign;
     input = skip_zeros(team_of(group), input);
   } while (!input.empty());

@@ -5,7 +5,6 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/deflate/header.hpp>
@@ -13,17 +12,27 @@
 
 namespace cudec::detail::deflate {
 
-/// Reads a stored block, from the byte after its first three bits. `append(bytes)` writes its bytes
-/// at the end of `out`, once they are known to fit.
+/// Whether a stored block's two lengths agree.
+CUDEC_DETAIL_INLINE bool are_stored_lengths(std::uint32_t lengths) noexcept {
+  return lengths >> 16 == (~lengths & 0xffff);
+}
+
+/// Moves past a stored block, from the byte after its first three bits.
+[[nodiscard]] CUDEC_DETAIL_INLINE cause take_stored_block(byte_reader& reader,
+                                                          const_byte_span& stored) noexcept {
+  std::uint32_t lengths = 0;
+  if (!reader.read(lengths)) return cause::truncated;
+  if (!are_stored_lengths(lengths)) return cause::invalid_stored_length;
+  return reader.take(lengths & 0xffff, stored) ? cause::none : cause::truncated;
+}
+
+/// The same. `append(bytes)` writes its bytes at the end of `out`, once they are known to fit.
 template <class Append>
 [[nodiscard]] CUDEC_DETAIL_INLINE cause read_stored_block(byte_reader& reader, lz::output& out,
                                                           Append append) noexcept {
-  std::uint32_t lengths = 0;
-  if (!reader.read(lengths)) return cause::truncated;
-  if (lengths >> 16 != (~lengths & 0xffff)) return cause::invalid_stored_length;
-  const std::uint32_t count = lengths & 0xffff;
   const_byte_span stored;
-  if (!reader.take(count, stored)) return cause::truncated;
+  if (const cause broken = take_stored_block(reader, stored); broken != cause::none) return broken;
+  const auto count = static_cast<std::uint32_t>(stored.size());
   if (const cause broken = out.check_room(count); broken != cause::none) return broken;
   append(stored);
   out.size += count;
@@ -95,11 +104,5 @@ struct stored_pass : Shape {
     return codec.template run<true>(group, input, output, memory);
   }
 };
-
-template <operation Op, class Shape = stored_shape>
-using scheduling =
-    scheduled_by<std::conditional_t<Op == operation::decode,
-                                    stored_first<stored_pass<Shape>, bottleneck::lookups>,
-                                    single_group<bottleneck::lookups>>>;
 
 } // namespace cudec::detail::deflate

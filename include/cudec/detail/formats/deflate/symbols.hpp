@@ -14,6 +14,8 @@ enum class dialect : std::uint8_t { deflate, gdeflate };
 
 enum class alphabet : std::uint8_t { precode, literals, distances };
 
+inline constexpr std::uint32_t window_bytes = 32'768;
+inline constexpr std::uint32_t longest_match = 258;
 inline constexpr std::uint32_t end_of_block = 256;
 inline constexpr std::uint32_t max_literal_symbols = 288;
 inline constexpr std::uint32_t max_distance_symbols = 32;

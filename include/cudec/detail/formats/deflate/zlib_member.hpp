@@ -14,6 +14,42 @@
 
 namespace cudec::detail {
 
+struct zlib_header {
+  std::uint32_t dictionary_name; ///< Its Adler-32.
+  bool names_dictionary;
+
+  /// Moves `input` past it.
+  CUDEC_DETAIL_INLINE cause read(const_byte_span& input) noexcept {
+    // Method 8, and a window of at most 32 KiB.
+    if (!input.empty() && (input.front() & 0x8f) != 8) return cause::unknown_magic;
+    byte_reader reader{input};
+    std::uint16_t fields = 0;
+    if (!reader.read_big_endian(fields)) return cause::truncated;
+    if (fields % 31 != 0) return cause::unknown_magic;
+    names_dictionary = (fields & 0x20) != 0;
+    if (names_dictionary && !reader.read_big_endian(dictionary_name)) return cause::truncated;
+    input = reader.rest();
+    return cause::none;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause check_dictionary(const_byte_span given,
+                                                           std::uint32_t name) const noexcept {
+    if (name == dictionary_name) return cause::none;
+    return given.empty() ? cause::missing_dictionary : cause::wrong_dictionary;
+  }
+};
+
+/// Moves `input` past the trailer of a stream whose Adler-32 is `checksum()`.
+template <class Checksum>
+CUDEC_DETAIL_INLINE cause read_zlib_trailer(const_byte_span& input, bool verify_checksum,
+                                            Checksum checksum) noexcept {
+  byte_reader reader{input};
+  std::uint32_t stated = 0;
+  if (!reader.read_big_endian(stated)) return cause::truncated;
+  input = reader.rest();
+  return verify_checksum && checksum() != stated ? cause::checksum_mismatch : cause::none;
+}
+
 /// A `deflate::member_reader`.
 class zlib_reader {
  public:
@@ -26,49 +62,29 @@ class zlib_reader {
       : dictionary_{dictionary}, verify_checksum_{verify_checksum} {}
 
   template <bool Write, class Group, class Storage>
-  CUDEC_DETAIL_INLINE cause read(Group group, const_byte_span& input, lz::output& out,
+  CUDEC_DETAIL_INLINE cause read(Group group, const_byte_span& input, lz::long_output& out,
                                  Storage& memory) noexcept {
     cause broken = read_header(group, input, out, memory);
     if (broken == cause::none) broken = deflate::inflate<Write>(group, input, out, memory);
     if (broken != cause::none) return broken;
-
-    byte_reader trailer{input};
-    std::uint32_t stated = 0;
-    if (!trailer.read_big_endian(stated)) return cause::truncated;
-    input = trailer.rest();
-    if constexpr (Write) {
+    return read_zlib_trailer(input, Write && verify_checksum_, [&] {
       group.sync();
-      if (verify_checksum_ && adler32(group, {out.data, out.size}, memory.sums) != stated) {
-        return cause::checksum_mismatch;
-      }
-    }
-    return cause::none;
+      return adler32(group, out.written(), memory.sums);
+    });
   }
 
  private:
-  static constexpr std::uint32_t names_dictionary = 0x20;
   static constexpr std::uint32_t unknown = UINT32_MAX; // no Adler-32 is
 
   template <class Group, class Storage>
-  CUDEC_DETAIL_INLINE cause read_header(Group group, const_byte_span& input, lz::output& out,
+  CUDEC_DETAIL_INLINE cause read_header(Group group, const_byte_span& input, lz::long_output& out,
                                         Storage& memory) noexcept {
-    // Method 8, and a window of at most 32 KiB.
-    if (!input.empty() && (input.front() & 0x8f) != 8) return cause::unknown_magic;
-    byte_reader reader{input};
-    std::uint16_t header = 0;
-    if (!reader.read_big_endian(header)) return cause::truncated;
-    if (header % 31 != 0) return cause::unknown_magic;
-    if ((header & names_dictionary) != 0) {
-      std::uint32_t name = 0;
-      if (!reader.read_big_endian(name)) return cause::truncated;
-      if (name_ == unknown) name_ = adler32(group, dictionary_, memory.sums);
-      if (name != name_) {
-        return dictionary_.empty() ? cause::missing_dictionary : cause::wrong_dictionary;
-      }
-      out.dictionary = dictionary_;
-    }
-    input = reader.rest();
-    return cause::none;
+    zlib_header header{};
+    const cause broken = header.read(input);
+    if (broken != cause::none || !header.names_dictionary) return broken;
+    if (name_ == unknown) name_ = adler32(group, dictionary_, memory.sums);
+    out.dictionary = dictionary_;
+    return header.check_dictionary(dictionary_, name_);
   }
 
   const_byte_span dictionary_;

@@ -12,10 +12,11 @@
 
 namespace cudec::detail {
 
-template <class Codec>
+template <class Codec, bool MeasuresSlowly = false>
 class orc_list : public framing::list_header {
  public:
   static constexpr bool sizes_blocks = false;
+  static constexpr bool measures_slowly = MeasuresSlowly;
   static constexpr std::size_t usual_block_bytes = 64 << 10;
   static constexpr std::uint32_t usual_codec = 1;
 

@@ -13,6 +13,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/core/varint.hpp>
 #include <cudec/detail/lz/grammar.hpp>
 
 namespace cudec::detail {
@@ -25,6 +26,15 @@ class snappy_grammar {
   /// The format has no rules for its end.
   static constexpr std::uint32_t tail_bytes = 0;
   static constexpr bool has_one_part = true;
+
+  /// Gives the size that a stream declares.
+  CUDEC_DETAIL_INLINE static result read_header(byte_reader& input) noexcept {
+    std::uint64_t size = 0;
+    const cause broken = read_leb128(input, size, 5);
+    if (broken != cause::none) return failure(broken);
+    if (size > UINT32_MAX) return failure(cause::invalid_varint);
+    return size > max_decoded_bytes ? failure(cause::size_limit) : success(size);
+  }
 
   CUDEC_DETAIL_INLINE static cause read(byte_reader& input, std::uint32_t max_length,
                                         lz::sequence& next) noexcept {

@@ -84,6 +84,18 @@ struct chunk_cursor {
     return fault != cause::none || (!in_frame && remaining == 0);
   }
 
+  /// Goes on, `skipped` bytes further, with a later block of a frame.
+  CUDEC_DETAIL_INLINE void resume(std::size_t skipped, const frame_header& header,
+                                  const table_sources& latest) noexcept {
+    next += skipped;
+    remaining -= skipped;
+    frame = header;
+    sources = latest;
+    in_frame = true;
+    at_first_block = false;
+    last_block = block_type::raw;
+  }
+
   /// Fills up to `count` jobs, and returns how many. With `Write`, it stops at a block for which
   /// `reserve(bytes, place)` finds no room in the `scratch_bytes`.
   template <bool Write, class Reserve>
@@ -131,9 +143,7 @@ struct chunk_cursor {
     may_pad = kind == frame_kind::skipped_before_padding;
     if (broken == cause::none && in_frame) broken = read_frame_header(input, frame);
     if (broken != cause::none || !in_frame) return broken;
-    if (frame.dictionary_id != 0 && frame.dictionary_id != history.id) {
-      return history.content.size == 0 ? cause::missing_dictionary : cause::wrong_dictionary;
-    }
+    if (broken = history.check(frame); broken != cause::none) return broken;
     sources = history.sources;
     at_first_block = true;
     last_block = block_type::raw;
@@ -142,6 +152,7 @@ struct chunk_cursor {
       return frame.content_size > capacity ? cause::output_full : cause::none;
     } else {
       declared_bytes += frame.content_size;
+      if (declared_bytes > frame_header::max_size) return cause::size_limit;
       in_frame = false;
       block_header header{};
       while (broken == cause::none && !header.is_last) {

@@ -15,8 +15,14 @@
 
 namespace cudec::detail::zstd {
 
-/// With a whole frame after it, this keeps every valid offset below `repeats::too_far`.
+/// With 2 GiB of a frame after it, this keeps every valid offset below `repeats::too_far`.
 inline constexpr std::size_t max_dictionary_bytes = std::size_t{1} << 30;
+
+/// What a match is sure to reach in a frame of any size. The format's reference goes no further.
+inline constexpr std::uint32_t farthest_offset = 1U << 31;
+
+/// Unless a dictionary has others.
+CUDEC_HOST_DEVICE constexpr repeats first_offsets() noexcept { return {1, 4, 8}; }
 
 /// What each frame starts from.
 struct dictionary {
@@ -24,12 +30,18 @@ struct dictionary {
   table_sources sources;
   repeats offsets;
   std::uint32_t id;
+
+  /// Whether it will do for that frame.
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause check(const frame_header& frame) const noexcept {
+    if (frame.dictionary_id == 0 || frame.dictionary_id == id) return cause::none;
+    return content.size == 0 ? cause::missing_dictionary : cause::wrong_dictionary;
+  }
 };
 
 CUDEC_DETAIL_INLINE cause read_dictionary(const_byte_span bytes, dictionary& found,
                                           literals_storage& memory) noexcept {
   constexpr std::uint32_t trained = 0xec30'a437;
-  found = {section::of(bytes), {}, {1, 4, 8}, 0};
+  found = {section::of(bytes), {}, first_offsets(), 0};
   if (bytes.data() == nullptr && !bytes.empty()) return cause::invalid_parameter;
   if (bytes.size() > max_dictionary_bytes) return cause::size_limit;
   byte_reader input{bytes};

@@ -13,6 +13,7 @@
 #include <cudec/detail/formats/zstd/headers.hpp>
 #include <cudec/detail/formats/zstd/sequences.hpp>
 #include <cudec/detail/formats/zstd/waves.hpp>
+#include <cudec/detail/formats/zstd/wrapper.hpp>
 
 namespace cudec::detail::zstd {
 
@@ -119,7 +120,8 @@ struct engine {
 namespace cudec::detail {
 
 template <operation Op>
-struct scheduler_of<zstd::engine, Op> : scheduled_by<multi_chunk> {};
+struct scheduler_of<zstd::engine, Op>
+    : scheduled_by<split<zstd::frame_marks, sliced<zstd::wrapper, multi_chunk>>> {};
 
 template <>
 struct scheduler_of<zstd::engine, operation::encode> : scheduled_by<ordered> {};

@@ -45,12 +45,23 @@ CUDEC_DETAIL_INLINE bool read_number(byte_reader& input, std::uint32_t size,
 }
 
 struct frame_header {
-  static constexpr std::uint32_t no_size = 0xffff'ffff;
+  static constexpr std::uint64_t no_size = UINT64_MAX;
 
-  std::uint32_t content_size; ///< At most `max_decoded_bytes`, or else `no_size`.
+  /// No sum of declared sizes wraps unseen.
+  static constexpr std::uint64_t max_size = (std::uint64_t{1} << 62) - 1;
+
+  std::uint64_t content_size; ///< At most `max_size`, or else `no_size`.
   std::uint32_t block_limit;  ///< For a block's encoded size and its decoded size.
   std::uint32_t dictionary_id;
+  std::uint8_t window_code;
+  bool is_one_segment;
   bool has_checksum;
+
+  /// How far back its matches reach, if it keeps to the format.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint64_t window() const noexcept {
+    return is_one_segment ? content_size
+                          : std::uint64_t{8U + window_code % 8U} << (7 + window_code / 8);
+  }
 };
 
 /// Reads what follows a standard frame's magic number.
@@ -69,14 +80,17 @@ CUDEC_DETAIL_INLINE cause read_frame_header(byte_reader& input, frame_header& fr
     return cause::truncated;
   }
   if (size_bytes == 2) size += 256;
-  if (size > max_decoded_bytes) return cause::size_limit;
+  if (size > frame_header::max_size) return cause::size_limit;
 
+  frame = {size_bytes == 0 ? frame_header::no_size : size,
+           0,
+           static_cast<std::uint32_t>(id),
+           window_code,
+           is_one_segment,
+           (flags & 4) != 0};
   // All output stays in reach, so the window only bounds the blocks.
-  const std::uint64_t window =
-      is_one_segment ? size : std::uint64_t{8U + window_code % 8U} << (7 + window_code / 8);
-  frame = {size_bytes == 0 ? frame_header::no_size : static_cast<std::uint32_t>(size),
-           static_cast<std::uint32_t>(min<std::uint64_t>(window, max_block_bytes)),
-           static_cast<std::uint32_t>(id), (flags & 4) != 0};
+  frame.block_limit =
+      static_cast<std::uint32_t>(min<std::uint64_t>(frame.window(), max_block_bytes));
   return cause::none;
 }
 

@@ -121,15 +121,20 @@ class waves {
       if (group_.rank() < count && (live >> group_.rank() & 1) != 0) list_blocks(live);
       group_.sync();
       if (group_.rank() == 0) memory_.scratch_taken = 0;
-      read_descriptions();
-      group_.sync();
-      build_tables();
-      group_.sync();
-      decode_streams();
-      group_.sync();
+      decode_entropy();
       finish_blocks(live);
       group_.sync();
     }
+    group_.sync();
+  }
+
+  /// Steps 2 and 3, for the storage's jobs. Ends with a barrier.
+  CUDEC_DETAIL_INLINE void decode_entropy() const noexcept {
+    read_descriptions();
+    group_.sync();
+    build_tables();
+    group_.sync();
+    decode_streams();
     group_.sync();
   }
 

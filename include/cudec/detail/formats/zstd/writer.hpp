@@ -29,31 +29,31 @@ struct writer_storage {
 struct chunk_output {
   std::uint8_t* data;
   std::uint64_t frame_at;
-  std::uint32_t frame_bytes;
+  std::uint64_t frame_bytes;
   repeats offsets;
   bool verifies_checksum;
 
-  /// Moves past a block, after which its frame has `bytes`.
+  /// Moves past a block of so many `bytes`.
   CUDEC_DETAIL_INLINE void advance(const block_job& job, std::uint32_t bytes) noexcept {
-    frame_at += job.is_last ? bytes : 0;
-    frame_bytes = job.is_last ? 0 : bytes;
+    frame_at += job.is_last ? frame_bytes + bytes : 0;
+    frame_bytes = job.is_last ? 0 : frame_bytes + bytes;
   }
 };
 
-/// The size that a frame may reach in its next block, and the rule that a larger one breaks.
-struct frame_limit {
+/// The size that a frame's next block may have, and the rule that a larger one breaks.
+struct block_limit {
   std::uint32_t bytes;
   cause rule;
 
   /// Of equal limits, it names the one that more capacity would not lift.
-  CUDEC_DETAIL_INLINE static frame_limit of(const frame_header& frame, const chunk_output& so_far,
+  CUDEC_DETAIL_INLINE static block_limit of(const frame_header& frame, const chunk_output& so_far,
                                             std::size_t capacity) noexcept {
-    frame_limit limit{so_far.frame_bytes + frame.block_limit, cause::block_too_large};
-    const auto lower_to = [&](std::size_t bytes, cause rule) {
-      if (bytes < limit.bytes) limit = {static_cast<std::uint32_t>(bytes), rule};
+    block_limit limit{frame.block_limit, cause::block_too_large};
+    const auto lower_to = [&](std::uint64_t of_frame, cause rule) {
+      if (const std::uint64_t bytes = of_frame - so_far.frame_bytes; bytes < limit.bytes)
+        limit = {static_cast<std::uint32_t>(bytes), rule};
     };
     lower_to(frame.content_size, cause::size_mismatch);
-    lower_to(max_decoded_bytes, cause::size_limit);
     lower_to(capacity - so_far.frame_at, cause::output_full);
     return limit;
   }
@@ -63,9 +63,8 @@ struct frame_limit {
 CUDEC_DETAIL_INLINE cause count_block(const block_job& job, chunk_output& so_far) noexcept {
   const bool has_sequences = job.parts.sequence_count != 0;
   if (has_sequences && job.sequences_fault != cause::none) return job.sequences_fault;
-  const std::uint32_t bytes =
-      so_far.frame_bytes + (has_sequences ? job.decoded_bytes : job.parts.literal_count);
-  const frame_limit limit = frame_limit::of(job.frame, so_far, SIZE_MAX);
+  const std::uint32_t bytes = has_sequences ? job.decoded_bytes : job.parts.literal_count;
+  const block_limit limit = block_limit::of(job.frame, so_far, SIZE_MAX);
   if (bytes > limit.bytes) return limit.rule;
   so_far.advance(job, bytes);
   return cause::none;
@@ -88,18 +87,19 @@ struct block_writer {
     if (broken != cause::none) return broken;
     if (job.is_first && group.rank() == 0) so_far.offsets = chunk.history.offsets;
 
-    const section history = chunk.history.content;
-    lz::output out{placed(so_far.data + so_far.frame_at),
-                   limit(job).bytes,
-                   {placed(history.data), history.size},
-                   so_far.frame_bytes};
+    lz::output out = output_for(job);
     broken = write_content(job, out);
-    if (broken == cause::output_full || broken == cause::size_limit) return limit(job).rule;
+    if (broken == cause::output_full) return limit(job).rule;
     if (broken != cause::none) return broken;
 
     group.sync();
-    if (job.is_last) broken = check_frame(job, {out.data, out.size});
-    if (group.rank() == 0) so_far.advance(job, out.size);
+    const std::uint32_t bytes = out.size - near_bytes();
+    if (job.is_last) {
+      broken =
+          check_frame(job, {placed(so_far.data + so_far.frame_at), so_far.frame_bytes + bytes});
+    }
+    group.sync();
+    if (group.rank() == 0) so_far.advance(job, bytes);
     group.sync();
     return broken;
   }
@@ -110,8 +110,28 @@ struct block_writer {
     return Global ? as_global(pointer) : pointer;
   }
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE frame_limit limit(const block_job& job) const noexcept {
-    return frame_limit::of(job.frame, so_far, chunk.capacity);
+  [[nodiscard]] CUDEC_DETAIL_INLINE block_limit limit(const block_job& job) const noexcept {
+    return block_limit::of(job.frame, so_far, chunk.capacity);
+  }
+
+  /// What the LZ engine sees of the frame so far. With any sequence after it, that stays below
+  /// `max_decoded_bytes`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t near_bytes() const noexcept {
+    return static_cast<std::uint32_t>(
+        min<std::uint64_t>(so_far.frame_bytes, max_decoded_bytes - 8 * max_block_bytes));
+  }
+
+  /// In a longer frame, the bytes before those take the dictionary's place.
+  [[nodiscard]] CUDEC_DETAIL_INLINE lz::output output_for(const block_job& job) const noexcept {
+    const std::uint32_t near = near_bytes();
+    const std::uint64_t far = so_far.frame_bytes - near;
+    std::uint8_t* const data = so_far.data + so_far.frame_at + far;
+    section history = chunk.history.content;
+    if (far != 0) {
+      history.size = static_cast<std::uint32_t>(min<std::uint64_t>(far, max_dictionary_bytes));
+      history.data = data - history.size;
+    }
+    return {placed(data), near + limit(job).bytes, {placed(history.data), history.size}, near};
   }
 
   CUDEC_DETAIL_INLINE cause write_content(block_job& job, lz::output& out) const noexcept {

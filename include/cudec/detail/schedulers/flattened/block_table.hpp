@@ -40,17 +40,37 @@ struct listed_chunk {
   bool is_guessed; ///< Whether it was placed as if its open blocks were full.
 };
 
+/// They begin as 0.
+struct block_counts {
+  unsigned long long claimed;      ///< It may pass the list's capacity.
+  unsigned long long waiting;      ///< In the chunks that cannot be placed until they are measured.
+  unsigned long long most_waiting; ///< In one of those.
+
+  /// Whether `groups`, each reading one of those chunks at a time, would seldom be idle.
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool occupy(std::uint32_t groups) const noexcept {
+    const std::uint64_t wave = most_waiting * groups;
+    return wave != 0 && 3 * wave * parts_of(waiting, wave) <= 4 * waiting;
+  }
+};
+
 struct block_table {
   any_inputs inputs;
   any_outputs outputs;
   bool writes;
   listed_chunk* chunks;
   listed_block* blocks;
-  unsigned long long* claimed; ///< Of the blocks. It begins as 0, and may pass the capacity.
-  sub_batch batch;             ///< With a place for each block, and so for each chunk.
+  block_counts* counts;
+  sub_batch batch; ///< With a place for each block, and so for each chunk.
+  /// One group reads a chunk's blocks in turn, and so measures none. This many run at once, or 0
+  /// if measuring is the faster way.
+  std::uint32_t groups = 0;
 
   [[nodiscard]] CUDEC_HOST_DEVICE std::size_t capacity() const noexcept {
     return batch.inputs.count;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool measures() const noexcept {
+    return !counts->occupy(groups);
   }
 
   /// Gives a chunk's blocks their places in the output, and has them written. Those that are open
@@ -114,7 +134,8 @@ struct list_blocks {
     const std::uint64_t count = blocks.fault == cause::none ? count_of(blocks) : framing::none;
     own.is_marked = count > table.capacity();
     if (own.is_marked) return;
-    const auto first = min<std::uint64_t>(add_to_counter(*table.claimed, count), table.capacity());
+    const auto first =
+        min<std::uint64_t>(add_to_counter(table.counts->claimed, count), table.capacity());
     const auto held = min<std::size_t>(count, table.capacity() - first);
     own = {first, held, held != count, false, false};
 
@@ -124,6 +145,8 @@ struct list_blocks {
       table.place(index);
     } else if (!guesses) {
       table.measure(index);
+      add_to_counter(table.counts->waiting, count);
+      raise_bound(table.counts->most_waiting, count);
     } else {
       // Writers fill all blocks but the last, and their size is a power of two.
       own.is_guessed = true;
@@ -170,7 +193,8 @@ struct take_blocks {
 
   CUDEC_DETAIL_INLINE void operator()(std::size_t index) const noexcept {
     table.batch.skip(index);
-    if (index >= *table.claimed) return;
+    if (index >= table.counts->claimed || (task == block_task::measure && !table.measures()))
+      return;
     const listed_block& own = table.blocks[index];
     if (own.next != task || own.codec != codec || table.chunks[own.owner].is_marked) return;
     chunk<void> room{};
@@ -212,7 +236,10 @@ struct place_measured {
   block_table table;
 
   CUDEC_DETAIL_INLINE void operator()(std::size_t index) const noexcept {
-    if (!table.chunks[index].is_marked && !table.chunks[index].is_placed) table.place(index);
+    listed_chunk& own = table.chunks[index];
+    if (own.is_marked || own.is_placed) return;
+    own.is_marked = !table.measures();
+    if (!own.is_marked) table.place(index);
   }
 };
 

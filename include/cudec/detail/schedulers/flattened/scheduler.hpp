@@ -37,7 +37,7 @@ struct flattened {
   static constexpr std::size_t workspace_bytes(const Engine& engine,
                                                const batch_shape& shape) noexcept {
     using list = typename Engine::list_type;
-    const batch_shape blocks{capacity_for<list>(shape), shape.max_chunk_bytes};
+    const batch_shape blocks{capacity_for<list>(shape), shape.max_chunk_bytes, 0, shape.is_frugal};
     std::size_t inner = typename Engine::codecs{}.most([&](const auto& codec) {
       return max(workspace_for<Op>(codec, blocks), workspace_for<operation::size>(codec, blocks));
     });
@@ -54,8 +54,8 @@ struct flattened {
     // A workspace may have been sized for smaller chunks than the options allow.
     const std::size_t served = largest_where(job.max_chunk_bytes, [&](std::size_t bytes) {
       return context.workspace.data == nullptr ||
-             workspace_bytes<Job::op>(detail::representative(job.codecs), {job.size(), bytes}) <=
-                 context.workspace.bytes;
+             workspace_bytes<Job::op>(detail::representative(job.codecs),
+                                      {job.size(), bytes, 0, true}) <= context.workspace.bytes;
     });
     scratch_scope scope{gpu, context.workspace};
     block_table table = scope.carve([&](arena& memory) {
@@ -64,12 +64,13 @@ struct flattened {
     table.inputs = job.inputs;
     table.outputs = job.outputs;
     table.writes = Job::writes;
+    if constexpr (Job::writes && list::measures_slowly) table.groups = resident_groups<Job>(gpu);
     const job_context inner{table.batch.results, scope.rest(), context.group_size};
     const rounds<Executor, typename Job::engine::codecs, list::usual_codec> blocks{
         gpu, table, inner, job.max_chunk_bytes};
 
     const bool guesses = job.exact && !list::sizes_blocks;
-    gpu.clear(table.claimed, sizeof(*table.claimed));
+    gpu.clear(table.counts, sizeof(block_counts));
     const auto spacing = static_cast<std::uint32_t>(min<std::size_t>(
         parts_of(std::size_t{gpu.limits().multiprocessors} * items_per_block, job.size()),
         warp::size));
@@ -102,6 +103,16 @@ struct flattened {
   /// The list is for at most so many decoded bytes, beyond each chunk's `usual_blocks`.
   static constexpr std::size_t most_listed_bytes = std::size_t{4} << 30;
 
+  template <class Job, class Executor>
+  static std::uint32_t resident_groups(Executor& gpu) noexcept {
+    constexpr tuning::group row = tuning::group_at(bottleneck::lookups, 2);
+    using group = block<row.threads>;
+    static_assert(on_small_blocks<Job>::template runs_on<group>);
+    return gpu.limits().multiprocessors *
+           tuning::resident_blocks(row, sizeof(typename Job::template storage<group>),
+                                   gpu.limits().shared_per_sm);
+  }
+
   /// The default `max_chunk_bytes` tells nothing, since most codecs take larger chunks all the
   /// same.
   template <class List>
@@ -120,7 +131,7 @@ struct flattened {
             false,
             memory.take<listed_chunk>(chunks),
             memory.take<listed_block>(capacity),
-            memory.take<unsigned long long>(),
+            memory.take<block_counts>(),
             sub_batch::in(memory, capacity)};
   }
 

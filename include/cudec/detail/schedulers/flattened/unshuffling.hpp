@@ -43,7 +43,7 @@ struct list_runs {
   std::uint32_t shared_bytes; ///< For a large run.
 
   CUDEC_DETAIL_INLINE void operator()(std::size_t index) const noexcept {
-    if (index >= *table.claimed) return;
+    if (index >= table.counts->claimed) return;
     const listed_block& last = table.blocks[index];
     if (last.next != block_task::unshuffle || table.chunks[last.owner].is_marked) return;
     const run_list::entry own{static_cast<std::uint8_t*>(table.outputs[last.owner].data) +

@@ -126,7 +126,8 @@ class staged_waves {
   /// Whether `workspace` lets one wave take any batch of that shape.
   [[nodiscard]] constexpr bool takes_at_once(const batch_shape& shape,
                                              workspace_ref workspace) const noexcept {
-    return workspace.data != nullptr && workspace.bytes >= workspace_bytes(shape) &&
+    return workspace.data != nullptr &&
+           workspace.bytes >= workspace_bytes({shape.chunks, shape.max_chunk_bytes, 0, true}) &&
            saturating_multiply(shape.chunks, slot_of(shape)) <=
                pool_bytes(shape.chunks, slot_of(shape));
   }
@@ -141,8 +142,9 @@ class staged_waves {
     batch_shape served = job.shape();
     served.max_chunk_bytes = largest_where(job.max_chunk_bytes, [&](std::size_t bytes) {
       return context.workspace.data == nullptr ||
-             workspace_bytes({job.size(), bytes}) <= context.workspace.bytes;
+             workspace_bytes({job.size(), bytes, 0, true}) <= context.workspace.bytes;
     });
+    served.is_frugal = workspace_bytes(served) > context.workspace.bytes;
     const job_context inner{stage.results, scope.rest(), context.group_size};
     constexpr bool takes_all = std::same_as<Rest, more_waves>;
     [[maybe_unused]] const bool is_done = run_waves<takes_all>(
@@ -171,9 +173,10 @@ class staged_waves {
 
   /// The stages take turns in one workspace.
   [[nodiscard]] constexpr std::size_t stage_bytes(const batch_shape& shape) const noexcept {
+    batch_shape between = shape;
+    between.max_chunk_bytes = chain_.between(shape.max_chunk_bytes);
     return max(workspace_for<Op>(chain_.first, shape),
-               workspace_for<second_op>(chain_.second,
-                                        {shape.chunks, chain_.between(shape.max_chunk_bytes)}));
+               workspace_for<second_op>(chain_.second, between));
   }
 
   constexpr arrays describe(arena& memory, const batch_shape& shape,
