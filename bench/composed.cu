@@ -111,12 +111,13 @@ table measure_outlier(const std::string& name, encoder encode, const std::vector
   }
   table measured{name, "40 MiB among chunks of 64 KiB", 1, {}, {}};
   workload large{{"large", content::corpus, {{1, large_bytes}}}, joined, encode};
-  const double alone = time_alone<Codec>(large, how);
+  const cudec::batch_options stated{.max_chunk_bytes = large_bytes};
+  const double alone = joint_batch{{&large}}.time(Codec{}, how, stated);
   for (const std::size_t count : {100U, 200U, 1000U, 16'384U}) {
     workload small{{"small", content::corpus, {{count, 64 << 10}}}, joined, encode};
     joint_batch all{{&large, &small}};
     add_row(measured, std::to_string(count), all.decoded_bytes(),
-            alone + time_alone<Codec>(small, how), all.time(Codec{}, how));
+            alone + time_alone<Codec>(small, how), all.time(Codec{}, how, stated));
   }
   return measured;
 }

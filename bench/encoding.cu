@@ -106,7 +106,7 @@ table measure_encoding(const codec& format, const shape& batch, const std::vecto
   const encoding& way = encodings().at(format.name);
   const encode_trial peer = with_peer ? peer_of(format) : nullptr;
   const settings once{1, how.workspace, 0};
-  table measured{format.name + " encoder", batch.name, 0, {}, {}, "input"};
+  table measured{format.name + " encoder", batch.name, 0, {}, {}, "input GB/s"};
   streams out;
   for (const sample& source : samples_of(batch.data, corpus)) {
     workload work{batch, source, encode_copy};

@@ -17,6 +17,7 @@
 #include "codecs.cuh"
 #include "containers.hpp"
 #include "gpu.cuh"
+#include "one_chunk.cuh"
 #include "report.hpp"
 #include "workload.cuh"
 
@@ -39,30 +40,6 @@ inline thrust::device_vector<std::uint8_t> upload(const repetition& file) {
     next += piece.size();
   });
   return whole;
-}
-
-/// The GB/s of decoding `file` to the workload's output, which it must fill rightly.
-template <class Codec>
-double time_file(const repetition& file, workload& bulk, const file_settings& how) {
-  const cudec::batch_decoder<Codec> decoder;
-  const std::size_t size = bulk.decoded_bytes;
-  const thrust::device_vector<std::uint8_t> input = upload(file);
-  thrust::device_vector<std::uint8_t> workspace(
-      how.workspace ? decoder.workspace_bytes({1, size, size}) : 0);
-  thrust::device_vector<std::uint8_t> outcome(sizeof(cudec::result));
-  auto* const result = reinterpret_cast<cudec::result*>(raw(outcome));
-  void* const output = bulk.outputs[0];
-  bulk.poison();
-  const double seconds = median_seconds(how.runs, [&] {
-    check(decoder.decode(cudec::equal_chunks(raw(input), file.size(), file.size()),
-                         cudec::equal_chunks(output, size, size), result,
-                         {.workspace = {raw(workspace), workspace.size()}}, nullptr));
-  });
-  cudec::result actual{};
-  check(cudaMemcpy(&actual, result, sizeof(actual), cudaMemcpyDeviceToHost));
-  if (actual != cudec::success(size)) throw std::runtime_error{cudec::to_string(actual.cause)};
-  bulk.verify();
-  return gigabytes_per_second(size, seconds);
 }
 
 /// The tool reads from the page cache and writes to /dev/null. The faster of two runs counts.
@@ -139,7 +116,7 @@ class file_trials {
  private:
   template <class Codec>
   double time(const repetition& file) {
-    return time_file<Codec>(file, bulk_, how_);
+    return time_chunk<Codec>(upload(file), bulk_, {how_.runs, how_.workspace, 0});
   }
 
   const bytes& plain_;
@@ -149,12 +126,7 @@ class file_trials {
 };
 
 inline void report_files(std::vector<sample> corpus, const file_settings& how, reporter& report) {
-  for (sample& source : corpus) {
-    if (source.data.size() < file_trials::sample_bytes) {
-      throw std::runtime_error{source.name + " is under 4 MiB"};
-    }
-    source.data.resize(file_trials::sample_bytes);
-  }
+  cut_to(corpus, file_trials::sample_bytes);
   const auto tabulate = [&](const char* format, const char* blocks, auto fill_row) {
     table figures{format, blocks, 1, {}, {}};
     for (const sample& source : corpus) {

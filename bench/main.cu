@@ -12,6 +12,7 @@
 #include "gpu.cuh"
 #include "report.hpp"
 #include "streaming.cuh"
+#include "streams.cuh"
 
 namespace bench {
 namespace {
@@ -103,6 +104,8 @@ void run(const options& flags) {
   } else if (flags.suite == "files") {
     report_files(corpus, {flags.runs, flags.workspace, flags.no_peer ? "" : flags.lz4_tool},
                  report);
+  } else if (flags.suite == "streams") {
+    report_streams(corpus, {flags.runs, flags.workspace, 0}, report);
   } else if (flags.suite == "composed") {
     report_composed(corpus, chosen(all_shapes(), flags.shapes), {flags.runs, flags.workspace, 0},
                     report);
@@ -128,8 +131,9 @@ int main(int argc, char** argv) try {
       ->check(CLI::ExistingDirectory);
   app.add_option("--suite", flags.suite,
                  "Batches on the GPU, their encoding, chains and mixes, framings, one large file, "
-                 "or from the host")
-      ->check(CLI::IsMember({"batches", "encoders", "composed", "framings", "files", "streaming"}))
+                 "one long stream, or from the host")
+      ->check(CLI::IsMember(
+          {"batches", "encoders", "composed", "framings", "files", "streams", "streaming"}))
       ->capture_default_str();
   app.add_option("--lz4", flags.lz4_tool, "The program that files are compared with")
       ->capture_default_str();

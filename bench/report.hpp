@@ -33,7 +33,7 @@ struct table {
   std::size_t chunks; ///< Or 0 if the rows differ in that.
   std::vector<std::string> columns;
   std::vector<row> rows;
-  std::string counted = "decoded"; ///< The bytes that speeds count.
+  std::string unit = "decoded GB/s";
 
   /// To the last row. The first row's figures name the columns.
   void add(const std::string& column, double figure) {
@@ -55,7 +55,7 @@ struct table {
 inline void print(const conditions& run, const table& measured) {
   std::printf("\n%s, %s", measured.codec.c_str(), measured.shape.c_str());
   if (measured.chunks != 0) std::printf(" (%zu chunks)", measured.chunks);
-  std::printf(": %s GB/s, median of %zu\n", measured.counted.c_str(), run.runs);
+  std::printf(": %s, median of %zu\n", measured.unit.c_str(), run.runs);
   std::printf("%s; %s; a copy writes %.0f GB/s\n%-30s", run.gpu.c_str(), run.peer.c_str(), run.copy,
               "data");
   for (const std::string& column : measured.columns) std::printf(" %13s", column.c_str());

@@ -44,6 +44,14 @@ inline std::vector<sample> read_corpus(const std::filesystem::path& folder) {
   return files;
 }
 
+inline void cut_to(std::vector<sample>& corpus, std::size_t size) {
+  for (sample& source : corpus) {
+    if (source.data.size() < size)
+      throw std::runtime_error{source.name + " is under " + std::to_string(size) + " bytes"};
+    source.data.resize(size);
+  }
+}
+
 /// 4 MiB of the values that `next(random)` makes, in the host's byte order.
 template <class Next>
 sample synthesize(std::string name, Next next) {

@@ -82,7 +82,7 @@ inline table measure_streaming(const std::vector<sample>& corpus, std::size_t ru
   const host_buffer pageable_input = allocate_on_host(most_input, false);
   const host_buffer pageable_output = allocate_on_host(size, false);
 
-  table measured{"lz4", "bulk from the host", bulk.parts.front().count, {}, {}, "compressed"};
+  table measured{"lz4", "bulk from the host", bulk.parts.front().count, {}, {}, "compressed GB/s"};
   for (const sample& source : corpus) {
     workload work{bulk, source, encode_lz4<>};
     measured.rows.push_back({source.name, {}});

@@ -149,7 +149,7 @@ int main(int argc, char** argv) try {
                            std::to_string(std::thread::hardware_concurrency()) + " threads";
   reporter report{{describe_gpu(), peer, flags.runs, copy_bandwidth(flags.runs)}, flags.csv};
   for (const std::string& shape : flags.shapes) {
-    table figures{"protobuf", shape, 0, {}, {}, "input"};
+    table figures{"protobuf", shape, 0, {}, {}, "input GB/s"};
     shapes.at(shape)(figures, flags);
     report(figures);
   }
