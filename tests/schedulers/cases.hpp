@@ -142,6 +142,28 @@ TEST_CASE("staged finishes the chunks that its waves leave", "[reduced][sample]"
   agree<place>(chain{}, list, {.memory = scratch::lent, .workspace_bytes = few_slots});
 }
 
+/// Runs a chain as the C library does, where no group can take the chunks that are left.
+struct waves_alone : place {
+  template <operation Op, class Chain>
+  [[nodiscard]] cudec::status run(const Chain& chain, cudec::detail::any_inputs inputs,
+                                  cudec::detail::any_outputs outputs, cudec::result* results,
+                                  const cudec::batch_options& options) const {
+    auto gpu = executor();
+    const auto job = cudec::detail::make_job<Op>(chain, inputs, outputs, options);
+    cudec::detail::staged_waves<Op, decltype(job.codecs)>{job.codecs}
+        .template run<cudec::detail::more_waves>(gpu, job, {results, options.workspace, 0});
+    return gpu.outcome();
+  }
+};
+
+TEST_CASE("staged finds out how many waves take all chunks") {
+  using chain = cudec::serial<cudec::vbyte, cudec::lz4_block>;
+  const chunk_list list = small_chunks(oracle_of(chain{}), 70);
+  const std::size_t least = cudec::batch_decoder<chain>{}.workspace_bytes({70, 0});
+  for (const std::size_t buffer : {5000U, 9000U, 20'000U, 40'000U})
+    agree<waves_alone>(chain{}, list, {.memory = scratch::lent, .workspace_bytes = least + buffer});
+}
+
 TEST_CASE("staged encodes, and takes parameters for each chunk", "[reduced]") {
   using chain = cudec::serial<cudec::byte_shuffle<>, cudec::byte_shuffle<2>>;
   random_source random{1};

@@ -4,7 +4,7 @@
 // Only the GPU knows the sizes, so the host launches as many waves as chunks of the largest size
 // would take. Most batches need far fewer, and an empty wave takes time too. So there is a limit,
 // and the chunks that are left then get one group each for both stages. Where no group can run
-// both, the host looks after each wave whether it needs another.
+// both, the host looks how much room the chunks ask for.
 #pragma once
 
 #include <cudec/batch/options.hpp>
@@ -185,6 +185,12 @@ class staged_waves {
             memory.take_pool(pool_bytes(shape.chunks, slot_of(shape)), leave)};
   }
 
+  /// A wave that leaves a chunk has too little room left for the largest.
+  static constexpr std::size_t waves_for(std::size_t asked, std::size_t buffer,
+                                         std::size_t most_room) noexcept {
+    return saturating_add(parts_of(asked - min(asked, buffer), buffer - most_room + 1), 1);
+  }
+
   /// Returns whether no chunk can be left.
   template <bool TakesAll, class Executor, class Job>
   bool run_waves(Executor& gpu, wave_work<Job> work, const batch_shape& served,
@@ -208,11 +214,12 @@ class staged_waves {
     const auto second = work.stage.template job<second_op>(detail::select<second_stage>(job.codecs),
                                                            chain_.between(job.max_chunk_bytes));
     for (std::size_t wave = 0; wave < min(enough, limit) && gpu.outcome() == status::ok; ++wave) {
-      if (TakesAll && enough > most_waves && wave != 0 &&
-          gpu.read(held.used, UINT64_MAX) <= held.buffer.size())
-        break;
       gpu.clear(held.used, sizeof(*held.used));
       detail::for_each_item(gpu, job.size(), place_in_wave<Job>{work, most_room, wave == 0});
+      if (TakesAll && wave % most_waves == 0 && limit - wave > most_waves) {
+        const std::uint64_t asked = gpu.read(held.used, UINT64_MAX);
+        limit = min(limit, saturating_add(wave, waves_for(asked, held.buffer.size(), most_room)));
+      }
       if constexpr (Op == operation::encode) detail::dispatch(gpu, first, inner);
       if constexpr (Op != operation::encode) detail::dispatch(gpu, second, inner);
       detail::for_each_item(gpu, job.size(), pass_on<Job>{work});
