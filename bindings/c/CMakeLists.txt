@@ -22,6 +22,8 @@ add_library(cudec_c SHARED $<TARGET_OBJECTS:cudec_c_objects>)
 add_library(cudec::c ALIAS cudec_c)
 target_link_libraries(cudec_c PRIVATE cudec_kernels)
 target_link_options(cudec_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# The names of its local symbols would be a seventh of it.
+target_link_options(cudec_c PRIVATE $<$<CONFIG:Release>:LINKER:--discard-all>)
 target_include_directories(cudec_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(cudec_c PROPERTIES OUTPUT_NAME cudec EXPORT_NAME c
