@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/cuda/keeping_pool.hpp>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -60,12 +61,16 @@ inline cudaMemPool_t device_pool() {
 
 /// The most that was taken from the stream-ordered allocator at once, since the last call of this.
 inline std::size_t take_pool_peak() {
-  cudaMemPool_t pool = device_pool();
-  std::uint64_t peak = 0;
-  std::uint64_t zero = 0;
-  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak));
-  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &zero));
-  return peak;
+  std::size_t total = 0;
+  for (cudaMemPool_t pool : {device_pool(), cudec::detail::keeping_pool::for_size(0)}) {
+    if (pool == nullptr) continue;
+    std::uint64_t peak = 0;
+    std::uint64_t zero = 0;
+    check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &peak));
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &zero));
+    total += peak;
+  }
+  return total;
 }
 
 inline double gigabytes_per_second(std::size_t size, double seconds) {

@@ -9,6 +9,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/cuda/keeping_pool.hpp>
 #include <cudec/detail/arch/cuda/runtime.hpp>
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/group/block.hpp>
@@ -72,10 +73,14 @@ class stream_executor : public first_failure {
     return ok() ? memory : nullptr;
   }
 
-  /// The same, but it is no failure if memory is short.
+  /// For scratch that a call may well not use. It is no failure if memory is short.
   [[nodiscard]] void* try_to_allocate(std::size_t bytes) noexcept {
+    if (!ok()) return nullptr;
     void* memory = nullptr;
-    const status outcome = ok() ? allocate_on(stream_, &memory, bytes) : status::ok;
+    cudaMemPool_t pool = has_memory_pools() ? keeping_pool::for_size(bytes) : nullptr;
+    const status outcome = pool != nullptr
+                               ? status_of(cudaMallocFromPoolAsync(&memory, bytes, pool, stream_))
+                               : allocate_on(stream_, &memory, bytes);
     if (outcome == status::out_of_memory) forget_last_error();
     if (outcome != status::out_of_memory) report(outcome);
     return outcome == status::ok ? memory : nullptr;
