@@ -7,7 +7,9 @@ import zlib
 
 import pyarrow as pa
 import pytest
+from isal import igzip
 from support import text
+from zlib_ng import gzip_ng
 
 import cudec
 
@@ -47,6 +49,9 @@ FILES = {
     "unsized.zst": lambda: b"".join(map(unsized_frame, PARTS)),
     "skippable.zst": lambda: b"".join(SKIPPABLE + frame(part) for part in PARTS),
     "frame.lz4": lambda: SKIPPABLE + pa.compress(PLAIN, "lz4", asbytes=True),
+    # Each of these two writes one huge block.
+    "igzip.gz": lambda: igzip.compress(PLAIN, 0),
+    "zlib-ng.gz": lambda: gzip_ng.compress(PLAIN, 1),
     "members.gz": lambda: b"".join(map(gzip.compress, PARTS)),
     "blocked.gz": lambda: b"".join(map(bgzf_member, [*PARTS, b""])),
     "mixed.gz": lambda: b"".join(map(bgzf_member, PARTS[:-1])) + gzip.compress(PARTS[-1]) + bytes(99),
