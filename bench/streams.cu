@@ -1,3 +1,4 @@
+#include <lz4frame.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -78,6 +79,15 @@ bytes zstd_frame(const bytes& plain, int window_log, std::size_t flush_bytes) {
   return frame;
 }
 
+bytes linked_frame(const bytes& plain, LZ4F_blockSizeID_t block_size = LZ4F_max64KB) {
+  LZ4F_preferences_t chosen{};
+  chosen.frameInfo.blockSizeID = block_size;
+  bytes frame(LZ4F_compressFrameBound(plain.size(), &chosen));
+  frame.resize(LZ4F_compressFrame(frame.data(), frame.size(), plain.data(), plain.size(), &chosen));
+  frame.shrink_to_fit();
+  return frame;
+}
+
 workload output_for(const sample& source, std::size_t copies) {
   return {{"", content::corpus, {{copies, sample_bytes}}}, source, encode_copy};
 }
@@ -99,6 +109,7 @@ table one_stream(const std::vector<sample>& corpus, const settings& how) {
       std::vector<bytes> all{gzip_member(source.data, long_copies)};
       for (const encoder encode : {encode_zstd<3>, encode_lz4<>, encode_snappy})
         all.emplace_back(encode(plain)).shrink_to_fit();
+      all.push_back(linked_frame(plain));
       return all;
     }));
   }
@@ -111,6 +122,7 @@ table one_stream(const std::vector<sample>& corpus, const settings& how) {
     add_speeds<cudec::zstd>(figures, "zstd", streams[1], whole, how);
     add_speeds<cudec::lz4_block>(figures, "lz4", streams[2], whole, how);
     add_speeds<cudec::snappy>(figures, "snappy", streams[3], whole, how);
+    add_speeds<cudec::lz4_frame>(figures, "linked", streams[4], whole, how);
   }
   figures.add_geometric_mean();
   return figures;
@@ -186,6 +198,7 @@ table hard_streams(const sample& text, const settings& how) {
   add(cudec::zstd{}, "zstd, with its checksum", text, encode_zstd<3, true>(plain));
   add(cudec::zstd{}, "zstd, of noise", noise, encode_zstd<3>(repeated(noise.data, hard_copies)));
   add(cudec::lz4_block{}, "lz4, long runs", runs, encode_lz4(repeated(runs.data, hard_copies)));
+  add(cudec::lz4_frame{}, "lz4, linked 4 MiB blocks", text, linked_frame(plain, LZ4F_max4MB));
   add(cudec::snappy{}, "snappy, long runs", runs, encode_snappy(repeated(runs.data, hard_copies)));
   return figures;
 }

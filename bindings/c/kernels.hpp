@@ -80,6 +80,7 @@ CUDEC_INTEGER_KERNELS(extern, zigzag);
 #ifdef __CUDACC__
 CUDEC_TEAM_KERNEL(extern, deflate::slicer);
 CUDEC_TEAM_KERNEL(extern, slicing::token_wrapper<cudec::detail::lz4_grammar>::slicer);
+CUDEC_TEAM_KERNEL(extern, lz4_frame_slicer);
 CUDEC_TEAM_KERNEL(extern, snappy_wrapper::slicer);
 CUDEC_TEAM_KERNEL(extern, zstd::slicer);
 CUDEC_DECODING_KERNELS(extern, copy);

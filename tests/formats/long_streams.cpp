@@ -7,6 +7,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "formats/containers.hpp"
 #include "formats/zstd.hpp"
 
 namespace test {
@@ -164,6 +165,24 @@ std::vector<long_stream> long_lz_streams(const oracle& format, std::size_t size)
   add("one very long run", drifting_text(size / 8, random) + bytes(1'100'000) + random.noise(300));
   const bytes inner = all.front().encoded;
   add("its own kind inside", inner + drifting_text(size / 2, random) + inner);
+  return all;
+}
+
+std::vector<long_stream> linked_lz4_frames(std::size_t size) {
+  random_source random{4};
+  std::vector<long_stream> all;
+  const auto add = [&](const char* name, const bytes& plain, frame_style style) {
+    style.linked = true;
+    all.push_back({name, lz4_frame_of(plain, style), plain});
+  };
+  const bytes text = drifting_text(2 * size, random);
+  add("full blocks", text, {.content_checksum = true, .content_size = true});
+  add("long blocks", text, {.size_code = 7});
+  add("short blocks", sample(texture::words, size / 4, random), {.flush_bytes = 170});
+  add("stored blocks among them", text_among_noise(size, random) + text, {.flush_bytes = 9000});
+  add("long runs", long_runs(4 * size, random) + bytes(1'100'000), {.size_code = 7});
+  const bytes inner = lz4_frame_of(random.noise(size), {.flush_bytes = 300, .linked = true});
+  add("its own kind inside", text + inner + text, {});
   return all;
 }
 

@@ -21,6 +21,7 @@ struct long_stream {
 std::vector<long_stream> long_deflate_streams(deflate::framing frame, std::size_t size);
 std::vector<long_stream> long_zstd_frames(std::size_t size);
 std::vector<long_stream> long_lz_streams(const oracle& format, std::size_t size);
+std::vector<long_stream> linked_lz4_frames(std::size_t size);
 
 /// Text in which bytes keep being copied from one stretch to the next.
 bytes drifting_text(std::size_t size, random_source& random);

@@ -22,6 +22,19 @@ struct short_only : Rest {
   }
 };
 
+/// It decodes nothing, and leaves all the scratch to the teams.
+struct no_groups {
+  template <operation Op>
+  static constexpr std::size_t workspace_bytes(const auto& /*engine*/,
+                                               const cudec::batch_shape& /*shape*/) noexcept {
+    return 0;
+  }
+
+  static void run(auto& gpu, const auto& job, const cudec::detail::job_context& context) noexcept {
+    gpu.clear(context.results, job.size() * sizeof(cudec::result));
+  }
+};
+
 /// A `place` on which a chunk of any size is long, and is cut wherever it can be.
 template <std::size_t MostForGroups = SIZE_MAX>
 struct eager_place : place {
@@ -39,14 +52,15 @@ struct eager_place : place {
 
  private:
   template <class Wrapper, class Rest>
-  using bounded = cudec::detail::sliced<Wrapper, short_only<Rest, MostForGroups>>;
+  using bounded = cudec::detail::sliced<
+      Wrapper, std::conditional_t<MostForGroups == 0, no_groups, short_only<Rest, MostForGroups>>>;
 
   static constexpr std::size_t least_long_bytes = MostForGroups == SIZE_MAX ? 1 : MostForGroups + 1;
 
   template <class Wrapper, class Rest>
   static void run_by(cudec::detail::sliced<Wrapper, Rest> /*declared*/, auto& gpu,
                      const auto&... call) {
-    bounded<Wrapper, Rest>::run_in(gpu, call..., least_long_bytes);
+    bounded<Wrapper, Rest>::run_in(gpu, call..., cudec::detail::faults::named, least_long_bytes);
   }
 
   template <class Marks, class Wrapper, class Rest>
@@ -62,6 +76,12 @@ using teams_alone = eager_place<0>;
 /// Scratch for teams of a few blocks, so that a stream takes many rounds; and then for many.
 inline trial in_scratch(std::size_t kibibytes, bool exact = false) {
   return {scratch::lent_unstated, {.max_chunk_bytes = 64 << 10, .exact = exact}, kibibytes << 10};
+}
+
+/// With what the codec's ordinary scheduler takes, on top of that.
+template <class Codec>
+trial beside_groups(const Codec& /*codec*/, std::size_t kibibytes) {
+  return in_scratch(kibibytes + (std::same_as<Codec, cudec::lz4_frame> ? 30'000 : 0));
 }
 
 inline chunk_list only(const long_stream& stream, std::size_t spare = 0) {
@@ -113,6 +133,29 @@ TEST_CASE("a team decodes any kind of LZ4 or Snappy stream", "[reduced][long]") 
   }
 }
 
+TEST_CASE("a team decodes any kind of linked LZ4 frame", "[reduced][long]") {
+  for (const long_stream& each : linked_lz4_frames(place::long_bytes)) {
+    CAPTURE(each.name);
+    for (const std::size_t share : {300U, 20U})
+      agree<teams_alone>(cudec::lz4_frame{}, only(each, 9), in_scratch(place::long_bytes / share));
+  }
+}
+
+TEST_CASE("a team holds a linked frame's blocks to their limit", "[reduced]") {
+  random_source random{1};
+  const bytes plain = repeated(drifting_text(9000, random), 8) + drifting_text(70'000, random);
+  const bytes small_blocks = lz4_frame_of(plain, {.linked = true});
+  const auto with_blocks_of = [&](std::size_t block_bytes) {
+    bytes frame = lz4_frame_of(plain, {block_bytes, 5, true});
+    std::copy_n(small_blocks.begin(), 7, frame.begin()); // the header
+    return task{frame, plain.size()};
+  };
+  agree<teams_alone>(cudec::lz4_frame{}, {{with_blocks_of(65'536)}, {plain}}, in_scratch(300));
+  const chunk_list list{{with_blocks_of(65'537), with_blocks_of(60'000)}, {{}, plain}};
+  CHECK(agree<eager_place<>>(cudec::lz4_frame{}, list, beside_groups(cudec::lz4_frame{}, 0))
+            .front() == cudec::failure(cudec::cause::block_too_large));
+}
+
 TEST_CASE("teams share the blocks, and hold each stream to its checksum", "[reduced][sample]") {
   const auto check_sums = [](const auto& codec, const auto& encode, std::size_t from_end) {
     random_source random{1};
@@ -123,7 +166,7 @@ TEST_CASE("teams share the blocks, and hold each stream to its checksum", "[redu
     }
     agree<teams_alone>(codec, list, in_scratch(3000, true));
     list.tasks[0].input[list.tasks[0].input.size() - from_end] ^= 1;
-    CHECK(agree<eager_place<>>(codec, list, in_scratch(3000)).front() ==
+    CHECK(agree<eager_place<>>(codec, list, beside_groups(codec, 3000)).front() ==
           cudec::failure(cudec::cause::checksum_mismatch));
     auto trusting = codec;
     trusting.verify_checksum = false;
@@ -138,6 +181,12 @@ TEST_CASE("teams share the blocks, and hold each stream to its checksum", "[redu
         return zstd::compress(plain, {.checksum = true, .flush_bytes = 900});
       },
       1);
+  check_sums(
+      cudec::lz4_frame{},
+      [](const bytes& plain) {
+        return lz4_frame_of(plain, {.flush_bytes = 5000, .linked = true, .content_checksum = true});
+      },
+      1);
 }
 
 TEST_CASE("a team leaves a faulty stream to the sequential reader", "[reduced]") {
@@ -145,13 +194,15 @@ TEST_CASE("a team leaves a faulty stream to the sequential reader", "[reduced]")
   const bytes plain = drifting_text(12'000, random);
   const auto check_faults = [&](const auto& codec, const bytes& stream) {
     const chunk_list list = with_faults({"", stream, plain}, random);
-    agree<eager_place<>>(codec, list, in_scratch(4000));
+    agree<eager_place<>>(codec, list, beside_groups(codec, 4000));
   };
   check_faults(cudec::gzip{}, compress(plain, deflate::framing::gzip));
   check_faults(cudec::zlib{}, compress(plain, deflate::framing::zlib));
   check_faults(cudec::deflate{}, compress(plain, deflate::framing::none));
   check_faults(cudec::zstd{}, zstd::compress(plain, {.flush_bytes = 1500}));
   check_faults(cudec::lz4_block{}, lz4_format::reference().encode(plain, {}, encoders::usual)[0]);
+  check_faults(cudec::lz4_frame{},
+               lz4_frame_of(plain, {.flush_bytes = 1500, .linked = true, .content_size = true}));
   check_faults(cudec::snappy{}, snappy_format::reference().encode(plain, {}, encoders::usual)[0]);
 }
 
@@ -173,7 +224,7 @@ void check_odd_streams(std::size_t at_once) {
     for (std::size_t i = first; i < std::min(first + at_once, tasks.size()); ++i)
       list.tasks.push_back(tasks[i]);
     list.plain.resize(list.tasks.size());
-    agree<eager_place<>>(Format::codec({}), list, in_scratch(20'000));
+    agree<eager_place<>>(Format::codec({}), list, beside_groups(Format::codec({}), 20'000));
   }
 }
 
@@ -183,6 +234,7 @@ TEST_CASE("teams keep every rule of their formats") {
   check_odd_streams<gzip_format>(10);
   check_odd_streams<zstd_format>(10);
   check_odd_streams<lz4_format>(8);
+  check_odd_streams<lz4_frame_format>(10);
   check_odd_streams<snappy_format>(8);
 }
 
@@ -218,6 +270,22 @@ TEST_CASE("split cuts a chunk between its members or frames", "[reduced][sample]
   check_members(cudec::zstd{}, [](const bytes& plain, std::size_t number) {
     return zstd::compress(plain, {.checksum = true, .flush_bytes = number % 2 * 2000});
   });
+}
+
+TEST_CASE("a member among stored blocks is not cut at, but one after them is", "[reduced]") {
+  using cudec::detail::deflate::gzip_marks;
+  random_source random{3};
+  const bytes before = random.noise(GENERATE(0U, 65'000U));
+  const bytes inner = compress(drifting_text(3000, random), deflate::framing::gzip);
+  const bytes outer = deflate::gzip_member(write(
+      {deflate::stored({1}), deflate::stored(before + bytes{inner.begin(), inner.begin() + 500}),
+       deflate::stored({inner.begin() + 500, inner.end()})},
+      deflate::dialect::deflate));
+  const bytes both = outer + inner;
+  const auto first = std::ranges::search(both, std::span{inner}.first(20)).begin() - both.begin();
+  CHECK(gzip_marks::seems_stored(cudec::thread{}, view(both), static_cast<std::size_t>(first)));
+  CHECK(!gzip_marks::seems_stored(cudec::thread{}, view(both), outer.size()));
+  agree<teams_alone>(cudec::gzip{}, only({"", outer, bytes{1} + before + inner}), in_scratch(3000));
 }
 
 TEST_CASE("members inside a member, and faulty ones, do not mislead split", "[reduced][long]") {

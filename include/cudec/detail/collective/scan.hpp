@@ -311,6 +311,24 @@ CUDEC_DETAIL_INLINE std::uint32_t count_while(Group group, std::uint32_t size,
   }
 }
 
+/// The same with `Rows` of them at a time, whose loads overlap.
+template <std::uint32_t Rows, class Group, class Holds>
+CUDEC_DETAIL_INLINE std::uint32_t count_while(Group group, std::uint32_t size,
+                                              scan_storage<Group>& memory, Holds holds) noexcept {
+  CUDEC_DETAIL_NO_UNROLL
+  for (std::uint32_t first = 0; first < size; first += Rows * Group::size) {
+    std::uint32_t from_end = 0;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t row = 0; row < Rows; ++row) {
+      const std::uint32_t own = min(first + row * Group::size + group.rank(), size - 1);
+      from_end = max(from_end, holds(own) ? 0 : size - own);
+    }
+    from_end = scan_highest(group, from_end, memory).total;
+    if (from_end != 0) return size - from_end;
+  }
+  return size;
+}
+
 /// The same in fewer steps, if `holds` is false for all the rest.
 template <class Group, class Holds>
 CUDEC_DETAIL_INLINE std::uint32_t partition_point(Group group, std::uint32_t size,

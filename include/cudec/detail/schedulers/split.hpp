@@ -22,6 +22,7 @@
 #include <cudec/detail/dispatch/dispatch.hpp>
 #include <cudec/detail/dispatch/job.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
+#include <cudec/detail/schedulers/sliced/scheduler.hpp>
 
 namespace cudec::detail {
 
@@ -29,6 +30,7 @@ namespace cudec::detail {
 /// batch has a piece for each `piece_bytes` that it may decode to, and at least `least_pieces`.
 ///
 /// If it `states_sizes`, `size_before(input, at)` is that of a member which ends at `at`.
+/// `seems_stored(group, input, at)` is optional. If it is true on any thread, the mark is data.
 template <class Marks>
 concept member_marks = requires(const_byte_span rest) {
   { Marks::magic & Marks::mask } -> std::same_as<std::uint32_t>;
@@ -165,39 +167,21 @@ struct piece_step {
   bool guesses;
 
   template <class Block>
-  // NOLINTNEXTLINE(readability-function-cognitive-complexity): a branch for each step
   CUDEC_DETAIL_INLINE void operator()(Block group, grid_position at,
                                       shared<Block>& memory) const noexcept {
     view own{table.chunks[at.block], table.inputs[at.block], table.outputs[at.block]};
     own.pieces = table.pieces + own.first;
-    const result* const outcomes = table.batch.results + own.first;
-    const auto finish = [&](result outcome) {
-      if (group.rank() == 0) results[at.block] = held_to(exact, own.output.size, outcome);
-      own.is_done = true;
-    };
-    const bool is_valid = own.input.valid() && own.output.valid();
     bool runs = false; // or else they are to be measured, if there are several
-
     if (so_far == pieces_are::unlisted) {
-      if (!is_valid) finish(failure(cause::invalid_chunk));
-      own.count = is_valid ? list(group, own, memory) : 1;
-      runs = guesses && own.pieces[own.count - 1].output_at <= own.output.size;
+      runs = open(group, own, memory);
     } else if (!own.is_done && so_far == pieces_are::measured) {
-      const std::uint64_t total = own.count == 1 ? UINT64_MAX : place(group, own, memory);
-      if (!writes && total != UINT64_MAX) finish(success(total));
-      if (total == UINT64_MAX || total > own.output.size) own.count = 1;
+      keep_if_whole(group, own, memory);
       runs = true;
     } else if (!own.is_done && own.was_run) {
-      const std::uint32_t right = count_while(group, own.count - 1, memory, [&](std::uint32_t i) {
-        return outcomes[i] == success(own.pieces[i + 1].output_at - own.pieces[i].output_at);
-      });
-      result outcome = outcomes[right];
-      if (outcome.status == status::ok) outcome.bytes += own.pieces[right].output_at;
-      const bool is_whole = right + 1 == own.count && outcome.status == status::ok;
-      if (so_far == pieces_are::run || own.count == 1 ||
-          (is_whole && outcome.bytes == own.output.size))
-        finish(outcome);
+      judge(group, own, memory);
     }
+    if (own.has_outcome && group.rank() == 0)
+      results[at.block] = held_to(exact, own.output.size, own.outcome);
     if (so_far == pieces_are::run) return;
 
     const bool measures = !runs && own.count > 1 && (!guesses || so_far != pieces_are::unlisted);
@@ -213,7 +197,52 @@ struct piece_step {
     chunk<const void> input;
     chunk<void> output;
     piece* pieces = nullptr;
+    result outcome = {};
+    bool has_outcome = false;
+
+    CUDEC_DETAIL_INLINE void finish(result last) noexcept {
+      outcome = last;
+      has_outcome = is_done = true;
+    }
   };
+
+  /// Returns whether the pieces are to run where their stated sizes put them.
+  template <class Block>
+  CUDEC_DETAIL_INLINE bool open(Block group, view& own, shared<Block>& memory) const noexcept {
+    const bool is_valid = own.input.valid() && own.output.valid();
+    if (!is_valid) own.finish(failure(cause::invalid_chunk));
+    own.count = is_valid ? list(group, own, memory) : 1;
+    // One false cut spoils all, and measuring the pieces can take longer than decoding the whole.
+    if constexpr (requires { Marks::seems_stored(group, const_byte_span{}, 0); }) {
+      if (own.count > 1 &&
+          group.sync_any(Marks::seems_stored(group, span_of(own.input), own.pieces[1].input_at)))
+        own.count = 1;
+    }
+    return guesses && own.count > 1 && own.pieces[own.count - 1].output_at <= own.output.size;
+  }
+
+  /// Keeps the cuts only if each piece has been measured, and they all fit.
+  template <class Block>
+  CUDEC_DETAIL_INLINE void keep_if_whole(Block group, view& own,
+                                         shared<Block>& memory) const noexcept {
+    const std::uint64_t total = own.count == 1 ? UINT64_MAX : place(group, own, memory);
+    if (!writes && total != UINT64_MAX) own.finish(success(total));
+    if (total == UINT64_MAX || total > own.output.size) own.count = 1;
+  }
+
+  /// After a guess, only a full output settles the chunk.
+  template <class Block>
+  CUDEC_DETAIL_INLINE void judge(Block group, view& own, shared<Block>& memory) const noexcept {
+    const result* const outcomes = table.batch.results + own.first;
+    const std::uint32_t right = count_while(group, own.count - 1, memory, [&](std::uint32_t i) {
+      return outcomes[i] == success(own.pieces[i + 1].output_at - own.pieces[i].output_at);
+    });
+    result outcome = outcomes[right];
+    if (outcome.status == status::ok) outcome.bytes += own.pieces[right].output_at;
+    if (so_far == pieces_are::run ||
+        (right + 1 == own.count && outcome == success(own.output.size)))
+      own.finish(outcome);
+  }
 
   /// A stretch is cut at its first mark. One with none stands for the last mark of the stretch
   /// before, so that a long member is a piece of its own. Ends with a barrier.
@@ -325,7 +354,7 @@ struct split {
     const std::size_t stretches = largest_where(most, [&](std::size_t count) {
       return bytes_for<Job::op>(job.codecs, shape, job.size(), count) <= context.workspace.bytes;
     });
-    if (stretches == 0) return Long::run_in(gpu, job, context, of_long...);
+    if (stretches == 0) return Long::run_in(gpu, job, context, faults::named, of_long...);
 
     scratch_scope scope{gpu, context.workspace};
     piece_table table =
@@ -337,10 +366,11 @@ struct split {
       gpu.launch(piece_step<Marks>{table, context.results, so_far, Job::writes, job.exact, guesses},
                  job.size());
     };
-    const auto run_pieces = [&]<operation Op>(std::integral_constant<operation, Op>) {
+    const auto run_pieces = [&]<operation Op>(std::integral_constant<operation, Op>,
+                                              faults wanted) {
       if (gpu.outcome() != status::ok) return;
       Long::run_in(gpu, table.batch.job<Op>(job.codecs, shape.max_chunk_bytes),
-                   {table.batch.results, scope.rest(), 0}, of_long...);
+                   {table.batch.results, scope.rest(), 0}, wanted, of_long...);
     };
 
     gpu.clear(table.marks, table.batch.inputs.count * sizeof(stretch_marks));
@@ -348,12 +378,12 @@ struct split {
                std::size_t{find_marks<Marks>::blocks_per_sm} * gpu.limits().multiprocessors);
     step(pieces_are::unlisted);
     if (guesses) {
-      run_pieces(std::integral_constant<operation, Job::op>{});
+      run_pieces(std::integral_constant<operation, Job::op>{}, faults::unnamed);
       step(pieces_are::guessed);
     }
-    run_pieces(std::integral_constant<operation, operation::size>{});
+    run_pieces(std::integral_constant<operation, operation::size>{}, faults::unnamed);
     step(pieces_are::measured);
-    run_pieces(std::integral_constant<operation, Job::op>{});
+    run_pieces(std::integral_constant<operation, Job::op>{}, faults::named);
     step(pieces_are::run);
   }
 

@@ -39,6 +39,7 @@ struct span_cells {
   std::uint32_t part_bytes; ///< Whole tiles.
   std::uint32_t
       tail_bytes; ///< The end of a part that later ones are likely to link to. Whole tiles.
+  std::uint32_t head_shares; ///< How many items the rest of a part is, if it has any.
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t parts() const noexcept {
     return (bytes - 1) / part_bytes + 1;

@@ -39,6 +39,10 @@ struct stretch {
   bool guesses;
   segment* segments; ///< Null if only the size is wanted.
   std::uint32_t room;
+
+  // Of the slice, if this is a later part of it.
+  std::uint32_t input_before = 0;
+  std::uint32_t bytes_before = 0;
 };
 
 enum class ending : std::uint8_t {
@@ -74,14 +78,15 @@ struct guessing {
     std::uint32_t slice_bytes; ///< That would suit the last round's data, or 0.
   };
 
-  enum class errand : std::uint8_t { guess, follow, keep };
-
   struct slice : slicing::slice {
     place entry;
     place exit;
     unsigned long long anchor;
     ending end;
-    errand next;
+
+    // In a pass that repairs, the item of this number parses that slice from there.
+    std::uint32_t repaired;
+    place told;
   };
 
   struct round {
@@ -97,44 +102,25 @@ struct guessing {
     typename Parser::template storage<Group> parser;
     scan_storage<Group> sums;
     unsigned long long anchor;
+    std::uint32_t repairs;
   };
 
-  using bench = workbench<guessing>;
-
   template <class Group>
-  CUDEC_DETAIL_INLINE static next_step advance(Group group, const bench& at,
+  CUDEC_DETAIL_INLINE static next_step advance(Group group, const auto& at, round& now,
                                                storage<Group>& memory) noexcept {
-    round now = at.round;
-    next_step step{now.count};
     if (now.pass == 0) {
       now = open_round(group, at);
-      step.items = now.count;
     } else if (++now.pass > 2) {
-      step = confirm(group, at, now, memory);
+      return confirm(group, at, now, memory);
     }
-    group.sync();
-    if (group.rank() == 0) at.round = now;
-    return step;
+    return {now.count};
   }
 
   template <class Group>
-  CUDEC_DETAIL_INLINE static void run(Group group, const bench& at, std::uint32_t item,
+  CUDEC_DETAIL_INLINE static void run(Group group, const auto& at, std::uint32_t item,
                                       storage<Group>& memory) noexcept {
-    slice& own = at.slices[item];
-    const errand next = own.next;
-    if (next == errand::keep) return;
-    const std::uint32_t room = room_of(at);
-    segment* const segments = reinterpret_cast<segment*>(at.pool.data()) + std::size_t{item} * room;
-    stretch part{{as_global(at.job.input.data()), at.job.input.size()},
-                 at.job.state.at.position,
-                 begin_of(at, at.round, item),
-                 begin_of(at, at.round, item + 1),
-                 next == errand::guess ? at.job.state.at : own.entry,
-                 0,
-                 0,
-                 next == errand::guess,
-                 at.job.output != nullptr ? segments : nullptr,
-                 room};
+    slice& own = at.slices[index_of(at, item)];
+    stretch part = stretch_of(at, item);
     if constexpr (Parser::searches) {
       if (at.round.pass == 1) {
         if (const std::uint64_t found = Parser::search(group, part, memory.parser); found != 0)
@@ -144,23 +130,57 @@ struct guessing {
       part.own_anchor = own.anchor;
       if (part.guesses) part.anchor = highest_anchor(group, at.slices, item, memory.anchor);
     }
-
-    const parsed found = Parser::parse(group, part, memory.parser);
-    const std::uint32_t reach = scan_highest(group, found.reach, memory.sums).total;
-    if (group.rank() != 0) return;
-    static_cast<slicing::slice&>(own) = {segments,    found.literals, 0,
-                                         found.count, found.bytes,    reach};
-    own.entry = found.entry;
-    own.exit = found.exit;
-    own.end =
-        found.end == ending::whole && found.exit.mode == place::ended ? ending::early : found.end;
+    record(group, own, part, Parser::parse(group, part, memory.parser), memory);
   }
 
-  CUDEC_DETAIL_INLINE static bool commit(const bench& at, std::uint32_t taken) noexcept {
+  CUDEC_DETAIL_INLINE static bool commit(const auto& at, std::uint32_t taken) noexcept {
     if (taken != 0) at.job.state.at = at.slices[taken - 1].exit;
     at.job.has_ended = at.job.state.at.mode == place::ended;
     at.round.pass = 0;
     return taken == at.round.ready && !at.round.is_broken && !at.job.has_ended;
+  }
+
+ protected:
+  CUDEC_DETAIL_INLINE static std::uint64_t begin_of(const auto& at, const round& now,
+                                                    std::uint32_t index) noexcept {
+    return at.job.state.at.position + std::uint64_t{index} * now.slice_bytes * Parser::units;
+  }
+
+  CUDEC_DETAIL_INLINE static std::uint32_t index_of(const auto& at, std::uint32_t item) noexcept {
+    return at.round.pass > 2 ? at.slices[item].repaired : item;
+  }
+
+  /// Without its anchors.
+  CUDEC_DETAIL_INLINE static stretch stretch_of(const auto& at, std::uint32_t item) noexcept {
+    const bool repairs = at.round.pass > 2;
+    const bool guesses = !repairs && item != 0;
+    const std::uint32_t index = index_of(at, item);
+    const std::uint32_t room = room_of(at);
+    segment* const segments =
+        reinterpret_cast<segment*>(at.pool.data()) + std::size_t{index} * room;
+    return {{as_global(at.job.input.data()), at.job.input.size()},
+            at.job.state.at.position,
+            begin_of(at, at.round, index),
+            begin_of(at, at.round, index + 1),
+            repairs ? at.slices[item].told : at.job.state.at,
+            0,
+            0,
+            guesses,
+            at.job.output != nullptr ? segments : nullptr,
+            room};
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static void record(Group group, slice& own, const stretch& part,
+                                         const parsed& found, storage<Group>& memory) noexcept {
+    const std::uint32_t reach = scan_highest(group, found.reach, memory.sums).total;
+    if (group.rank() != 0) return;
+    static_cast<slicing::slice&>(own) = {part.segments, found.literals, 0,
+                                         found.count,   found.bytes,    reach};
+    own.entry = found.entry;
+    own.exit = found.exit;
+    own.end =
+        found.end == ending::whole && found.exit.mode == place::ended ? ending::early : found.end;
   }
 
  private:
@@ -171,22 +191,17 @@ struct guessing {
   static constexpr std::uint32_t most_passes = 14;
 
   /// With more slices than blocks, those that take longer matter less.
-  CUDEC_DETAIL_INLINE static std::uint32_t most_slices(const bench& at) noexcept {
+  CUDEC_DETAIL_INLINE static std::uint32_t most_slices(const auto& at) noexcept {
     const std::uint32_t ample = static_cast<std::uint32_t>(at.pool.size()) / Parser::ample_room;
     return at.blocks * min(max(ample / at.blocks, 1U), slices_per_block);
   }
 
-  CUDEC_DETAIL_INLINE static std::uint32_t room_of(const bench& at) noexcept {
+  CUDEC_DETAIL_INLINE static std::uint32_t room_of(const auto& at) noexcept {
     return static_cast<std::uint32_t>(at.pool.size() / sizeof(segment)) / most_slices(at);
   }
 
-  CUDEC_DETAIL_INLINE static std::uint64_t begin_of(const bench& at, const round& now,
-                                                    std::uint32_t index) noexcept {
-    return at.job.state.at.position + std::uint64_t{index} * now.slice_bytes * Parser::units;
-  }
-
   template <class Group>
-  CUDEC_DETAIL_INLINE static round open_round(Group group, const bench& at) noexcept {
+  CUDEC_DETAIL_INLINE static round open_round(Group group, const auto& at) noexcept {
     const state from = at.job.state;
     std::uint32_t most = from.slice_bytes;
     if (most == 0) most = static_cast<std::uint32_t>(Parser::bytes_per_segment * room_of(at));
@@ -198,11 +213,7 @@ struct guessing {
     const std::uint32_t bytes = min(max((left - 1) / (turns * at.blocks) + 1, least_bytes), most);
     const std::uint32_t count = (left - 1) / bytes + 1;
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = group.rank(); i < count; i += Group::size) {
-      at.slices[i].entry = from.at;
-      at.slices[i].anchor = 0;
-      at.slices[i].next = i == 0 ? errand::follow : errand::guess;
-    }
+    for (std::uint32_t i = group.rank(); i < count; i += Group::size) at.slices[i].anchor = 0;
     return {Parser::searches && count > 1 ? 1U : 2U, count, bytes, 0, false};
   }
 
@@ -224,24 +235,27 @@ struct guessing {
   }
 
   template <class Group>
-  CUDEC_DETAIL_INLINE static next_step confirm(Group group, const bench& at, round& now,
+  CUDEC_DETAIL_INLINE static next_step confirm(Group group, const auto& at, round& now,
                                                storage<Group>& memory) noexcept {
     const std::uint32_t room = at.job.output != nullptr ? room_of(at) : UINT32_MAX;
     const auto leads_on = [&](const slice& own) {
-      return own.end == ending::whole && own.count <= room;
+      const bool fits = own.count <= room;
+      return own.end == ending::whole && fits;
     };
-    const std::uint32_t last = count_while(group, now.count - 1, memory.sums, [&](std::uint32_t i) {
-      return leads_on(at.slices[i]) && at.slices[i].exit == at.slices[i + 1].entry;
-    });
-    if (last + 1 != now.count && leads_on(at.slices[last]) && now.pass <= most_passes) {
-      repair(group, at, now, last);
-      return {now.count};
-    }
+    const std::uint32_t last =
+        count_while<4>(group, now.count - 1, memory.sums, [&](std::uint32_t i) {
+          const place exit = at.slices[i].exit;
+          const place entry = at.slices[i + 1].entry;
+          const bool is_whole = leads_on(at.slices[i]);
+          return is_whole && exit == entry;
+        });
+    if (last + 1 != now.count && leads_on(at.slices[last]) && now.pass <= most_passes)
+      return {list_repairs(group, at, now, last, memory.repairs)};
 
     now.is_broken = at.slices[last].end == ending::broken;
     now.ready = last + (now.is_broken || at.slices[last].count > room ? 0 : 1);
     std::uint32_t most = 1;
-    CUDEC_DETAIL_NO_UNROLL
+    CUDEC_DETAIL_UNROLL_4
     for (std::uint32_t i = group.rank(); i <= last; i += Group::size)
       most = max(most, at.slices[i].count);
     most = scan_highest(group, most, memory.sums).total;
@@ -254,21 +268,36 @@ struct guessing {
     return {0, 0, now.ready};
   }
 
-  /// The exit of the `last` that is confirmed may lie several slices on.
+  /// The exit of the `last` that is confirmed may lie several slices on. A wrong guess may leave
+  /// far off too, so a slice gives up its own for such an exit only if the one before stays as it
+  /// is.
   template <class Group>
-  CUDEC_DETAIL_INLINE static void repair(Group group, const bench& at, const round& now,
-                                         std::uint32_t last) noexcept {
+  CUDEC_DETAIL_INLINE static std::uint32_t list_repairs(Group group, const auto& at,
+                                                        const round& now, std::uint32_t last,
+                                                        std::uint32_t& count) noexcept {
+    if (group.rank() == 0) count = 0;
+    group.sync();
     const place known = at.slices[last].exit;
+    const auto source_of = [&](std::uint32_t i) -> const slice& {
+      return at.slices[known.position >= begin_of(at, now, i) ? last : i - 1];
+    };
+    const auto is_off = [&](std::uint32_t i) {
+      const slice& before = source_of(i);
+      const bool differs = before.exit != at.slices[i].entry;
+      return before.end == ending::whole && differs;
+    };
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = group.rank(); i < now.count; i += Group::size) {
-      slice& own = at.slices[i];
-      own.next = errand::keep;
-      if (i <= last) continue;
-      const slice& before = at.slices[known.position >= begin_of(at, now, i) ? last : i - 1];
-      if (before.end != ending::whole || before.exit == own.entry) continue;
-      own.entry = before.exit;
-      own.next = errand::follow;
+    for (std::uint32_t i = last + 1 + group.rank(); i < now.count; i += Group::size) {
+      if (!is_off(i)) continue;
+      const bool is_near = known.position >= begin_of(at, now, i) ||
+                           at.slices[i - 1].exit.position < begin_of(at, now, i + 1);
+      if (!is_near && is_off(i - 1)) continue;
+      slice& item = at.slices[fetch_add<Group>(count, 1)];
+      item.repaired = i;
+      item.told = source_of(i).exit;
     }
+    group.sync();
+    return group.this_warp().shuffle(count, 0);
   }
 };
 

@@ -91,14 +91,18 @@ CUDEC_DETAIL_INLINE void write_tails(Group group, const span_cells& span, std::u
                     });
 }
 
-/// The rest of a part, once the tails are written.
+/// A share of the rest of a part, once the tails are written.
 template <class Group>
 CUDEC_DETAIL_INLINE void write_head(Group group, const span_cells& span, std::uint8_t* output,
-                                    std::uint32_t part) noexcept {
-  const std::uint32_t begin = part * span.part_bytes;
-  write_tiles<false>(group, span, output,
-                     min(begin + span.part_bytes - span.tail_bytes, span.bytes),
-                     [&](std::uint32_t turn) { return begin + turn * tile_bytes<Group>; });
+                                    std::uint32_t item) noexcept {
+  const std::uint32_t begin = item / span.head_shares * span.part_bytes;
+  const std::uint32_t tiles = (span.part_bytes - span.tail_bytes) / tile_bytes<Group>;
+  const auto start_of = [&](std::uint32_t share) {
+    return begin + share * tiles / span.head_shares * tile_bytes<Group>;
+  };
+  const std::uint32_t first = start_of(item % span.head_shares);
+  write_tiles<false>(group, span, output, min(start_of(item % span.head_shares + 1), span.bytes),
+                     [&](std::uint32_t turn) { return first + turn * tile_bytes<Group>; });
 }
 
 } // namespace cudec::detail::slicing

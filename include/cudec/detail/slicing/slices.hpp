@@ -91,7 +91,8 @@ struct next_step {
 };
 
 /// A whole block calls `advance`, when no item is running, and `run` for one item. Both may take
-/// their `storage<Group>` for free, and need not end with a barrier.
+/// their `storage<Group>` for free, and need not end with a barrier. `advance` changes a copy of
+/// the round, which is then stored.
 ///
 /// One thread calls `commit` with the number of ready slices that are taken. It moves the `state`
 /// past them, and returns whether another round may get further.

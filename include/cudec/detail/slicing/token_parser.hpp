@@ -1,8 +1,8 @@
 // Parses a slice of any `lz::grammar`, for `guessing`.
 //
 // Each thread works out, from the back, where the tokens from each byte of its range would leave
-// it. One thread hops along those, and so tells each range its first token. Only the slice's own
-// entry is a guess, from a lead-in of a few ranges.
+// it. One warp hops along those, and so tells each range its first token. Each lane begins from a
+// guess, with a lead-in of a few ranges. Only the first lane's is left to be confirmed.
 #pragma once
 
 #include <cudec/core/byte_reader.hpp>
@@ -25,9 +25,13 @@ class token_parser {
   static constexpr std::uint32_t range = 60;
   static constexpr std::uint32_t lead_bytes = 12 * range;
   static constexpr std::uint32_t window_bytes = threads * range;
+  static constexpr std::uint32_t lane_bytes = window_bytes / warp::size;
 
   /// It bounds the work of a wrong guess. A longer token is the only one of its round.
   static constexpr std::uint32_t longest = 1 << 20;
+
+  /// A lead-in may try each of its bytes, so it must give up on a length within a few.
+  static constexpr std::uint32_t longest_in_lead = 2048;
 
   /// An exit before the slice's limit is at a token that is too long, or invalid.
   struct chain {
@@ -76,15 +80,18 @@ class token_parser {
     if (begin != seen.limit) seen.map_range(begin, memory.hops);
     memory.entries[group.rank()] = none;
     group.sync();
-    if (group.rank() == 0) memory.real = seen.follow(part, memory.hops, memory.entries);
+    const auto lanes = group.this_warp();
+    if (group.warp_index() == 0) {
+      const chain followed = seen.follow(lanes, part, memory.hops, memory.entries);
+      if (group.rank() == 0) memory.real = followed;
+    }
     group.sync();
     const chain real = memory.real;
     found.entry = seen.place_at(real.entry);
-    found.literals = part.input.data() + found.entry.position;
+    found.literals = part.input.data() + part.begin;
     if (real.exit == real.entry && real.exit < seen.limit && part.begin == part.origin)
       return parse_long_token(group, part, found);
 
-    const auto lanes = group.this_warp();
     const std::uint32_t end = min(min(begin + range, seen.limit), real.exit);
     std::uint64_t starts = 0;
     std::uint32_t count = 0;
@@ -119,7 +126,7 @@ class token_parser {
     lanes.sync();
     segment* const segments = found.count <= part.room ? part.segments : nullptr;
     count = lanes.shuffle(counts.before, 0);
-    bytes = lanes.shuffle(sizes.before, 0);
+    bytes = part.bytes_before + lanes.shuffle(sizes.before, 0);
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t own = lanes.rank(); own - lanes.rank() < tokens.total; own += warp::size) {
       token next{};
@@ -127,7 +134,7 @@ class token_parser {
       const auto ones = count_votes(lanes, next.segments() != 0);
       const auto twos = count_votes(lanes, next.segments() == 2);
       const auto in_row = scan_team(lanes, next.literals + next.match);
-      next.literals_at -= real.entry;
+      next.literals_at += part.input_before - seen.begin;
       found.reach = max(found.reach, next.reach(bytes + in_row.before));
       if (segments != nullptr) {
         next.write(as_global(segments) + (count + ones.before + twos.before),
@@ -183,6 +190,7 @@ class token_parser {
     const_byte_span input;
     const std::uint8_t* bytes;
     std::uint64_t origin; ///< It is aligned, and wraps if it lies before the input.
+    std::uint32_t begin;
     std::uint32_t limit;
     std::uint32_t short_end; ///< A short token ends before this, or else is near the input's end.
 
@@ -194,6 +202,7 @@ class token_parser {
           bytes{memory.bytes},
           origin{part.begin - lead_bytes -
                  (address_of(input.data()) + part.begin - lead_bytes) % vector_bytes},
+          begin{static_cast<std::uint32_t>(part.begin - origin)},
           limit{static_cast<std::uint32_t>(end - origin)},
           short_end{static_cast<std::uint32_t>(min<std::uint64_t>(input.size() - origin, none)) -
                     Grammar::tail_bytes} {
@@ -210,12 +219,12 @@ class token_parser {
       return {origin + at, origin + at == input.size() ? place::ended : 0};
     }
 
-    /// Fills in the hops of the range at `begin`.
-    CUDEC_DETAIL_INLINE void map_range(std::uint32_t begin, std::uint8_t* hops) const noexcept {
-      const std::uint32_t end = min(begin + range, limit);
-      std::uint32_t later = load_words<1>(bytes + begin + range).at[0];
+    /// Fills in the hops of the range at `start`.
+    CUDEC_DETAIL_INLINE void map_range(std::uint32_t start, std::uint8_t* hops) const noexcept {
+      const std::uint32_t end = min(start + range, limit);
+      std::uint32_t later = load_words<1>(bytes + start + range).at[0];
       CUDEC_DETAIL_NO_UNROLL
-      for (std::uint32_t first = begin + range; first != begin;) {
+      for (std::uint32_t first = start + range; first != start;) {
         first -= 4;
         const std::uint32_t word = load_words<1>(bytes + first).at[0];
         const std::uint32_t sizes = Grammar::guess_sizes(word, funnel_shift(word, later, 8));
@@ -233,25 +242,58 @@ class token_parser {
       }
     }
 
-    /// With one thread. In the lead-in, what is no short token is taken for a wrong guess.
-    CUDEC_DETAIL_INLINE chain follow(const stretch& part, const std::uint8_t* hops,
+    /// Each lane takes some ranges. It goes through them again until it enters where the lane
+    /// before it leaves, which confirms at least one more each time.
+    template <class Warp>
+    CUDEC_DETAIL_INLINE chain follow(Warp lanes, const stretch& part, const std::uint8_t* hops,
                                      std::uint32_t* entries) const noexcept {
-      const auto begin = static_cast<std::uint32_t>(part.begin - origin);
-      const auto lead =
-          static_cast<std::uint32_t>(min<std::uint64_t>(part.begin - part.origin, begin));
-      auto at =
-          part.guesses ? begin - lead : static_cast<std::uint32_t>(part.from.position - origin);
+      const std::uint32_t start = lead_bytes + lanes.rank() * lane_bytes;
+      const std::uint32_t first = min(max(start, begin), limit);
+      const std::uint32_t end = min(start + lane_bytes, limit);
+      const std::uint32_t known = part.guesses
+                                      ? begin - static_cast<std::uint32_t>(min<std::uint64_t>(
+                                                    part.begin - part.origin, begin))
+                                      : static_cast<std::uint32_t>(part.from.position - origin);
+      chain own{first == end ? end : lead_in(max(known, start - lead_bytes), first, hops), 0};
       CUDEC_DETAIL_NO_UNROLL
-      while (at < begin) {
-        const lz::short_token next = Grammar::read_short(bytes + at);
-        const bool leaps = hops[at] != 0 && at + hops[at] <= begin;
-        const auto step = [&] { return is_short(next, at) ? next.size : 1; };
-        at += leaps ? hops[at] : step();
+      for (bool has_moved = true;;) {
+        if (has_moved) own.exit = hop_along(own.entry, first, end, hops, entries);
+        const std::uint32_t left = lanes.shuffle(own.exit, max(lanes.rank(), 1U) - 1);
+        const std::uint32_t told = lanes.rank() == 0 ? own.entry : left;
+        const std::uint32_t right = leading_lanes(lanes.ballot(told == own.entry));
+        const std::uint32_t through = leading_lanes(lanes.ballot(own.exit >= end));
+        const std::uint32_t exit = lanes.shuffle(own.exit, min(right - 1, through));
+        if (through < right || right == Warp::size) return {lanes.shuffle(own.entry, 0), exit};
+        const std::uint32_t next = exit >= first ? exit : told;
+        has_moved = lanes.rank() >= right && next != own.entry &&
+                    (exit >= first || told - first < end - first);
+        if (has_moved) own.entry = next;
       }
+    }
 
-      const std::uint32_t entry = at;
+    /// The first token from `first` on. One that is invalid, or very long, is taken for a wrong
+    /// guess.
+    CUDEC_DETAIL_INLINE std::uint32_t lead_in(std::uint32_t at, std::uint32_t first,
+                                              const std::uint8_t* hops) const noexcept {
+      const std::uint32_t last_range = first / range * range;
       CUDEC_DETAIL_NO_UNROLL
-      for (std::uint32_t last = none; at < limit;) {
+      while (at < first) {
+        std::uint32_t size = at < last_range ? hops[at] : 0;
+        token unused{};
+        if (size == 0) size = read_at(at, unused, longest_in_lead);
+        at += size - 1 < lead_bytes ? size : 1;
+      }
+      return at;
+    }
+
+    /// Sets the entries of the ranges from `first` up to `end`, and returns where it got to.
+    CUDEC_DETAIL_INLINE std::uint32_t hop_along(std::uint32_t at, std::uint32_t first,
+                                                std::uint32_t end, const std::uint8_t* hops,
+                                                std::uint32_t* entries) const noexcept {
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t i = first / range; first < end && i * range < end; ++i) entries[i] = none;
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t last = none; at < end;) {
         std::uint32_t size = hops[at];
         if (at / range != last) entries[last = at / range] = at;
         token unused{};
@@ -259,7 +301,7 @@ class token_parser {
         if (size == 0) break;
         at += size;
       }
-      return {entry, at};
+      return at;
     }
 
     [[nodiscard]] CUDEC_DETAIL_INLINE bool is_short(const lz::short_token& next,
@@ -267,10 +309,11 @@ class token_parser {
       return next.regular && next.size < lz::short_token_bytes && at + next.size < short_end;
     }
 
-    CUDEC_DETAIL_INLINE std::uint32_t read_at(std::uint32_t at, token& next) const noexcept {
+    CUDEC_DETAIL_INLINE std::uint32_t read_at(std::uint32_t at, token& next,
+                                              std::uint32_t most = longest) const noexcept {
       const lz::short_token seen = Grammar::read_short(bytes + at);
       next = {at + seen.literals_at, seen.literals, seen.offset, seen.match};
-      return is_short(seen, at) ? seen.size : read(input.subspan(origin + at), at, longest, next);
+      return is_short(seen, at) ? seen.size : read(input.subspan(origin + at), at, most, next);
     }
   };
 
@@ -280,15 +323,18 @@ class token_parser {
                                                      parsed found) noexcept {
     token only{};
     const std::uint32_t size = read(part.input.subspan(part.begin), 0, max_decoded_bytes, only);
-    if (size == 0 || !only.is_valid() || size >= segment::run_limit) return found;
-    if (group.rank() == 0 && part.segments != nullptr) only.write(part.segments, 0);
+    if (size == 0 || !only.is_valid() || size + part.input_before >= segment::run_limit)
+      return found;
+    only.literals_at += part.input_before;
+    if (group.rank() == 0 && part.segments != nullptr && only.segments() <= part.room)
+      only.write(part.segments, part.bytes_before);
     const std::uint64_t end = part.begin + size;
     return {found.entry,
             {end, end == part.input.size() ? place::ended : 0},
             found.literals,
             only.segments(),
             only.literals + only.match,
-            only.reach(0),
+            only.reach(part.bytes_before),
             ending::early};
   }
 };

@@ -10,6 +10,11 @@
 
 namespace cudec::detail::slicing {
 
+/// Data that has not is long literals, in which no guess falls into step.
+CUDEC_DETAIL_INLINE bool has_shrunk(const stream& job) noexcept {
+  return job.input.size() < job.capacity - job.capacity / 32;
+}
+
 /// For a stream that is only tokens.
 template <class Grammar>
 struct token_wrapper {
@@ -31,10 +36,9 @@ struct token_wrapper {
   }
 
  protected:
-  /// Data that has not shrunk is long literals, in which no guess falls into step.
   CUDEC_DETAIL_INLINE static bool open_tokens(task<slicer>& job) noexcept {
     job.capacity = min<std::uint64_t>(job.capacity, max_decoded_bytes);
-    return !job.input.empty() && job.input.size() < job.capacity - job.capacity / 32;
+    return !job.input.empty() && has_shrunk(job);
   }
 };
 

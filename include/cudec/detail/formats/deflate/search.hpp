@@ -105,6 +105,22 @@ class header_search {
     return best;
   }
 
+  /// Whether this thread finds a stored block around the byte at `position`.
+  template <class Group>
+  CUDEC_DETAIL_INLINE static bool finds_stored_around(Group group, const_byte_span input,
+                                                      std::size_t position) noexcept {
+    constexpr std::size_t lengths = sizeof(std::uint32_t);
+    const std::size_t first = position - min<std::size_t>(position, 1 + lengths + UINT16_MAX);
+    const header_search near{input, 8 * first};
+    bool is_found = false;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::size_t at = first + group.rank(); at + lengths < position; at += Group::size) {
+      if (input[at] < 32 && near.stored_anchor(at + 1) >> 32 > 8 * (position - first))
+        is_found = true;
+    }
+    return is_found;
+  }
+
  private:
   static constexpr std::size_t final_bytes = 256 << 10;
 

@@ -11,6 +11,7 @@
 #include <cudec/detail/formats/deflate/gzip_member.hpp>
 #include <cudec/detail/formats/deflate/parser.hpp>
 #include <cudec/detail/formats/deflate/places.hpp>
+#include <cudec/detail/formats/deflate/search.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/zlib_member.hpp>
 #include <cudec/detail/formats/padding.hpp>
@@ -111,6 +112,13 @@ struct gzip_marks {
   CUDEC_DETAIL_INLINE static bool is_likely(const_byte_span rest) noexcept {
     constexpr std::size_t least_member = 20;
     return rest.size() >= least_member && rest[8] <= 4 && (rest[9] < 20 || rest[9] == 255);
+  }
+
+  /// As in a `.gz` inside a `.gz`.
+  template <class Group>
+  CUDEC_DETAIL_INLINE static bool seems_stored(Group group, const_byte_span input,
+                                               std::size_t at) noexcept {
+    return header_search::finds_stored_around(group, input, at);
   }
 
   CUDEC_DETAIL_INLINE static std::uint32_t size_before(const_byte_span input,

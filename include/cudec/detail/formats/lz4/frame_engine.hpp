@@ -7,6 +7,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/formats/lz4/frame_grammar.hpp>
+#include <cudec/detail/formats/lz4/frame_slicer.hpp>
 #include <cudec/detail/formats/lz4/frame_writer.hpp>
 #include <cudec/detail/framing/reader.hpp>
 #include <cudec/detail/matches/pieces.hpp>
@@ -30,8 +31,12 @@ struct lz4_frame_engine : framing::engine<lz4_frame_grammar> {
   }
 };
 
-template <operation Op>
-struct scheduler_of<lz4_frame_engine, Op> : scheduled_by<framed> {};
+template <>
+struct scheduler_of<lz4_frame_engine, operation::decode>
+    : scheduled_by<sliced<lz4_frame_wrapper, framed>> {};
+
+template <>
+struct scheduler_of<lz4_frame_engine, operation::size> : scheduled_by<framed> {};
 
 template <>
 struct scheduler_of<lz4_frame_engine, operation::encode> : scheduled_by<ordered> {};

@@ -109,6 +109,10 @@ class lz4_frame_grammar {
     return (state & version_1) != 0;
   }
 
+  CUDEC_DETAIL_INLINE static std::uint32_t block_limit(mode state) noexcept {
+    return 256U << 2 * (state >> 12 & 7);
+  }
+
   CUDEC_DETAIL_INLINE static bool may_end(mode state) noexcept { return !in_standard(state); }
 
   CUDEC_DETAIL_INLINE static bool is_likely(std::uint32_t word, mode state) noexcept {
@@ -198,10 +202,6 @@ class lz4_frame_grammar {
     next.checksum = word;
     state = before_padding;
     return cause::none;
-  }
-
-  CUDEC_DETAIL_INLINE static std::uint32_t block_limit(mode state) noexcept {
-    return 256U << 2 * (state >> 12 & 7);
   }
 
   CUDEC_DETAIL_INLINE cause read_descriptor(byte_reader& input, mode& state) const noexcept {

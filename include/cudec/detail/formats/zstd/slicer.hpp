@@ -71,14 +71,40 @@ class slicer {
 
   using bench = slicing::workbench<slicer>;
 
+  /// A step with nothing in it stops the team.
   template <class Group>
-  CUDEC_DETAIL_INLINE static slicing::next_step advance(Group group, const bench& at,
-                                                        storage<Group>& memory) noexcept {
-    round now = at.round;
-    const slicing::next_step step = go_on(group, at, now, memory.listing.expansion);
-    group.sync();
-    if (group.rank() == 0) at.round = now;
-    return step;
+  CUDEC_DETAIL_INLINE static slicing::next_step advance(Group group, const bench& at, round& now,
+                                                        storage<Group>& all) noexcept {
+    expand_storage<Group>& memory = all.listing.expansion;
+    if (now.done == stage::start) {
+      now.done = stage::listing;
+      now.list_from = at.job.state.position;
+      return {1};
+    }
+    if (now.done == stage::listing || (now.done == stage::taken && now.first == now.count)) {
+      const std::uint32_t count = split_blocks(group, at, now.listed, memory.sums);
+      if (count == 0) return {};
+      const slice& last = at.slices[count - 1];
+      now = {stage::entropy, 0, last.job.is_last ? nowhere : last.end, count, 0, 0};
+      return {1 + (count - 1) / slices_per_block + 1};
+    }
+    if (now.done == stage::entropy || now.done == stage::taken) {
+      now.done = stage::segments;
+      now.last = now.first + place_segments(group, at, now, memory.sums);
+      return {now.last - now.first};
+    }
+    const std::uint32_t count = now.last - now.first;
+    slice* const slices = at.slices + now.first;
+    if (count_while(group, count, memory.sums,
+                    [&](std::uint32_t i) { return !slices[i].is_broken; }) != count)
+      return {};
+    if (now.done == stage::offsets) {
+      now.done = stage::taken;
+      return {0, now.first, count};
+    }
+    now.done = stage::offsets;
+    scan_offsets(group, slices, count, at.job.state.offsets, memory.offsets);
+    return {count};
   }
 
   template <class Group>
@@ -112,41 +138,6 @@ class slicer {
   /// The front of the pool has records and literals, and the rest segments.
   CUDEC_DETAIL_INLINE static std::uint32_t record_room(const bench& at) noexcept {
     return static_cast<std::uint32_t>(at.pool.size() / line_bytes * 5 / 8 * line_bytes);
-  }
-
-  /// A step with nothing in it stops the team.
-  template <class Group>
-  CUDEC_DETAIL_INLINE static slicing::next_step go_on(Group group, const bench& at, round& now,
-                                                      expand_storage<Group>& memory) noexcept {
-    if (now.done == stage::start) {
-      now.done = stage::listing;
-      now.list_from = at.job.state.position;
-      return {1};
-    }
-    if (now.done == stage::listing || (now.done == stage::taken && now.first == now.count)) {
-      const std::uint32_t count = split_blocks(group, at, now.listed, memory.sums);
-      if (count == 0) return {};
-      const slice& last = at.slices[count - 1];
-      now = {stage::entropy, 0, last.job.is_last ? nowhere : last.end, count, 0, 0};
-      return {1 + (count - 1) / slices_per_block + 1};
-    }
-    if (now.done == stage::entropy || now.done == stage::taken) {
-      now.done = stage::segments;
-      now.last = now.first + place_segments(group, at, now, memory.sums);
-      return {now.last - now.first};
-    }
-    const std::uint32_t count = now.last - now.first;
-    slice* const slices = at.slices + now.first;
-    if (count_while(group, count, memory.sums,
-                    [&](std::uint32_t i) { return !slices[i].is_broken; }) != count)
-      return {};
-    if (now.done == stage::offsets) {
-      now.done = stage::taken;
-      return {0, now.first, count};
-    }
-    now.done = stage::offsets;
-    scan_offsets(group, slices, count, at.job.state.offsets, memory.offsets);
-    return {count};
   }
 
   /// With one thread. A block's records take more room than its input does.

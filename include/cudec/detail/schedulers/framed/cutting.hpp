@@ -6,16 +6,14 @@
 #pragma once
 
 #include <cuda/std/bit>
-#include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arch/atomics.hpp>
 #include <cudec/detail/arch/executor.hpp>
-#include <cudec/detail/arch/word.hpp>
-#include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/framing/grammar.hpp>
+#include <cudec/detail/framing/search.hpp>
 #include <cudec/detail/schedulers/framed/links.hpp>
 #include <cudec/detail/schedulers/framed/part_table.hpp>
 
@@ -153,70 +151,11 @@ struct guess_parts {
     const std::uint64_t begin = (index - owner.first_slice) * owner.slice_bytes();
     const auto lead = min<std::uint64_t>(owner.slice_bytes(), table.limits.search_bytes);
     cursor place{begin - lead, none, owner.likely_state};
-    place.at = owner.is_searched ? search(group, format, input, place, begin, memory) : none;
+    place.at = owner.is_searched ? find_run(group, format, input, place, begin, memory) : none;
     for (unit next; place.at < begin;) {
       if (advance(format, input, place, next) != cause::none) place.at = none;
     }
     return {place.at, none, place.state};
-  }
-
-  /// Whether several likely units follow each other from here.
-  template <class Format>
-  CUDEC_DETAIL_INLINE static bool begins_run(const Format& format, const_byte_span input,
-                                             cursor place) noexcept {
-    CUDEC_DETAIL_NO_UNROLL
-    for (int units = 0; units < 10 && place.at < input.size(); ++units) {
-      std::uint32_t word = 0;
-      unit next;
-      if (!byte_reader{input.subspan(place.at)}.read(word) ||
-          !Format::is_likely(word, place.state) ||
-          advance(format, input, place, next) != cause::none) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /// The first position from `start` up to `end`, inside `input`, that `begins_run`, or `none`.
-  template <class Group, class Format>
-  CUDEC_DETAIL_INLINE static std::uint64_t search(Group group, const Format& format,
-                                                  const_byte_span input, cursor start,
-                                                  std::uint64_t end,
-                                                  storage<Group>& memory) noexcept {
-    const auto least = static_cast<std::int64_t>(start.at);
-    const auto last = static_cast<std::int64_t>(end);
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::int64_t row = least - misalignment(input.data() + start.at, vector_bytes); row < last;
-         row += Group::size * vector_bytes) {
-      const std::int64_t first = row + group.rank() * vector_bytes;
-      std::uint64_t found = none;
-      for (std::uint32_t left = likely_bytes<Format>(input, first, start.state);
-           left != 0 && found == none; left &= left - 1) {
-        const std::int64_t at = first + cuda::std::countr_zero(left);
-        const cursor place{static_cast<std::uint64_t>(at), none, start.state};
-        if (at >= least && at < last && begins_run(format, input, place)) found = place.at;
-      }
-      const std::uint32_t finder = count_leading(group, found == none, memory);
-      if (finder != Group::size) {
-        return scan(group, group.rank() == finder ? found : 0, memory).total;
-      }
-    }
-    return none;
-  }
-
-  /// A bit for each of the 16 bytes from `first` on that is likely to begin a unit.
-  template <class Format>
-  CUDEC_DETAIL_INLINE static std::uint32_t likely_bytes(const_byte_span input, std::int64_t first,
-                                                        mode state) noexcept {
-    const words<4> own = load_padded<4>(input, first);
-    const std::uint32_t next = load_padded<1>(input, first + vector_bytes).at[0];
-    std::uint32_t bits = 0;
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < vector_bytes; ++i) {
-      const std::uint32_t high = i < 12 ? own.at[(i / 4 + 1) % 4] : next;
-      if (Format::is_likely(funnel_shift(own.at[i / 4], high, 8 * i), state)) bits |= 1U << i;
-    }
-    return bits;
   }
 };
 

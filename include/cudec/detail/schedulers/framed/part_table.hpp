@@ -10,6 +10,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/framing/grammar.hpp>
 #include <cudec/detail/framing/reader.hpp>
+#include <cudec/detail/framing/search.hpp>
 
 namespace cudec::detail::framing {
 
@@ -26,8 +27,8 @@ inline constexpr std::uint32_t plane_count = 3;
 struct fineness {
   std::uint32_t slices = most_slices;
   std::uint32_t least_cell = 1024;
-  std::uint32_t search_bytes = 160 << 10; ///< Longer blocks are few enough to be found in turn.
-  std::uint32_t windows = 128;            ///< About one per multiprocessor.
+  std::uint32_t search_bytes = searched_bytes;
+  std::uint32_t windows = 128; ///< About one per multiprocessor.
   std::uint32_t least_linked_cell = 16 << 10;
   std::uint32_t least_linked_cells = 8; ///< Fewer do not repay decoding them four times.
 

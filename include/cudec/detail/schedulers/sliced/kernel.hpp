@@ -42,6 +42,9 @@ struct team_grid {
   static constexpr std::size_t least_share = std::size_t{24} << 10;
   static constexpr std::size_t most_share = std::size_t{1} << 20;
 
+  /// No phase has more than 8 items for each.
+  static constexpr std::uint32_t most_blocks = phase_queue::most_items / 8;
+
   team_memory<Slicer> memory;
   std::uint32_t blocks; ///< 0 if there is too little scratch, or shared memory.
 
@@ -53,7 +56,7 @@ struct team_grid {
     const std::uint32_t resident =
         gpu.multiprocessors * tuning::resident_blocks({threads, 1, kernel::blocks_per_sm},
                                                       shared_bytes_of<kernel>, gpu.shared_per_sm);
-    const auto count = min<std::size_t>(resident, usable / least_share);
+    const auto count = min<std::size_t>(min(resident, most_blocks), usable / least_share);
     if (count == 0 || shared_bytes_of<kernel> > gpu.shared_per_block) return {};
 
     constexpr std::size_t word = sizeof(std::uint32_t);

@@ -38,6 +38,9 @@ concept stream_wrapper =
       { Wrapper::least_bytes + Wrapper::most_chunks } -> std::same_as<std::uint32_t>;
     };
 
+/// Whether a stream at which its team stops is read again to name its fault, or only fails.
+enum class faults : std::uint8_t { named, unnamed };
+
 template <class Wrapper>
 struct long_chunks {
   std::uint32_t count;
@@ -133,14 +136,16 @@ struct close_streams {
 
   Job job;
   long_chunks<Wrapper>* chosen;
+  faults wanted;
 
   template <class Block>
   CUDEC_DETAIL_INLINE void operator()(Block group, grid_position at,
                                       no_storage& /*memory*/) const noexcept {
     if (at.block >= chosen->count) return;
     auto own = chosen->teams[at.block].job;
-    const bool is_done = own.has_ended && Wrapper::close(job.engine_at(chosen->indices[at.block]),
-                                                         group.this_warp(), own);
+    const bool is_done = own.has_ended ? Wrapper::close(job.engine_at(chosen->indices[at.block]),
+                                                        group.this_warp(), own)
+                                       : wanted == faults::unnamed;
     if (group.rank() == 0) chosen->are_done[at.block] = is_done;
   }
 };
@@ -171,7 +176,9 @@ struct report_long_chunk {
   CUDEC_DETAIL_INLINE void operator()(std::size_t team) const noexcept {
     if (team >= chosen->count || !chosen->are_done[team]) return;
     const std::size_t index = chosen->indices[team];
-    results[index] = held_to(exact, outputs[index].size, success(chosen->teams[team].job.produced));
+    const slicing::stream& own = chosen->teams[team].job;
+    results[index] = own.has_ended ? held_to(exact, outputs[index].size, success(own.produced))
+                                   : failure(cause::truncated);
   }
 };
 
@@ -222,6 +229,7 @@ struct sliced {
   template <executor Executor, class Job>
     requires stream_wrapper<Wrapper, typename Job::engine>
   static void run_in(Executor& gpu, const Job& job, const job_context& context,
+                     faults wanted = faults::named,
                      std::size_t least_bytes = Wrapper::least_bytes) noexcept {
     if (context.workspace.bytes <
         bytes_for<Job::op>(detail::representative(job.codecs), shape_of(job), 0))
@@ -237,7 +245,7 @@ struct sliced {
     grid.clear_slices(gpu);
     gpu.launch(form_teams<Wrapper, Job>{job, held.chosen, grid, least_bytes}, 1);
     slicing::launch_teams(gpu, held.chosen->teams, &held.chosen->count, grid.blocks);
-    gpu.launch(close_streams<Wrapper, Job>{job, held.chosen}, Wrapper::most_chunks);
+    gpu.launch(close_streams<Wrapper, Job>{job, held.chosen, wanted}, Wrapper::most_chunks);
     detail::for_each_item(gpu, job.size(),
                           leave_short_chunks<Wrapper>{job.inputs, held.chosen, held.rest});
     Job rest = job;

@@ -1,8 +1,8 @@
 // The blocks that decode one long stream, and the phases that they go through together.
 //
-// A phase is a number of items. Blocks draw tickets, each of which stands for an item, and wait
-// until its phase has come. The block that finishes a phase's last item opens the next. So a block
-// waits only for work that a running one has drawn, and they need not all be resident.
+// Finding a round's slices has steps that only one block or a few can take. So it has its own
+// queue, and begins as soon as the last round's segments are expanded. Whichever of the two queues
+// ends later takes the new slices.
 #pragma once
 
 #include <cudec/core/bytes.hpp>
@@ -15,14 +15,13 @@
 #include <cudec/detail/collective/multi_block_group.hpp>
 #include <cudec/detail/collective/prefix_sum.hpp>
 #include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/schedulers/sliced/phases.hpp>
 #include <cudec/detail/slicing/cells.hpp>
 #include <cudec/detail/slicing/expand.hpp>
 #include <cudec/detail/slicing/resolve.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
 namespace cudec::detail::slicing {
-
-enum class phase : std::uint8_t { start, find, expand, tails, heads, sum, done };
 
 /// The scratch of some blocks, in proportion to their number.
 template <class Slicer>
@@ -48,18 +47,15 @@ struct team {
 
   typename Slicer::round round = {};
   span_cells span = {};
-  std::uint64_t round_end = 0; ///< In the output.
-  std::uint32_t first_slice = 0;
+  std::uint64_t round_end = 0;   ///< In the output.
+  std::uint32_t first_slice = 0; ///< Of those that are being expanded, or are to be next.
   std::uint32_t slices = 0;
   bool goes_on = true;
   unsigned long long shares = 0; ///< Of the span's checksum.
 
-  // What blocks wait on has a cache line apart from what they add to.
-  alignas(line_bytes) std::uint32_t end_ticket = 1;
-  std::uint32_t first_ticket = 0;
-  phase now = phase::start;
-  alignas(line_bytes) std::uint32_t drawn = 0;
-  alignas(line_bytes) std::uint32_t finished = 0;
+  phase_queue finding{1};
+  phase_queue writing{0};
+  std::uint32_t ended_queues = 1; ///< It is odd while one waits for the other.
   std::uint32_t arrived = 0;
   alignas(line_bytes) std::uint32_t written_units = 0; ///< For the block that hashes.
 };
@@ -93,12 +89,12 @@ class team_member {
     CUDEC_DETAIL_NO_UNROLL
     for (;;) {
       const std::uint32_t ticket = draw();
-      const phase now = all_.now;
+      phase_queue& queue = ticket >= writing_ticket ? all_.writing : all_.finding;
+      const phase now = queue.now();
       if (now == phase::done) return;
-      const std::uint32_t end = all_.end_ticket;
-      run_item(now, ticket - all_.first_ticket);
+      run_item(now, ticket % writing_ticket);
       group_.sync();
-      if (agreed(group_.rank() == 0 && add_in_turn(all_.finished, 1) + 1 == end)) open_next(now);
+      if (agreed(group_.rank() == 0 && queue.finish_item())) open_next(now);
     }
   }
 
@@ -106,10 +102,15 @@ class team_member {
   /// Less than this gains too little from another block.
   static constexpr std::uint32_t least_part_bytes = 8192;
 
+  /// Beside finding, heads go in short items, so that blocks soon come free for that.
+  static constexpr std::uint32_t head_item_bytes = 28 << 10;
+
   static constexpr bool has_heads = Slicer::usual_window < segment::farthest;
 
   /// One thread looks so often, while the others sleep at a barrier.
   static constexpr std::uint32_t polls = 64;
+
+  static constexpr std::uint32_t writing_ticket = phase_queue::most_items + 1;
 
   static constexpr std::uint32_t hash_unit = 4096;
   static constexpr std::uint32_t all_written = UINT32_MAX;
@@ -119,16 +120,19 @@ class team_member {
     return group_.this_warp().ballot(group_.sync_any(vote)) != 0;
   }
 
-  /// Returns a ticket once its phase has come. Tickets may wrap.
+  /// Waits for an item of either queue. Finding comes first, but for the tails, which are faster
+  /// side by side.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t draw() const noexcept {
-    std::uint32_t ticket = 0;
-    if (group_.rank() == 0) memory_.ticket = ticket = fetch_add<Group>(all_.drawn, 1);
     await(group_, [&] {
-      // Acquiring would empty the cache of the blocks that work beside this one.
-      const auto has_come = [&](std::uint32_t end) { return (ticket - end) >> 31 != 0; };
       CUDEC_DETAIL_NO_UNROLL
       for (std::uint32_t i = 0; i < polls; ++i, back_off()) {
-        if (has_come(peek(all_.end_ticket))) return has_come(acquire(all_.end_ticket));
+        const phase_queue::glance finding = all_.finding.look();
+        const phase_queue::glance writing = all_.writing.look();
+        const bool writes = writing.has_items() && (writing.is_urgent() || !finding.has_items());
+        if (!writes && !finding.has_items()) continue;
+        const std::uint32_t item = (writes ? all_.writing : all_.finding).draw();
+        memory_.ticket = item + (writes ? writing_ticket : 0);
+        return item != phase_queue::no_item;
       }
       return false;
     });
@@ -181,64 +185,93 @@ class team_member {
     }
   }
 
-  /// With the first thread.
-  CUDEC_DETAIL_INLINE void publish(phase next, std::uint32_t items) const noexcept {
-    all_.now = next;
-    all_.first_ticket = all_.end_ticket;
-    release(all_.end_ticket, all_.first_ticket + items);
-  }
-
   CUDEC_DETAIL_INLINE void open_next(phase ended) const noexcept {
     const bool is_first = group_.rank() == 0;
-    if (ended > phase::find && agreed(is_first && goes_on_with_output(ended))) return;
+    if (ended > phase::find && !agreed(is_first && go_on_writing(ended))) return;
     CUDEC_DETAIL_NO_UNROLL
-    while (all_.goes_on) {
-      const next_step step = Slicer::advance(group_, bench(), memory_.slicer);
+    for (;;) {
+      typename Slicer::round now = all_.round;
+      const next_step step = Slicer::advance(group_, bench(), now, memory_.slicer);
       group_.sync();
+      if (is_first) all_.round = now;
       if (step.items != 0) {
-        if (is_first) publish(phase::find, step.items);
+        if (is_first) all_.finding.open(phase::find, step.items);
         return;
       }
       const std::uint32_t taken = place_slices(step);
-      if (agreed(is_first && take_slices(step.first, taken))) return;
+      if (is_first) {
+        all_.first_slice = step.first;
+        all_.slices = taken;
+      }
+      if (!agreed(is_first && end_queue())) return;
     }
-    if (is_first) release(all_.written_units, all_written);
-    if (is_first) publish(phase::done, 1U << 30);
   }
 
   /// Returns how many of those that are ready fit the output, and reach no further than its start.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t place_slices(next_step ready) const noexcept {
     auto* const slices = as_global(all_.memory.slices) + ready.first;
-    const stream& job = all_.job;
-    prefix_sum<2>(
+    const std::uint64_t begin = all_.round_end;
+    const std::uint64_t capacity = all_.job.capacity;
+    const std::uint64_t history = all_.job.history;
+    prefix_sum<4>(
         group_, ready.count, memory_.sums, [&](std::size_t i) { return slices[i].bytes; },
-        [&](std::size_t i, std::uint64_t before) { slices[i].output_at = job.produced + before; });
+        [&](std::size_t i, std::uint64_t before) { slices[i].output_at = begin + before; });
     group_.sync();
-    return count_while(group_, ready.count, memory_.sums, [&](std::uint32_t i) {
-      return slices[i].output_at + slices[i].bytes <= job.capacity &&
-             slices[i].reach <= job.history + slices[i].output_at;
+    return count_while<4>(group_, ready.count, memory_.sums, [&](std::uint32_t i) {
+      const slice own = slices[i];
+      return own.output_at + own.bytes <= capacity && own.reach <= history + own.output_at;
     });
   }
 
-  // These are for the first thread. Each returns whether it has opened a phase.
+  // These are for the first thread. Each that returns a `bool` tells whether its block is to begin
+  // finding the next round.
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE bool take_slices(std::uint32_t first,
-                                                     std::uint32_t count) const noexcept {
-    all_.first_slice = first;
-    all_.slices = count;
-    if (count != 0) {
-      const slice& last = all_.memory.slices[first + count - 1];
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool end_queue() const noexcept {
+    if (add_in_turn(all_.ended_queues, 1) % 2 == 0) return false;
+    if (all_.slices != 0) {
+      const slice& last = all_.memory.slices[all_.first_slice + all_.slices - 1];
       all_.round_end = last.output_at + last.bytes;
     }
-    all_.goes_on = Slicer::commit(bench(), count);
+    all_.goes_on = Slicer::commit(bench(), all_.slices);
     if (all_.job.output == nullptr) all_.job.produced = all_.round_end;
-    return opens_span();
+    if (all_.job.produced != all_.round_end) {
+      open_span();
+      return false;
+    }
+    ++all_.ended_queues; // there is nothing to write
+    if (!all_.goes_on) finish();
+    return all_.goes_on;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool go_on_writing(phase ended) const noexcept {
+    const span_cells span = all_.span;
+    const bool ends_round = span.output_at + span.bytes == all_.round_end;
+    const bool goes_on = all_.goes_on;
+    if (ended == phase::expand) {
+      all_.writing.open(phase::tails, span.parts(), true);
+      return ends_round && goes_on;
+    }
+    if (ended == phase::tails && span.head_shares != 0) {
+      all_.writing.open(phase::heads, span.parts() * span.head_shares);
+    } else if (ended != phase::sum && sums()) {
+      all_.writing.open(phase::sum, span.parts());
+    } else {
+      end_span();
+      if (ends_round && goes_on) return end_queue();
+      if (ends_round) finish();
+      if (!ends_round) open_span();
+    }
+    return false;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool sums() const noexcept {
+    return Slicer::sums == checksum_family::combined &&
+           all_.job.checksum.kind != checksum_kind::none;
   }
 
   /// The spans of a round are about equal.
-  [[nodiscard]] CUDEC_DETAIL_INLINE bool opens_span() const noexcept {
+  CUDEC_DETAIL_INLINE void open_span() const noexcept {
     const std::uint64_t left = all_.round_end - all_.job.produced;
-    if (left == 0) return false;
     const team_memory<Slicer> held = all_.memory;
     const std::uint32_t most = held.part_bytes * all_.blocks;
     const auto some = static_cast<std::uint32_t>(min<std::uint64_t>(left, UINT32_MAX));
@@ -247,32 +280,30 @@ class team_member {
         ((bytes - 1) / all_.blocks / tile_bytes<Group> + 1) * tile_bytes<Group>;
     const std::uint32_t part = min(max(even, least_part_bytes), held.part_bytes);
     // A short head is not worth a phase.
-    const bool is_all_tail = part - part / 4 <= Slicer::usual_window;
-    all_.span = {held.cells, all_.job.produced, bytes, part,
-                 is_all_tail ? part : Slicer::usual_window};
+    const std::uint32_t tail =
+        part - part / 4 <= Slicer::usual_window ? part : Slicer::usual_window;
+    const std::uint32_t shared_by =
+        bytes == left && all_.goes_on ? (part - tail) / head_item_bytes : 0;
+    all_.span = {
+        held.cells, all_.job.produced, bytes, part, tail, tail == part ? 0 : max(shared_by, 1U)};
     all_.shares = 0;
-    publish(phase::expand, all_.span.parts());
-    return true;
+    all_.writing.open(phase::expand, all_.span.parts());
   }
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE bool goes_on_with_output(phase ended) const noexcept {
+  CUDEC_DETAIL_INLINE void end_span() const noexcept {
     running_checksum& checksum = all_.job.checksum;
-    const bool sums =
-        Slicer::sums == checksum_family::combined && checksum.kind != checksum_kind::none;
-    auto next = static_cast<phase>(static_cast<int>(ended) + 1);
-    if (next == phase::heads && all_.span.tail_bytes == all_.span.part_bytes) next = phase::sum;
-    if (next < (sums ? phase::done : phase::sum)) {
-      publish(next, all_.span.parts());
-      return true;
-    }
-    if (sums) {
+    if (sums()) {
       checksum.value = checksum.kind == checksum_kind::crc ? static_cast<std::uint32_t>(all_.shares)
                                                            : adler32_of_shares(all_.shares);
     }
     all_.job.produced += all_.span.bytes;
     if constexpr (Slicer::sums == checksum_family::serial)
       release(all_.written_units, static_cast<std::uint32_t>(all_.job.produced / hash_unit));
-    return opens_span();
+  }
+
+  CUDEC_DETAIL_INLINE void finish() const noexcept {
+    release(all_.written_units, all_written);
+    all_.writing.open(phase::done, all_.blocks);
   }
 
   /// Hashes what the others have written, until they are done. Some is always left.
