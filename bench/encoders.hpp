@@ -5,6 +5,7 @@
 #include <lz4.h>
 #include <lz4hc.h>
 #include <snappy.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -56,6 +57,60 @@ bytes encode_zstd(std::span<const std::uint8_t> plain) {
   frame.resize(
       ZSTD_compress2(context.get(), frame.data(), frame.size(), plain.data(), plain.size()));
   return frame;
+}
+
+/// At level 3. A `window_log` of 0 is that level's own.
+inline bytes zstd_frame(std::span<const std::uint8_t> plain, int window_log,
+                        std::size_t flush_bytes) {
+  const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(),
+                                                                        ZSTD_freeCCtx};
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, window_log);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching, window_log != 0 ? 1 : 0);
+  bytes frame(2 * plain.size() + 64);
+  ZSTD_outBuffer to{frame.data(), frame.size(), 0};
+  for (ZSTD_inBuffer from{plain.data(), 0, 0}; from.pos < plain.size();) {
+    from.size = std::min(plain.size(), from.pos + flush_bytes);
+    ZSTD_compressStream2(context.get(), &to, &from,
+                         from.size == plain.size() ? ZSTD_e_end : ZSTD_e_flush);
+  }
+  frame.resize(to.pos);
+  return frame;
+}
+
+template <std::size_t FlushBytes>
+bytes encode_flushed_zstd(std::span<const std::uint8_t> plain) {
+  return zstd_frame(plain, 0, FlushBytes);
+}
+
+struct zlib_style {
+  int level = 6;
+  int strategy = Z_DEFAULT_STRATEGY;
+  std::size_t flush_bytes = SIZE_MAX;
+};
+
+/// Bare Deflate from zlib, in blocks as long as those of `gzip`. It ends with `last_flush`.
+inline bytes zlib_blocks(std::span<const std::uint8_t> given, const zlib_style& style,
+                         int last_flush) {
+  bytes plain{given.begin(), given.end()}; // zlib's pointer is not to const
+  z_stream state{};
+  deflateInit2(&state, style.level, Z_DEFLATED, -15, 9, style.strategy);
+  bytes blocks(2 * plain.size() + 64);
+  state.next_in = plain.data();
+  state.next_out = blocks.data();
+  state.avail_out = static_cast<uInt>(blocks.size());
+  while (state.total_in < plain.size()) {
+    const std::size_t left = plain.size() - state.total_in;
+    state.avail_in = static_cast<uInt>(std::min(left, style.flush_bytes));
+    deflate(&state, state.avail_in == left ? last_flush : Z_SYNC_FLUSH);
+  }
+  blocks.resize(state.total_out);
+  deflateEnd(&state);
+  return blocks;
+}
+
+template <std::size_t FlushBytes = SIZE_MAX>
+bytes encode_with_zlib(std::span<const std::uint8_t> plain) {
+  return zlib_blocks(plain, {.flush_bytes = FlushBytes}, Z_FINISH);
 }
 
 // Each of these tells whether the stream fills `plain` exactly.

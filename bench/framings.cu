@@ -84,8 +84,8 @@ struct suite {
     framing<lz4_block>("lz4-java", lz4_java{}, framed::lz4_java, {lz4, 32 * kib});
     framing<lz4_block>("lz4-sized", lz4_sized{}, framed::lz4_sized, {lz4});
     framing<lz4_block>("lz4-parquet", lz4_parquet{}, framed::lz4_parquet, {lz4});
-    framing<deflate>("orc-deflate", orc<deflate>{}, framed::orc<raw_deflate>,
-                     {raw_deflate, 256 * kib});
+    framing<cudec::deflate>("orc-deflate", orc<cudec::deflate>{}, framed::orc<raw_deflate>,
+                            {raw_deflate, 256 * kib});
     framing<cudec::snappy>("orc-snappy", orc<cudec::snappy>{}, framed::orc<encode_snappy>,
                            {encode_snappy, 256 * kib});
     framing<lz4_block>("orc-lz4", orc<lz4_block>{}, framed::orc<lz4>, {lz4, 256 * kib});

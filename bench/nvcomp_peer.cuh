@@ -98,9 +98,10 @@ inline std::pair<trial, std::size_t> nvcomp_decoder(const std::string& name) {
   if (name == "lz4" || name == "lz4-hc")
     return {nvcomp_lz4, nvcompLZ4RequiredDecompressionAlignment};
   if (name == "snappy") return {nvcomp_snappy, nvcompSnappyRequiredDecompressionAlignment};
-  if (name == "zstd" || name == "zstd-19")
+  if (name == "zstd" || name == "zstd-19" || name == "zstd-flushed")
     return {nvcomp_zstd, nvcompZstdRequiredDecompressionAlignment};
-  if (name == "deflate") return {nvcomp_deflate, nvcompDeflateRequiredDecompressionAlignment};
+  if (name.starts_with("deflate"))
+    return {nvcomp_deflate, nvcompDeflateRequiredDecompressionAlignment};
   if (name == "gzip" || name == "gzip-unverified")
     return {nvcomp_gzip, nvcompGzipRequiredDecompressionAlignment};
   if (name == "gdeflate") return {nvcomp_gdeflate, nvcompGdeflateRequiredDecompressionAlignment};

@@ -82,12 +82,34 @@ inline std::vector<sample> columns() {
   };
 }
 
+inline sample base64() {
+  return synthesize("base64", [](auto& r) {
+    return "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"[r() % 64];
+  });
+}
+
+/// Data with hardly a match, whose Huffman codes are all of about one length.
+inline std::vector<sample> dense() {
+  using source = std::mt19937&;
+  return {
+      synthesize("float32",
+                 [](source r) {
+                   std::int32_t sum = 0; // a bell curve that is the same with any library
+                   for (int i = 0; i < 4; ++i) sum += static_cast<std::int32_t>(r()) / 4;
+                   return static_cast<float>(sum) / 0x1p31F;
+                 }),
+      base64(),
+      synthesize("7-bit bytes", [](source r) { return static_cast<std::uint8_t>(r() % 128); }),
+  };
+}
+
 inline std::vector<sample> samples_of(content kind, const std::vector<sample>& corpus) {
   switch (kind) {
     case content::zeros: return {synthesize("zeros", [](auto& /*random*/) { return 0; })};
     case content::random:
       return {synthesize("random", [](auto& r) { return static_cast<std::uint32_t>(r()); })};
     case content::columns: return columns();
+    case content::dense: return dense();
     default: return corpus;
   }
 }

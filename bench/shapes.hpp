@@ -14,7 +14,7 @@ struct part {
   std::size_t bytes;
 };
 
-enum class content : std::uint8_t { corpus, zeros, random, columns };
+enum class content : std::uint8_t { corpus, zeros, random, columns, dense };
 
 struct shape {
   std::string name;
@@ -40,6 +40,9 @@ inline std::vector<shape> all_shapes() {
       {"random", content::random, {bulk}},
       {"columns-bulk", content::columns, {bulk}},
       {"columns-pages", content::columns, {pages}},
+      {"dense-bulk", content::dense, {bulk}},
+      {"dense-pages", content::dense, {pages}},
+      {"dense-few", content::dense, {few}},
   };
 }
 

@@ -27,28 +27,9 @@ bytes repeated(const bytes& unit, std::size_t copies) {
   return all;
 }
 
-struct zlib_style {
-  int level = 6;
-  int strategy = Z_DEFAULT_STRATEGY;
-  std::size_t flush_bytes = sample_bytes;
-};
-
-/// One member. Each copy ends with a flush, so that zlib need only compress one. Its blocks are as
-/// long as those of `gzip`.
-bytes gzip_member(bytes plain, std::size_t copies, const zlib_style& style = {}) {
-  z_stream state{};
-  deflateInit2(&state, style.level, Z_DEFLATED, -15, 9, style.strategy);
-  bytes blocks(2 * plain.size());
-  state.next_in = plain.data();
-  state.next_out = blocks.data();
-  state.avail_out = static_cast<uInt>(blocks.size());
-  while (state.total_in < plain.size()) {
-    state.avail_in = static_cast<uInt>(std::min(plain.size() - state.total_in, style.flush_bytes));
-    deflate(&state, Z_SYNC_FLUSH);
-  }
-  blocks.resize(state.total_out);
-  deflateEnd(&state);
-
+/// One member. Each copy ends with a flush, so that zlib need only compress one.
+bytes gzip_member(const bytes& plain, std::size_t copies, const zlib_style& style = {}) {
+  const bytes blocks = zlib_blocks(plain, style, Z_SYNC_FLUSH);
   const uLong of_one = crc32_z(0, plain.data(), plain.size());
   uLong checksum = 0;
   bytes member{0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3};
@@ -61,22 +42,6 @@ bytes gzip_member(bytes plain, std::size_t copies, const zlib_style& style = {})
     for (int bit = 0; bit < 32; bit += 8) member.push_back(static_cast<std::uint8_t>(word >> bit));
   }
   return member;
-}
-
-bytes zstd_frame(const bytes& plain, int window_log, std::size_t flush_bytes) {
-  const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context{ZSTD_createCCtx(),
-                                                                        ZSTD_freeCCtx};
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, window_log);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching, window_log != 0 ? 1 : 0);
-  bytes frame(2 * plain.size());
-  ZSTD_outBuffer to{frame.data(), frame.size(), 0};
-  for (ZSTD_inBuffer from{plain.data(), 0, 0}; from.pos < plain.size();) {
-    from.size = std::min(plain.size(), from.pos + flush_bytes);
-    ZSTD_compressStream2(context.get(), &to, &from,
-                         from.size == plain.size() ? ZSTD_e_end : ZSTD_e_flush);
-  }
-  frame.resize(to.pos);
-  return frame;
 }
 
 bytes linked_frame(const bytes& plain, LZ4F_blockSizeID_t block_size = LZ4F_max64KB) {
@@ -183,15 +148,13 @@ table hard_streams(const sample& text, const settings& how) {
   const sample runs =
       synthesize("", [count = 0U](auto& /*random*/) mutable { return count++ / 5000; });
   const sample noise = samples_of(content::random, {}).front();
-  const sample base64 =
-      synthesize("", [](auto& random) { return static_cast<char>(32 + random() % 64); });
   add_gzip("fixed codes", text, {.strategy = Z_FIXED});
   add_gzip("stored", text, {.level = 0});
   add_gzip("of noise", noise, {});
   add_gzip("gzip stored inside", inner, {.level = 0});
   add_gzip("flushed every line", text, {.flush_bytes = 100});
   add_gzip("long runs", runs, {});
-  add_gzip("of base64", base64, {});
+  add_gzip("of base64", base64(), {});
   const bytes plain = repeated(text.data, hard_copies);
   add(cudec::zstd{}, "zstd, --long=31", text, zstd_frame(plain, 31, plain.size()));
   add(cudec::zstd{}, "zstd, flushed every line", text, zstd_frame(plain, 0, 100));
