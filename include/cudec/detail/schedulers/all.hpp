@@ -20,7 +20,7 @@
 #include <cudec/detail/schedulers/ordered.hpp>
 #include <cudec/detail/schedulers/single_group/scheduler.hpp>
 #include <cudec/detail/schedulers/sliced/scheduler.hpp>
-#include <cudec/detail/schedulers/split.hpp>
+#include <cudec/detail/schedulers/split/scheduler.hpp>
 #include <cudec/detail/schedulers/staged/scheduler.hpp>
 #include <cudec/detail/schedulers/stored_first.hpp>
 #include <cudec/detail/schedulers/switched.hpp>

@@ -90,9 +90,9 @@ struct next_step {
   std::uint32_t count = 0;
 };
 
-/// A whole block calls `advance`, when no item is running, and `run` for one item. Both may take
-/// their `storage<Group>` for free, and need not end with a barrier. `advance` changes a copy of
-/// the round, which is then stored.
+/// A whole block calls `advance`, when none of its items is running, and `run` for one item. Both
+/// may take their `storage<Group>` for free, and need not end with a barrier. `advance` changes a
+/// copy of the round, which is then stored.
 ///
 /// One thread calls `commit` with the number of ready slices that are taken. It moves the `state`
 /// past them, and returns whether another round may get further.

@@ -10,7 +10,7 @@
 
 namespace cudec::detail::slicing {
 
-/// Data that has not is long literals, in which no guess falls into step.
+/// Data that has not shrunk is long literals, in which no guess falls into step.
 CUDEC_DETAIL_INLINE bool has_shrunk(const stream& job) noexcept {
   return job.input.size() < job.capacity - job.capacity / 32;
 }

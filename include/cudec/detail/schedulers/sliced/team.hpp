@@ -223,8 +223,8 @@ class team_member {
     });
   }
 
-  // These are for the first thread. Each that returns a `bool` tells whether its block is to begin
-  // finding the next round.
+  // These are for the first thread. The first two return whether its block is to begin finding the
+  // next round.
 
   [[nodiscard]] CUDEC_DETAIL_INLINE bool end_queue() const noexcept {
     if (add_in_turn(all_.ended_queues, 1) % 2 == 0) return false;
