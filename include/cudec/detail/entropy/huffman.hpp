@@ -8,6 +8,7 @@
 #include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/atomics.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -24,7 +25,10 @@ struct huffman_code {
 
   std::uint16_t firsts[max_bits + 1]; ///< The first padded code.
   std::int16_t shifts[max_bits + 1];  ///< From a code to its symbol's place.
-  symbol_type symbols[Symbols];
+  union {
+    std::uint32_t tallies[max_bits + 1]; ///< Of each length, until the symbols are placed.
+    symbol_type symbols[Symbols];
+  };
 
   /// With a thread or a warp. `length_of(symbol)` is at most `max_bits`, or 0 for one with no code.
   /// The code is complete.
@@ -37,24 +41,25 @@ struct huffman_code {
       }
       team.sync();
     };
-    // A counting sort: first the number of each length, then each symbol's place.
-    const auto number_symbols = [&](bool places) {
+    const auto for_each_symbol = [&](auto work) {
       CUDEC_DETAIL_NO_UNROLL
       for (std::uint32_t first = 0; first < count; first += Team::size) {
         const std::uint32_t symbol = first + team.rank();
-        const std::uint32_t length = symbol < count ? length_of(symbol) : 0;
-        const std::uint32_t place = take_number<4>(team, length != 0, max_bits - length, shifts);
-        if (places && length != 0) symbols[place] = static_cast<symbol_type>(symbol);
+        work(symbol, symbol < count ? length_of(symbol) : 0);
       }
+      team.sync();
     };
 
+    // A counting sort: first the number of each length, then each symbol's place.
     for_each_padding([&](std::uint32_t padding, bool exists) {
-      if (exists) shifts[padding] = 0;
+      if (exists) tallies[padding] = 0;
     });
-    number_symbols(false);
+    for_each_symbol([&](std::uint32_t /*symbol*/, std::uint32_t length) {
+      if (length != 0) fetch_add<Team>(tallies[max_bits - length], 1);
+    });
     std::uint32_t so_far = 0; // places, and above them padded codes
     for_each_padding([&](std::uint32_t padding, bool exists) {
-      const auto tally = exists ? static_cast<std::uint32_t>(shifts[padding]) : 0;
+      const auto tally = exists ? tallies[padding] : 0;
       const auto all = scan_team(team, exists ? tally << (16 + padding) | tally : 0);
       if (exists) {
         firsts[padding] = static_cast<std::uint16_t>((so_far + all.before) >> 16);
@@ -62,7 +67,11 @@ struct huffman_code {
       }
       so_far += all.total;
     });
-    number_symbols(true);
+    for_each_symbol([&](std::uint32_t symbol, std::uint32_t length) {
+      if (ballot_team(team, length != 0) == 0) return;
+      const std::uint32_t place = take_number<4>(team, length != 0, max_bits - length, shifts);
+      if (length != 0) symbols[place] = static_cast<symbol_type>(symbol);
+    });
     // Each is now the place after its last symbol, which goes with the next length's first code.
     for_each_padding([&](std::uint32_t padding, bool /*exists*/) {
       if (padding >= max_bits) return;

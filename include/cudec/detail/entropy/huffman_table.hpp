@@ -25,10 +25,17 @@ struct huffman_table {
     std::int32_t bases[steps];
 
     [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t operator()(std::uint32_t bits) const noexcept {
+      return within<max_bits>(bits);
+    }
+
+    /// The same for a code of up to `Bits` bits. For any other, it gives some longer code's place.
+    template <std::uint32_t Bits>
+    [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t within(std::uint32_t bits) const noexcept {
+      static_assert((Bits - RootBits) % StepBits == 0);
       const std::uint32_t code = reverse_bits(bits);
       auto place = static_cast<std::int32_t>(code >> (32 - RootBits));
       CUDEC_DETAIL_UNROLL
-      for (std::uint32_t step = 0; step < steps; ++step) {
+      for (std::uint32_t step = 0; step < (Bits - RootBits) / StepBits; ++step) {
         place = max(place, static_cast<std::int32_t>(code >> (32 - bits_of(step))) + bases[step]);
       }
       return static_cast<std::uint32_t>(place);

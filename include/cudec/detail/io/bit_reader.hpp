@@ -11,14 +11,16 @@ CUDEC_DETAIL_INLINE constexpr std::uint32_t low_bits(std::uint32_t count) noexce
   return ~(0xffff'ffffU << count);
 }
 
-/// At least the 57 bits from bit `position` on, the first as the lowest. Zeros follow the end.
+/// At least the `8 * Bytes - 7` bits from bit `position` on, the first as the lowest. Zeros follow
+/// the end.
+template <std::size_t Bytes = 8>
 CUDEC_DETAIL_INLINE std::uint64_t peek_bits(const_byte_span bytes,
                                             std::uint64_t position) noexcept {
   const std::size_t first = position / 8;
   std::uint64_t bits = 0;
-  if (first + 8 <= bytes.size()) {
+  if (first + Bytes <= bytes.size()) {
     CUDEC_DETAIL_UNROLL
-    for (std::size_t i = 0; i < 8; ++i) bits |= std::uint64_t{bytes[first + i]} << 8 * i;
+    for (std::size_t i = 0; i < Bytes; ++i) bits |= std::uint64_t{bytes[first + i]} << 8 * i;
   } else {
     CUDEC_DETAIL_NO_UNROLL
     for (std::size_t i = bytes.size(); i > first; --i) bits = bits << 8 | bytes[i - 1];

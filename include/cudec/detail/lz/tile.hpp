@@ -66,7 +66,8 @@ struct tile_cells {
 
 /// The segments come from a `Sources`. It has their `slots`, and `distance(slot)` is below 2^31. A
 /// source at place `from` of the tile at the address `tile` is `from` past `origins(tile)(distance,
-/// from)`. If it has `literal(slot)`, that is the byte of a segment whose distance is 0.
+/// from)`. If it has `literal(slot)`, that is the byte of a segment whose distance is 0. If each
+/// byte is a segment, `slot_at(place)` may stand in for the marks.
 template <class Group>
 class tile_writer {
   using storage = tile_storage<Group::size>;
@@ -104,7 +105,15 @@ class tile_writer {
     const auto live = [&](std::uint32_t place) { return Whole || place - begin < end - begin; };
 
     column slots;
-    const std::uint32_t first_place = rows_.first_place() + rows_.read(sources.slots, tile, slots);
+    std::uint32_t first_place = rows_.first_place();
+    if constexpr (requires { sources.slot_at(0); }) {
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t row = 0; row < tile_rows; ++row)
+        slots[row] =
+            live(first_place + 32 * row) ? sources.slot_at(tile + first_place + 32 * row) : 0;
+    } else {
+      first_place += rows_.read(sources.slots, tile, slots);
+    }
     const std::uintptr_t address = origin_ + tile;
     const auto origin_of = sources.origins(address);
     column cell;

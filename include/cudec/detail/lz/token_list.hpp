@@ -50,6 +50,17 @@ struct token_list {
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t* data() noexcept { return slots + margin; }
 };
 
+/// As a `reach`. Even less a list's capacity, it is more than any output holds.
+inline constexpr std::uint32_t not_bytewise = 0xffff'ffff;
+
+/// The first tokens of a list. They are bytewise if each is one byte.
+struct listing {
+  std::uint32_t count = 0;
+
+  /// How far before the first those that this thread listed copy from, if they are bytewise.
+  std::uint32_t reach = not_bytewise;
+};
+
 /// Tokens as sources for the tile writer. `Plain` promises global memory and no dictionary.
 template <bool Plain>
 struct token_sources {
@@ -70,6 +81,15 @@ struct token_sources {
       const bool is_before = static_cast<std::int64_t>(tile - address_of(out.data)) + from < 0;
       return !Plain && is_before ? tile + out.dictionary_shift() : tile;
     };
+  }
+};
+
+/// The same for bytewise tokens, the first of which is at place `begin`.
+struct bytewise_sources : token_sources<true> {
+  std::uint32_t begin;
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t slot_at(std::uint32_t place) const noexcept {
+    return slots[place - begin];
   }
 };
 
@@ -97,6 +117,14 @@ class token_writer {
     }
     group_.sync();
     return cause::none;
+  }
+
+  /// The same, and faster if they are bytewise.
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause write(listing all) noexcept {
+    if constexpr (Write && Group::size > 1) {
+      if (take_bytewise(all)) return cause::none;
+    }
+    return write(all.count);
   }
 
  private:
@@ -167,6 +195,18 @@ class token_writer {
     next_ += taken.tokens;
     run_ = {};
     return cause::none;
+  }
+
+  /// Their tiles need no marks. Returns false, and takes none, unless all are valid and fit.
+  CUDEC_DETAIL_INLINE bool take_bytewise(listing all) noexcept {
+    std::uint8_t* const to = out_.data + out_.size;
+    const bool fits = all.count != 0 && all.count <= out_.capacity - out_.size;
+    if (group_.sync_any(!fits || all.reach > out_.size || !is_global(to))) return false;
+    const std::uint32_t begin = misalignment(to, sector_bytes);
+    tile_writer{group_, marks_, address_of(to) - begin}.write(
+        bytewise_sources{{tokens_, out_}, begin}, begin, begin + all.count);
+    out_.size += all.count;
+    return true;
   }
 
   /// Takes as many whole shares as are valid and fit. Returns false if there are none.

@@ -115,9 +115,9 @@ class members {
     [[nodiscard]] CUDEC_HOST_DEVICE std::uint64_t limit() const noexcept {
       return out.capacity - out.size < margin ? 0 : end;
     }
-    [[nodiscard]] CUDEC_HOST_DEVICE cause take(std::uint32_t count) const noexcept {
+    [[nodiscard]] CUDEC_HOST_DEVICE cause take(lz::listing listed) const noexcept {
       return lz::token_writer<thread, true>{{}, out, memory.tokens, memory.marks, memory.sums}
-          .write(count);
+          .write(listed);
     }
     [[nodiscard]] CUDEC_HOST_DEVICE cause store(const_byte_span bytes) const noexcept {
       deflate::append_to<true>(thread{}, out)(bytes);

@@ -1,6 +1,7 @@
 // Deflate's bits, as the `Stream` that `header.hpp` reads from.
 #pragma once
 
+#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -20,8 +21,9 @@ struct bit_stream {
     return position > 8 * input.size();
   }
 
+  /// At least 17 bits, which no field of a header passes.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t peek(std::uint32_t ahead) const noexcept {
-    return static_cast<std::uint32_t>(peek_bits(input, position + ahead));
+    return static_cast<std::uint32_t>(peek_bits<3>(input, position + ahead));
   }
 
   CUDEC_DETAIL_INLINE std::uint32_t read(std::uint32_t bits) noexcept {
@@ -39,17 +41,19 @@ struct bit_stream {
     position += count * bits;
   }
 
-  /// Each lane reads a symbol one bit further on, and the team hops along those that are real.
+  /// Each lane reads a symbol one bit further on, and those on the way from the first are real.
   template <class Precode>
   CUDEC_DETAIL_INLINE void read_lengths(Precode precode, length_list<Team>& list) noexcept {
     while (!list.full()) {
       const std::uint32_t ahead = peek(team.rank());
       const symbol own = precode(ahead);
-      bool is_real = false;
-      CUDEC_DETAIL_NO_UNROLL
-      for (std::uint32_t bit = 0; bit < Team::size; bit += shuffle_team(team, own.bits(), bit)) {
-        if (bit == team.rank()) is_real = true;
+      // A bit for each lane on the way from this one, which doubles with each step.
+      std::uint32_t way = (1 + (1U << own.bits())) << team.rank();
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t hops = 1; hops < Team::size; hops *= 2) {
+        way |= shuffle_team(team, way, static_cast<std::uint32_t>(cuda::std::bit_width(way)) - 1);
       }
+      const bool is_real = (shuffle_team(team, way, 0) >> team.rank() & 1) != 0;
       position += sum_team(team, list.append(is_real, own, ahead));
     }
   }

@@ -12,6 +12,8 @@
 #include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/memory.hpp>
+#include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/entropy/huffman.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
@@ -34,7 +36,7 @@ CUDEC_DETAIL_INLINE std::uint32_t precode_order(std::uint32_t nth) noexcept {
 struct header_storage {
   /// With two more symbols, which fill the gaps of an incomplete code.
   entropy::huffman_code<literal_table::max_bits, max_literal_symbols + 2> code;
-  std::uint8_t lengths[max_literal_symbols + max_distance_symbols];
+  alignas(vector_bytes) std::uint8_t lengths[max_literal_symbols + max_distance_symbols];
 };
 
 /// Expands precode symbols into code lengths. After a fault it goes on until it is full, so that
@@ -108,7 +110,7 @@ class code_builder {
     } else if (previous == block_type::fixed) {
       return cause::none;
     } else {
-      set_lengths(fixed_length);
+      set_fixed_lengths();
     }
     const bool valid = build<alphabet::literals>(tables_.literals, 0, literals) &&
                        build<alphabet::distances>(tables_.distances, literals, distances);
@@ -122,11 +124,20 @@ class code_builder {
     return index < 144 ? 8 : 9;
   }
 
-  template <class LengthOf>
-  CUDEC_DETAIL_INLINE void set_lengths(LengthOf length_of) noexcept {
+  CUDEC_DETAIL_INLINE void clear_lengths() noexcept {
+    static_assert(sizeof(memory_.lengths) % vector_bytes == 0);
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = team_.rank(); i < sizeof(memory_.lengths) / vector_bytes;
+         i += Team::size) {
+      store_words(memory_.lengths + i * vector_bytes, words<4>{});
+    }
+    team_.sync();
+  }
+
+  CUDEC_DETAIL_INLINE void set_fixed_lengths() noexcept {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t i = team_.rank(); i < sizeof(memory_.lengths); i += Team::size) {
-      memory_.lengths[i] = static_cast<std::uint8_t>(length_of(i));
+      memory_.lengths[i] = static_cast<std::uint8_t>(fixed_length(i));
     }
     team_.sync();
   }
@@ -141,8 +152,7 @@ class code_builder {
       return cause::invalid_code_lengths;
     }
 
-    const auto unused = [](std::uint32_t /*index*/) { return 0U; };
-    set_lengths(unused);
+    clear_lengths();
     stream.read_each(4 + counts / 1024, 3, [&](std::uint32_t nth, std::uint32_t length) {
       memory_.lengths[precode_order(nth)] = static_cast<std::uint8_t>(length);
     });
@@ -150,11 +160,13 @@ class code_builder {
     distance_table& precode = tables_.distances;
     if (!build<alphabet::precode>(precode, 0, precode_symbols)) return cause::invalid_huffman_code;
 
-    set_lengths(unused);
+    clear_lengths();
     length_list list{team_, memory_.lengths, literals + distances};
-    stream.read_lengths([&, index = precode.index](
-                            std::uint32_t input) { return symbol{precode.entries[index(input)]}; },
-                        list);
+    stream.read_lengths(
+        [&, index = precode.index](std::uint32_t input) {
+          return symbol{precode.entries[index.within<9>(input)]};
+        },
+        list);
     team_.sync();
     if (!list.valid()) return cause::invalid_code_lengths;
     return memory_.lengths[end_of_block] == 0 ? cause::missing_end_of_block : cause::none;

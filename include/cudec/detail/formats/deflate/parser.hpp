@@ -116,9 +116,9 @@ class slice_parser {
       return cause::none;
     }
 
-    CUDEC_DETAIL_INLINE cause take(std::uint32_t count) noexcept {
+    CUDEC_DETAIL_INLINE cause take(lz::listing listed) noexcept {
       constexpr std::uint32_t each = 4;
-      if (!keeps) count = 0;
+      const std::uint32_t count = keeps ? listed.count : 0;
       if (count == 0) group.sync(); // or else a scan has the barrier
       writes = writes && found.count + count <= room;
       CUDEC_DETAIL_NO_UNROLL

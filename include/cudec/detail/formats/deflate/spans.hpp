@@ -11,15 +11,15 @@
 
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
-#include <cudec/detail/arch/word.hpp>
+#include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/formats/deflate/short_literals.hpp>
+#include <cudec/detail/formats/deflate/span_walk.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
 #include <cudec/detail/lz/token_list.hpp>
 
 namespace cudec::detail::deflate {
-
-inline constexpr std::uint32_t span_bits = 8 * vector_bytes;
 
 /// What a walk through a span found.
 struct alignas(2) span_record {
@@ -37,19 +37,14 @@ struct alignas(2) span_record {
 
 template <std::uint32_t Threads>
 struct span_storage {
-  /// With more, less of the work is spent on falling into step, and more past a block's end.
-  static constexpr std::uint32_t per_thread = 8;
+  /// With more, less of the work is spent on falling into step, and more past a block's end. A
+  /// large group would seldom find a block long enough for 16.
+  static constexpr std::uint32_t per_thread = Threads <= 128 ? 16 : 8;
 
   span_record records[1 + per_thread * Threads]; ///< The first only holds the window's entry.
   std::uint32_t listed;                          ///< The tokens of the last row.
   std::uint32_t reached;                         ///< The bit after them.
-};
-
-/// A column for each thread, so that no two lanes load from one bank: its span, and enough of the
-/// next for the last token.
-template <std::uint32_t Threads>
-struct span_columns {
-  std::uint32_t words[6][Threads];
+  short_literals literals;
 };
 
 template <class Group>
@@ -88,10 +83,10 @@ class span_finder {
     std::uint32_t entry = first == 0 ? first_bit : 0;
     if (first == 0) memory_.records[0] = {static_cast<std::uint8_t>(first_bit), 0};
 
-    const symbol_reader codes{tables_};
+    const auto walker = own_walker();
     std::uint32_t stops = 0; // a bit for each of this thread's spans
     for (bool is_guess = true, moved = first < last;; is_guess = false) {
-      if (moved) walk_spans(codes, first, last, entry, is_guess, stops);
+      if (moved) walk_spans(walker, first, last, entry, is_guess, stops);
       group_.sync();
       const std::uint32_t told = first < last ? memory_.records[first].next_entry() : entry;
       moved = told != entry;
@@ -101,32 +96,30 @@ class span_finder {
     }
   }
 
-  /// Lists the tokens of as many spans as fit, moves `position` past them, and returns their
-  /// number. `stopped` tells that the next is no token. Ends with a barrier.
-  CUDEC_DETAIL_INLINE std::uint32_t list(lz::token_list<Group::size>& tokens,
-                                         std::uint64_t& position, bool& stopped) noexcept {
+  /// Lists the tokens of as many spans as fit, and moves `position` past them. `stopped` tells that
+  /// the next is no token. Ends with a barrier.
+  CUDEC_DETAIL_INLINE lz::listing list(lz::token_list<Group::size>& tokens, std::uint64_t& position,
+                                       bool& stopped) noexcept {
     const std::uint32_t span = min(next_ + group_.rank(), spans_ - 1);
-    fill_column(load(span), load(span + 1));
+    const auto walker = own_walker();
+    walker.fill(load(span), load(span + 1));
     const std::uint32_t entry = memory_.records[span].exit;
     const std::uint32_t count = memory_.records[span + 1].tokens;
     const std::uint32_t before = scan(group_, count, sums_).before;
     const bool exists = span == next_ + group_.rank() && entry != span_record::stopped;
-    const std::uint32_t threads =
-        count_leading(group_, exists && before + count <= tokens.capacity, sums_);
+    // Bytewise tokens then fill whole tiles, wherever they begin, and a stop has a slot.
+    const bool fits = before + count + sector_bytes <= tokens.capacity;
+    const std::uint32_t threads = count_leading(group_, exists && fits, sums_);
 
+    std::uint32_t reach = 0;
     if (group_.rank() < threads) {
-      const symbol_reader codes{tables_};
-      std::uint32_t bit = entry;
-      std::uint32_t* const end = tokens.data() + before + count;
-      CUDEC_DETAIL_NO_UNROLL
-      for (std::uint32_t* to = end - count; to != end; ++to) {
-        const coded_token next = token_at(codes, bit);
-        *to = next.packed;
-        bit += next.bits;
-      }
+      std::uint32_t* const to = tokens.data() + before;
+      const walked found = walker.walk(
+          entry, end_of(span), [to](std::uint32_t nth, std::uint32_t token) { to[nth] = token; });
+      reach = found.reach - min(found.reach, before);
       if (group_.rank() == threads - 1) {
         memory_.listed = before + count;
-        memory_.reached = span * span_bits + bit;
+        memory_.reached = span * span_bits + (found.has_stopped() ? found.stop : found.bit);
       }
     }
     group_.sync();
@@ -134,7 +127,7 @@ class span_finder {
     stopped = memory_.records[next_].exit == span_record::stopped;
     if (stopped) spans_ = next_;
     position = static_cast<std::uint64_t>(8 * origin_ + memory_.reached);
-    return memory_.listed;
+    return {memory_.listed, reach};
   }
 
  private:
@@ -142,43 +135,35 @@ class span_finder {
     return load_padded<4>(input_, origin_ + span * vector_bytes);
   }
 
-  CUDEC_DETAIL_INLINE void fill_column(words<4> own, words<4> next) const noexcept {
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < 6; ++i) {
-      columns_.words[i][group_.rank()] = (i < 4 ? own : next).at[i % 4];
-    }
+  [[nodiscard]] CUDEC_DETAIL_INLINE span_walker<Group::size> own_walker() const noexcept {
+    return {group_.rank(), tables_, memory_.literals, columns_};
   }
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE coded_token token_at(const symbol_reader& codes,
-                                                         std::uint32_t bit) const noexcept {
-    const auto word = [&](std::uint32_t i) { return columns_.words[bit / 32 + i][group_.rank()]; };
-    return {codes, funnel_shift(word(0), word(1), bit), funnel_shift(word(1), word(2), bit)};
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t end_of(std::uint32_t span) const noexcept {
+    return min(span_bits, limit_ - span * span_bits);
   }
 
-  /// Walks the span in this thread's column, from `bit`.
-  [[nodiscard]] CUDEC_DETAIL_INLINE span_record walk(const symbol_reader& codes, std::uint32_t span,
-                                                     std::uint32_t bit) const noexcept {
-    static_assert(span_bits + coded_token::max_bits <= symbol::stop);
-    const std::uint32_t end = min(span_bits, limit_ - span * span_bits);
-    std::uint32_t tokens = 0;
-    CUDEC_DETAIL_NO_UNROLL
-    for (; bit < end; ++tokens) bit += token_at(codes, bit).bits;
-    const bool stopped = bit >= symbol::stop;
-    return {static_cast<std::uint8_t>(stopped ? span_record::stopped : bit - end),
-            static_cast<std::uint8_t>(tokens - (stopped ? 1 : 0))};
+  [[nodiscard]] CUDEC_DETAIL_INLINE span_record record_of(const span_walker<Group::size>& walker,
+                                                          std::uint32_t span,
+                                                          std::uint32_t entry) const noexcept {
+    const std::uint32_t end = end_of(span);
+    const walked found = walker.walk(entry, end, [](auto /*nth*/, auto /*token*/) {});
+    const bool stopped = found.has_stopped();
+    return {static_cast<std::uint8_t>(stopped ? span_record::stopped : found.bit - end),
+            static_cast<std::uint8_t>(found.tokens - (stopped ? 1 : 0))};
   }
 
-  CUDEC_DETAIL_INLINE void walk_spans(const symbol_reader& codes, std::uint32_t first,
+  CUDEC_DETAIL_INLINE void walk_spans(const span_walker<Group::size>& walker, std::uint32_t first,
                                       std::uint32_t last, std::uint32_t entry, bool is_guess,
                                       std::uint32_t& stops) const noexcept {
     words<4> own = load(first);
     words<4> next = load(first + 1);
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t span = first, flag = 1; span < last; ++span, flag *= 2) {
-      fill_column(own, next);
+      walker.fill(own, next);
       own = next;
       next = load(span + 2); // in flight during the walk
-      const span_record found = walk(codes, span, entry);
+      const span_record found = record_of(walker, span, entry);
       const bool meets_trail = !is_guess && found.exit == memory_.records[span + 1].exit;
       memory_.records[span + 1] = found;
       stops = found.exit == span_record::stopped ? stops | flag : stops & ~flag;

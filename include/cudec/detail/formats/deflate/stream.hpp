@@ -43,9 +43,9 @@ class stream_decoder {
     lz::token_writer<Group, Write> writer;
     lz::long_output& out;
 
-    CUDEC_DETAIL_INLINE cause take(std::uint32_t count) noexcept {
+    CUDEC_DETAIL_INLINE cause take(lz::listing listed) noexcept {
       out.slide<Write>();
-      return writer.write(count);
+      return writer.write(listed);
     }
   };
 

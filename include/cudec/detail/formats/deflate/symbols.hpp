@@ -3,6 +3,7 @@
 
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/entropy/huffman_table.hpp>
 #include <cudec/detail/lz/token_list.hpp>
@@ -50,9 +51,6 @@ struct symbol {
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t bits() const noexcept { return packed % 32; }
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t bits_or_stop() const noexcept {
-    return packed % 256;
-  }
   [[nodiscard]] CUDEC_DETAIL_INLINE bool stops() const noexcept { return (packed & stop) != 0; }
   [[nodiscard]] CUDEC_DETAIL_INLINE bool is_linked() const noexcept {
     return (packed & linked) != 0;
@@ -139,14 +137,15 @@ struct coded_token {
   std::uint32_t bits; ///< Plus `symbol::stop`, if this is no token.
   std::uint32_t packed;
 
-  /// From the input's next 64 bits.
-  CUDEC_DETAIL_INLINE coded_token(const symbol_reader& codes, std::uint32_t low,
-                                  std::uint32_t high) noexcept
-      : first{codes.literal(low)} {
-    const std::uint32_t rest = funnel_shift(low, high, first.packed);
-    const symbol second = first.is_linked() ? codes.distance(rest) : symbol{0};
-    bits = first.bits_or_stop() + second.bits_or_stop();
-    packed = lz::token::pack(first.value(low), second.value(rest));
+  /// From the input's next 64 bits, but for up to 11 that are `skipped`.
+  CUDEC_DETAIL_INLINE coded_token(const symbol_reader& codes, std::uint32_t low, std::uint32_t high,
+                                  std::uint32_t skipped = 0) noexcept
+      : first{codes.literal(funnel_shift(low, high, skipped))} {
+    const std::uint32_t rest = funnel_shift(low, high, skipped + first.packed);
+    const symbol second =
+        opaque(first.packed & symbol::linked) != 0 ? codes.distance(rest) : symbol{0};
+    bits = dot_bytes(first.packed, 1, dot_bytes(second.packed, 1, 0));
+    packed = lz::token::pack(first.value(funnel_shift(low, high, skipped)), second.value(rest));
   }
 };
 

@@ -11,6 +11,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/deflate/bit_stream.hpp>
 #include <cudec/detail/formats/deflate/header.hpp>
+#include <cudec/detail/formats/deflate/short_literals.hpp>
 #include <cudec/detail/formats/deflate/spans.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
@@ -41,11 +42,12 @@ struct stream_storage {
   header_end found;
 };
 
-/// `take(count)` gets the first tokens of the storage's list, and has a barrier after reading them,
-/// unless it fails. A sink that has `limit()` gets only the tokens that begin before that bit.
+/// `take(listing)` gets the first tokens of the storage's list, and has a barrier after reading
+/// them, unless it fails. A sink that has `limit()` gets only the tokens that begin before that
+/// bit.
 template <class Sink>
-concept token_sink = requires(Sink& sink, std::uint32_t count) {
-  { sink.take(count) } -> std::same_as<cause>;
+concept token_sink = requires(Sink& sink, lz::listing listed) {
+  { sink.take(listed) } -> std::same_as<cause>;
 };
 
 /// The careful path lists up to so many tokens at once.
@@ -73,6 +75,10 @@ class token_reader {
     const header_end header = from_first_team(group_, memory_.found, [&]<class Team>(Team team) {
       code_builder<dialect::deflate, Team> builder{team, memory_.header, memory_.tables};
       const cause broken = builder.read(stream, type, tables_type_);
+      if constexpr (Group::size > 1) {
+        const bool is_new = type != block_type::fixed || tables_type_ != type;
+        if (broken == cause::none && is_new) prepare_walks(team);
+      }
       return header_end{stream.position, broken};
     });
     stream.position = header.position;
@@ -136,6 +142,17 @@ class token_reader {
     }
   }
 
+  /// A short block would not repay a table of its literals.
+  template <class Warp>
+  CUDEC_DETAIL_INLINE void prepare_walks(Warp warp) const noexcept {
+    constexpr std::uint64_t short_bits = 3072;
+    if (min(last_block_bits_, 8 * stream.input.size() - stream.position) > short_bits) {
+      memory_.spans.literals.build(warp, memory_.tables.literals);
+    } else if (warp.rank() == 0) {
+      memory_.spans.literals.share = literal_share::few;
+    }
+  }
+
   /// Searching past a block's end is wasted, so this expects it to be much like the last.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint64_t bits_to_search(
       std::uint64_t so_far) const noexcept {
@@ -145,7 +162,7 @@ class token_reader {
   }
 
   struct careful_run {
-    std::uint32_t tokens;
+    lz::listing tokens;
     bool is_last; ///< Of the block, which then ends or is `broken`.
     cause broken;
   };
@@ -156,7 +173,7 @@ class token_reader {
     const symbol_reader codes{memory_.tables};
     careful_run listed{};
     CUDEC_DETAIL_NO_UNROLL
-    for (; listed.tokens < careful_tokens && !is_at_limit(sink); ++listed.tokens) {
+    for (; listed.tokens.count < careful_tokens && !is_at_limit(sink); ++listed.tokens.count) {
       const std::uint64_t ahead = peek_bits(stream.input, stream.position);
       const coded_token next{codes, static_cast<std::uint32_t>(ahead),
                              static_cast<std::uint32_t>(ahead >> 32)};
@@ -168,7 +185,7 @@ class token_reader {
         if (stream.overran()) listed.broken = cause::truncated;
         break;
       }
-      if (group_.rank() == 0) memory_.tokens.data()[listed.tokens] = next.packed;
+      if (group_.rank() == 0) memory_.tokens.data()[listed.tokens.count] = next.packed;
     }
     group_.sync();
     return listed;
