@@ -27,7 +27,7 @@ struct set_plan {
     std::uint32_t each; ///< Chunks to a set.
   };
 
-  /// One for each size of set that is in use, smallest first. Then one of size 0 for the end.
+  /// One for each size of set that is in use, in the chunks' order. Then one of size 0 for the end.
   run runs[bucket_count + 1];
 
   /// How many of the first chunks are in no set.
@@ -80,6 +80,16 @@ struct set_planner {
           min(std::ceil(share / mean_of(buckets[bucket])), static_cast<float>(max_chunks)));
       if (each != current.each) start_run(each);
       chunks += buckets[bucket].chunks;
+    }
+    if (next == chosen.runs + 1) {
+      // Blocks take equal sets in step, so they share what is left after their last full turn.
+      const unsigned long long count = chunks - current.first_chunk;
+      const unsigned long long left = count % (std::uint64_t{blocks} * current.each);
+      if (left != 0 && left != count) {
+        chunks -= left;
+        start_run(static_cast<std::uint32_t>(parts_of(left, blocks)));
+        chunks += left;
+      }
     }
     start_run(0);
   }

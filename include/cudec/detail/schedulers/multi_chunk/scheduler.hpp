@@ -34,9 +34,10 @@ concept set_decoder =
       { memory.chunks[0].outcome() } -> std::same_as<result>;
     };
 
-/// A block has this many threads, or a half or a quarter of them. The smallest fits in every GPU's
-/// shared memory.
+/// The sizes of block. The smallest fits in every GPU's shared memory. Two of the middle one leave
+/// an H100 an L1 cache of 60 KiB, and two of 512 threads only 28, which slows the writers.
 inline constexpr std::uint32_t most_set_threads = 1024;
+inline constexpr std::uint32_t usual_set_threads = 448;
 inline constexpr std::uint32_t fewest_set_threads = 256;
 
 /// Each block starts on the set of its own number, then pulls the next that nobody has.
@@ -170,12 +171,13 @@ struct multi_chunk {
             memory.take_pool(wanted_pool<Op, Engine>(shape))};
   }
 
-  /// The largest block that lets every chunk have its own does best, and else one of 512 on full
-  /// sets. In between, a block writes one chunk after another, and small ones wait less.
+  /// The largest block that lets every chunk have its own does best, and else the middle one on
+  /// full sets. In between, a block writes one chunk after another, and small ones wait less.
   static constexpr std::uint32_t best_threads(std::size_t chunks,
                                               std::size_t multiprocessors) noexcept {
-    if (chunks <= multiprocessors) return 1024;
-    return chunks <= 2 * multiprocessors || chunks > 12 * multiprocessors ? 512 : 256;
+    if (chunks <= multiprocessors) return most_set_threads;
+    return chunks <= 2 * multiprocessors || chunks > 12 * multiprocessors ? usual_set_threads
+                                                                          : fewest_set_threads;
   }
 
   /// Takes the largest block of at most `threads` that fits, or else the smallest. `Largest` is the
@@ -185,8 +187,10 @@ struct multi_chunk {
                          [[maybe_unused]] std::uint32_t threads) noexcept {
     const bool fits = shared_bytes_of<decode_sets<Threads, Job>> <= gpu.limits().shared_per_block;
     if constexpr (Threads > fewest_set_threads) {
-      if (!fits) return run_within<Threads / 2, Threads / 2>(gpu, job, context, threads);
-      if (Threads > threads) return run_within<Largest, Threads / 2>(gpu, job, context, threads);
+      constexpr std::uint32_t next =
+          Threads > usual_set_threads ? usual_set_threads : fewest_set_threads;
+      if (!fits) return run_within<next, next>(gpu, job, context, threads);
+      if (Threads > threads) return run_within<Largest, next>(gpu, job, context, threads);
     }
     if (!fits) return gpu.report(status::unsupported);
     launch<decode_sets<Largest, Job>, decode_sets<Threads, Job>>(gpu, job, context);

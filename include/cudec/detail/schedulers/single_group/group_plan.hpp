@@ -30,6 +30,8 @@ struct group_planner {
   std::uint32_t usable_groups; ///< Bit i stands for `tuning::group_at(limit, i)`. Not 0.
   bottleneck limit = bottleneck::instructions;
   std::size_t pool_bytes = 0; ///< Of scratch, which the groups at work share.
+  std::uint32_t shared_per_sm = tuning::most_shared_per_sm;
+  std::uint32_t shared_bytes[tuning::group_count] = {}; ///< Of a block of each group's kernel.
 
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool has(std::uint32_t group) const noexcept {
     return (usable_groups >> group & 1) != 0;
@@ -39,7 +41,8 @@ struct group_planner {
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::uint32_t resident(
       std::uint32_t group) const noexcept {
     const tuning::group tuned = tuning::group_at(limit, group);
-    return multiprocessors * tuned.blocks_per_sm * tuned.groups_per_block;
+    return multiprocessors * tuning::resident_blocks(tuned, shared_bytes[group], shared_per_sm) *
+           tuned.groups_per_block;
   }
 
   CUDEC_HOST_DEVICE void make_plan(const bucket_total* buckets, group_plan& chosen) const noexcept;
@@ -98,6 +101,7 @@ CUDEC_HOST_DEVICE inline void group_planner::make_plan(const bucket_total* bucke
   for (std::uint32_t group = 0; group < tuning::group_count; ++group) {
     const tuning::speed speed = tuning::speed_at(limit, group);
     const bool shares_blocks = limit == bottleneck::tokens && group == 0;
+    const auto at_once = static_cast<float>(resident(group));
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t end = used + 1; end-- > 0;) {
       begins[group][end] = static_cast<std::uint8_t>(end);
@@ -106,7 +110,8 @@ CUDEC_HOST_DEVICE inline void group_planner::make_plan(const bucket_total* bucke
         const auto chunks = static_cast<float>(chunks_before[end] - chunks_before[begin]);
         const float time =
             best[begin] + kernel_time(speed, shares_blocks, *this, chunks, work[begin],
-                                      work_before[end] - work_before[begin], slots_from[begin]);
+                                      work_before[end] - work_before[begin],
+                                      detail::min(slots_from[begin], at_once));
         if (time >= best[end]) continue;
         best[end] = time;
         begins[group][end] = static_cast<std::uint8_t>(begin);

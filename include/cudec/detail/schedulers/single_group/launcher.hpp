@@ -37,7 +37,9 @@ class group_launcher {
  public:
   group_launcher(Executor& gpu, const Job& job, const job_context& context) noexcept
       : gpu_{gpu}, work_{job, context.results}, planner_{gpu.limits().multiprocessors, 0, Limit} {
+    planner_.shared_per_sm = gpu.limits().shared_per_sm;
     for_each_kernel([&]<class Kernel>(std::type_identity<Kernel>, std::uint32_t index) {
+      planner_.shared_bytes[index] = shared_bytes_of<Kernel>;
       if (shared_bytes_of<Kernel> <= gpu.limits().shared_per_block)
         planner_.usable_groups |= 1U << index;
     });
