@@ -1,7 +1,9 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-add_executable(cudec_bench main.cu codecs.cu composed.cu encoding.cu framings.cu streams.cu
-                           workload.cu)
+add_executable(cudec_bench main.cu codecs.cu composed.cu encoding.cu framings.cu
+                           shared_limit.cu streams.cu workload.cu)
+target_link_options(cudec_bench PRIVATE
+  LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaLaunchKernelExC)
 target_link_libraries(cudec_bench PRIVATE cudec_kernels cudec::c CLI11::CLI11 PkgConfig::lz4
                                           PkgConfig::snappy PkgConfig::deflate PkgConfig::zstd)
 

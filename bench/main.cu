@@ -11,6 +11,7 @@
 #include "framings.cuh"
 #include "gpu.cuh"
 #include "report.hpp"
+#include "shared_limit.hpp"
 #include "streaming.cuh"
 #include "streams.cuh"
 
@@ -26,6 +27,7 @@ struct options {
   std::vector<std::string> shapes;
   std::vector<std::uint32_t> group_sizes;
   std::size_t runs = 5;
+  std::uint32_t shared_kib = 0;
   bool workspace = false;
   bool no_peer = false;
 };
@@ -96,6 +98,7 @@ void report_batches(const std::vector<sample>& corpus, const options& flags, rep
 }
 
 void run(const options& flags) {
+  impose_shared_kib(flags.shared_kib);
   const std::vector<sample> corpus = read_corpus(flags.corpus);
   reporter report{{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)},
                   flags.csv};
@@ -146,6 +149,10 @@ int main(int argc, char** argv) try {
   app.add_option("--group-sizes", flags.group_sizes, "Also time these forced groups")
       ->delimiter(',');
   app.add_flag("--workspace", flags.workspace, "Give cudec its scratch before the clock starts");
+  app.add_option("--shared-kib", flags.shared_kib,
+                 "Give cudec only this much shared memory on a multiprocessor: 164 is an A100's, "
+                 "and 100 an L4's")
+      ->check(CLI::Range(64, 228));
   app.add_option("--runs", flags.runs, "Timed calls per figure")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
