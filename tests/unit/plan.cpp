@@ -2,7 +2,6 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cudec/detail/schedulers/multi_chunk/chunk_sets.hpp>
 #include <cudec/detail/schedulers/single_group/group_plan.hpp>
-#include <cudec/formats/deflate.hpp>
 #include <map>
 #include <vector>
 
@@ -75,16 +74,15 @@ TEST_CASE("Deflate chunks get blocks unless they are enough to fill the GPU with
   CHECK(plan_for({{1024, 1024 * kib}}, gpu) == shares{{128, 1024}});
 }
 
-TEST_CASE("Deflate chunks get blocks where shared memory holds too few warps") {
+TEST_CASE("chunks get blocks where shared memory holds too few warps") {
   detail::group_planner gpu = h100;
   gpu.limit = detail::bottleneck::lookups;
-  gpu.shared_bytes[2] = sizeof(cudec::deflate::storage<cudec::block<128>>);
-  gpu.shared_bytes[3] = 2 * sizeof(cudec::deflate::storage<cudec::warp>);
+  gpu.usable_groups = 0b1100;
+  gpu.shared_bytes[2] = 20 * kib;
+  gpu.shared_bytes[3] = 24 * kib; // for two warps
   CHECK(plan_for({{65'536, 64 * kib}}, gpu) == shares{{32, 65'536}});
   gpu.shared_per_sm = 100 * kib;
-  gpu.usable_groups = 0b1100;
-  CHECK(gpu.resident(3) == 10 * gpu.multiprocessors);
-  gpu.shared_per_sm = 64 * kib;
+  CHECK(gpu.resident(3) == 8 * gpu.multiprocessors);
   CHECK(plan_for({{65'536, 64 * kib}}, gpu) == shares{{128, 65'536}});
 }
 
@@ -156,9 +154,10 @@ TEST_CASE("sets are as full as a block's share of the work allows") {
   CHECK(sets_for({{30, 4096 * kib}, {3200, 64 * kib}}) == shares{{1, 30}, {16, 200}});
 }
 
-TEST_CASE("all blocks share the chunks that are left after their last full sets") {
+TEST_CASE("all blocks share a few chunks that are left after their last full sets") {
   CHECK(sets_for({{1800, 256 * kib}}) == shares{{16, 100}, {2, 100}});
-  CHECK(sets_for({{3901, 64 * kib}}) == shares{{16, 200}, {8, 87}, {5, 1}});
+  CHECK(sets_for({{3501, 64 * kib}}) == shares{{16, 200}, {4, 75}, {1, 1}});
+  CHECK(sets_for({{3904, 64 * kib}}) == shares{{16, 244}});
 }
 
 TEST_CASE("a few chunks that would outlast the rest are outliers") {

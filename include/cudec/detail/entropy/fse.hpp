@@ -120,22 +120,17 @@ CUDEC_DETAIL_INLINE void spread_symbols(Team team, distribution shares, fse_stat
   const std::uint32_t stride = size / 2 + size / 8 + 3;
   const std::uint32_t common = so_far & 0xffff;
   CUDEC_DETAIL_NO_UNROLL
-  for (std::uint32_t first = 0, dealt = 0, symbol = 0; first < size; first += Team::size) {
+  for (std::uint32_t first = 0, dealt = 0; first < size; first += Team::size) {
     const std::uint32_t step = first + team.rank();
     const std::uint32_t state = step * stride & (size - 1);
     const bool is_free = step < size && state < common;
     const auto all = count_votes(team, is_free);
     const auto turn = static_cast<std::int32_t>(dealt + all.before);
-    if constexpr (Team::size == 1) {
-      CUDEC_DETAIL_NO_UNROLL
-      while (is_free && shares.counts[symbol] <= turn) ++symbol;
-    } else {
-      symbol = 0;
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t span = 32; span != 0; span /= 2) {
-        if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn)
-          symbol += span;
-      }
+    std::uint32_t symbol = 0;
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t span = 32; span != 0; span /= 2) {
+      if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn)
+        symbol += span;
     }
     if (is_free) table[state].packed = symbol;
     dealt += all.total;

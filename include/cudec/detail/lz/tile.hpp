@@ -108,9 +108,10 @@ class tile_writer {
     std::uint32_t first_place = rows_.first_place();
     if constexpr (requires { sources.slot_at(0); }) {
       CUDEC_DETAIL_UNROLL
-      for (std::uint32_t row = 0; row < tile_rows; ++row)
-        slots[row] =
-            live(first_place + 32 * row) ? sources.slot_at(tile + first_place + 32 * row) : 0;
+      for (std::uint32_t row = 0; row < tile_rows; ++row) {
+        const std::uint32_t place = first_place + 32 * row;
+        slots[row] = live(place) ? sources.slot_at(tile + place) : 0;
+      }
     } else {
       first_place += rows_.read(sources.slots, tile, slots);
     }

@@ -24,7 +24,7 @@ struct short_literals {
   std::uint8_t steps[size]; ///< 0 if they begin anything else.
   std::uint8_t bytes[size];
 
-  literal_share share; ///< With `few`, the tables need not be built.
+  literal_share share;
 
   template <class Warp>
   CUDEC_DETAIL_INLINE void build(Warp warp, const literal_table& table) noexcept {

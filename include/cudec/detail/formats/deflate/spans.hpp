@@ -47,6 +47,10 @@ struct span_storage {
   short_literals literals;
 };
 
+/// One thread has only the careful path.
+template <>
+struct span_storage<1> {};
+
 template <class Group>
 class span_finder {
   using storage = span_storage<Group::size>;

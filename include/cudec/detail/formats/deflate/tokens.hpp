@@ -77,7 +77,8 @@ class token_reader {
       const cause broken = builder.read(stream, type, tables_type_);
       if constexpr (Group::size > 1) {
         const bool is_new = type != block_type::fixed || tables_type_ != type;
-        if (broken == cause::none && is_new) prepare_walks(team);
+        if (broken == cause::none && is_new)
+          memory_.spans.literals.build(team, memory_.tables.literals);
       }
       return header_end{stream.position, broken};
     });
@@ -139,17 +140,6 @@ class token_reader {
       return stream.position >= sink.limit();
     } else {
       return false;
-    }
-  }
-
-  /// A short block would not repay a table of its literals.
-  template <class Warp>
-  CUDEC_DETAIL_INLINE void prepare_walks(Warp warp) const noexcept {
-    constexpr std::uint64_t short_bits = 3072;
-    if (min(last_block_bits_, 8 * stream.input.size() - stream.position) > short_bits) {
-      memory_.spans.literals.build(warp, memory_.tables.literals);
-    } else if (warp.rank() == 0) {
-      memory_.spans.literals.share = literal_share::few;
     }
   }
 

@@ -82,10 +82,11 @@ struct set_planner {
       chunks += buckets[bucket].chunks;
     }
     if (next == chosen.runs + 1) {
-      // Blocks take equal sets in step, so they share what is left after their last full turn.
+      // Blocks take equal sets in step. If few chunks are left after their last full turn, they
+      // share those. With more, a smaller set would take as long as a full one.
       const unsigned long long count = chunks - current.first_chunk;
       const unsigned long long left = count % (std::uint64_t{blocks} * current.each);
-      if (left != 0 && left != count) {
+      if (left != 0 && left != count && left <= std::uint64_t{blocks} * (current.each / 4)) {
         chunks -= left;
         start_run(static_cast<std::uint32_t>(parts_of(left, blocks)));
         chunks += left;
