@@ -135,6 +135,20 @@ inline bool decode_zstd(const bytes& stream, bytes& plain) {
   return ZSTD_decompress(plain.data(), plain.size(), stream.data(), stream.size()) == plain.size();
 }
 
+template <int WindowBits>
+bool decode_with_zlib(const bytes& stream, bytes& plain) {
+  bytes input = stream; // zlib's pointer is not to const
+  z_stream state{};
+  inflateInit2(&state, WindowBits);
+  state.next_in = input.data();
+  state.avail_in = static_cast<uInt>(input.size());
+  state.next_out = plain.data();
+  state.avail_out = static_cast<uInt>(plain.size());
+  const bool ends = inflate(&state, Z_FINISH) == Z_STREAM_END;
+  inflateEnd(&state);
+  return ends && state.avail_in == 0 && state.avail_out == 0;
+}
+
 inline bytes encode_copy(std::span<const std::uint8_t> plain) {
   return {plain.begin(), plain.end()};
 }

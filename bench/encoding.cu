@@ -45,6 +45,8 @@ struct encoding {
 
 const std::map<std::string, encoding>& encodings() {
   static const std::map<std::string, encoding> all{
+      {"deflate", {time_encoder<cudec::deflate>, decode_with_zlib<-15>}},
+      {"gzip", {time_encoder<cudec::gzip>, decode_with_zlib<31>}},
       {"lz4", {time_encoder<cudec::lz4_block>, decode_lz4}},
       {"snappy", {time_encoder<cudec::snappy>, decode_snappy}},
       {"zstd", {time_encoder<cudec::zstd>, decode_zstd}}};
@@ -126,8 +128,9 @@ table measure_encoding(const codec& format, const shape& batch, const std::vecto
     measured.add("decode",
                  gigabytes_per_second(work.decoded_bytes,
                                       decode_streams(work, out, format.decode, how).seconds));
+    if (with_peer && format.peer_decode != nullptr)
+      decode_streams(work, out, format.peer_decode, once);
     if (peer == nullptr) continue;
-    decode_streams(work, out, format.peer_decode, once);
     const cost theirs = peer(work, how, out);
     add("nvCOMP", theirs);
     decode_streams(work, out, format.decode, once);

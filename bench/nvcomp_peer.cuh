@@ -126,7 +126,7 @@ cost time_nvcomp_encoder(const workload& batch, const settings& how, streams& ou
   return {seconds, scratch_bytes};
 }
 
-/// The peer of one of the three codecs that the benchmark encodes.
+/// The peer of a codec that the benchmark encodes, or null.
 inline encode_trial nvcomp_encoder(const std::string& name) {
   if (name == "lz4") {
     return [](const workload& batch, const settings& how, streams& out) {
@@ -144,6 +144,15 @@ inline encode_trial nvcomp_encoder(const std::string& name) {
                                  nvcompBatchedSnappyCompressAsync);
     };
   }
+  if (name == "deflate") {
+    return [](const workload& batch, const settings& how, streams& out) {
+      return time_nvcomp_encoder(batch, how, out, nvcompBatchedDeflateCompressDefaultOpts,
+                                 nvcompBatchedDeflateCompressGetMaxOutputChunkSize,
+                                 CUDEC_SCRATCH_QUERY(nvcompBatchedDeflateCompress),
+                                 nvcompBatchedDeflateCompressAsync);
+    };
+  }
+  if (name != "zstd") return nullptr;
   return [](const workload& batch, const settings& how, streams& out) {
     return time_nvcomp_encoder(batch, how, out, nvcompBatchedZstdCompressDefaultOpts,
                                nvcompBatchedZstdCompressGetMaxOutputChunkSize,

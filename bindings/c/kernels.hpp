@@ -40,10 +40,8 @@
 
 extern template class cudec::batch_decoder<cudec::bit_shuffle_lz4<>>;
 extern template class cudec::batch_decoder<cudec::blosc>;
-extern template class cudec::batch_decoder<cudec::deflate>;
 extern template class cudec::batch_decoder<cudec::gdeflate>;
 extern template class cudec::batch_decoder<cudec::gdeflate_tiles>;
-extern template class cudec::batch_decoder<cudec::gzip>;
 extern template class cudec::batch_decoder<cudec::hadoop<cudec::lz4_block>>;
 extern template class cudec::batch_decoder<cudec::hadoop<cudec::snappy>>;
 extern template class cudec::batch_decoder<cudec::lz4_java>;
@@ -54,7 +52,6 @@ extern template class cudec::batch_decoder<cudec::orc<cudec::snappy>>;
 extern template class cudec::batch_decoder<cudec::orc<cudec::zstd>>;
 extern template class cudec::batch_decoder<cudec::snappy_framed>;
 extern template class cudec::batch_decoder<cudec::snappy_xerial>;
-extern template class cudec::batch_decoder<cudec::zlib>;
 
 extern template class cudec::stepwise_decoder<cudec::deflate>;
 extern template class cudec::stepwise_decoder<cudec::gzip>;
@@ -66,12 +63,15 @@ CUDEC_BATCH_KERNELS(extern, cudec::bp32);
 CUDEC_BATCH_KERNELS(extern, cudec::byte_shuffle<>);
 CUDEC_BATCH_KERNELS(extern, cudec::copy);
 CUDEC_BATCH_KERNELS(extern, cudec::crc32c);
+CUDEC_BATCH_KERNELS(extern, cudec::deflate);
 CUDEC_BATCH_KERNELS(extern, cudec::fletcher32);
+CUDEC_BATCH_KERNELS(extern, cudec::gzip);
 CUDEC_BATCH_KERNELS(extern, cudec::lz4_block);
 CUDEC_BATCH_KERNELS(extern, cudec::lz4_frame);
 CUDEC_BATCH_KERNELS(extern, cudec::lz4_sized);
 CUDEC_BATCH_KERNELS(extern, cudec::snappy);
 CUDEC_BATCH_KERNELS(extern, cudec::vbyte);
+CUDEC_BATCH_KERNELS(extern, cudec::zlib);
 CUDEC_BATCH_KERNELS(extern, cudec::zstd);
 CUDEC_INTEGER_KERNELS(extern, delta);
 CUDEC_INTEGER_KERNELS(extern, leb128);

@@ -18,9 +18,10 @@ std::string advice_for(cudec::cause broken, const circumstances& run) {
     case old_version: return "use the format's own tool";
     case blosc2_format: return "Blosc 2 is unsupported, so write it again as Blosc 1";
     case size_limit:
-      return run.encodes ? "one block or stream must hold under 2 GiB, so write zstd or lz4-frame"
-                         : "it passes one of cudec's limits, such as 2 GiB for a block, "
-                           "so use the format's own tool";
+      return run.encodes
+                 ? "one block or stream must hold under 2 GiB, so write zstd, lz4-frame or gzip"
+                 : "it passes one of cudec's limits, such as 2 GiB for a block, "
+                   "so use the format's own tool";
     case unknown_magic:
       if (run.is_format_named) return "check --format";
       break;

@@ -129,8 +129,7 @@ std::variant<request, int> parse_arguments(int argc, char** argv) {
   request asked;
   CLI::App app{
       "Decodes LZ4, Snappy, Zstandard, Deflate, GDeflate, Blosc and ZIP files on the GPU, and "
-      "encodes the "
-      "first three.",
+      "encodes the first four.",
       command ? std::string{"cudec "} + argv[1] : "cudec"};
   app.failure_message([](const CLI::App* /*app*/, const CLI::Error& failure) {
     return "cudec: " + std::string{failure.what()} + "; see --help\n";

@@ -127,7 +127,7 @@ class conversion {
     if (!encodes(kind)) {
       throw error{output,
                   "its suffix means " + std::string{kind.name} + ", which cudec only decodes",
-                  "end it with .zst or .lz4"};
+                  "end it with .zst, .lz4 or .gz"};
     }
     return kind;
   }

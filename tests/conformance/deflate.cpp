@@ -48,7 +48,7 @@ TEST_CASE("Deflate finds its way through codes that never fall into step", "[red
 /// a span can hold many.
 block nearly_all_literals(std::vector<token> tokens) {
   lengths code = lengths(240, 8) + lengths(46);
-  for (const auto [symbol, bits] :
+  for (const auto& [symbol, bits] :
        {std::pair{256U, 10U}, {257, 7}, {258, 8}, {259, 9}, {260, 5}, {261, 6}, {285, 10}}) {
     code[symbol] = bits;
   }

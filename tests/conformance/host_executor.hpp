@@ -46,6 +46,12 @@ struct host_batch {
   }
 };
 
+/// For where another subject already runs the same encoder.
+template <class Executor>
+struct decoding : Executor {
+  static constexpr bool only_decodes = true;
+};
+
 template <class Format, class Executor>
 subject make_subject() {
   const oracle reference = Format::reference();

@@ -9,6 +9,9 @@ namespace {
 
 bool finds_matches(const subject& each) { return encodes(each) && each.reference.is_lz; }
 bool has_entropy(const subject& each) { return encodes(each) && each.reference.name == "zstd"; }
+bool writes_deflate(const subject& each) {
+  return encodes(each) && each.reference.name == "deflate";
+}
 
 /// Requires each to encode within its bound, and returns the sizes.
 std::vector<std::size_t> encoded_sizes(const subject& tested, const std::vector<bytes>& inputs) {
@@ -114,7 +117,8 @@ bytes with_counts(const std::vector<std::size_t>& counts, std::size_t stride,
 }
 
 TEST_CASE("literals of any distribution get a Huffman code that saves bytes", "[reduced]") {
-  const subject tested = each_subject(has_entropy);
+  const subject tested =
+      each_subject([](const subject& each) { return has_entropy(each) || writes_deflate(each); });
   random_source random{6};
   std::vector<std::size_t> too_deep{1, 1}; // for 11 bits, as Fibonacci's numbers are
   while (too_deep.size() < 13) too_deep.push_back(too_deep.back() + too_deep.end()[-2]);
@@ -133,6 +137,47 @@ TEST_CASE("literals of any distribution get a Huffman code that saves bytes", "[
       with_counts({40, 40}, 1, random)};
   const std::vector<std::size_t> sizes = encoded_sizes(tested, inputs);
   for (std::size_t i = 0; i < inputs.size(); ++i) CHECK(sizes[i] < inputs[i].size());
+}
+
+TEST_CASE("Deflate cuts up long matches, and uses all of its window but no more") {
+  const subject tested = each_subject(writes_deflate);
+  random_source random{9};
+  std::vector<bytes> inputs;
+  for (const std::size_t parts : {1U, 2U}) {
+    for (std::size_t length = 258 * parts - 1; length <= 258 * parts + 3; ++length) {
+      const bytes part = random.noise(length);
+      inputs.push_back(part + bytes{0} + part + bytes{1});
+    }
+  }
+  encoded_sizes(tested, inputs);
+
+  const bytes word = random.noise(300);
+  const auto repeated_after = [&](std::size_t distance) {
+    return word + bytes(distance - word.size()) + word;
+  };
+  const auto sizes = encoded_sizes(tested, {repeated_after(32'768), repeated_after(32'769)});
+  CHECK(sizes[0] + word.size() / 2 < sizes[1]);
+}
+
+TEST_CASE("Deflate takes the smallest of a stored, a fixed and a dynamic block") {
+  const subject tested = each_subject(writes_deflate);
+  random_source random{10};
+  const auto first_type = [&](const bytes& plain) {
+    return require_encoded(tested, {{plain, 2 * plain.size() + 9}}).front().output.front() / 2 % 4;
+  };
+  CHECK(first_type(random.noise(500)) == 0);
+  CHECK(first_type({'f', 'i', 'x', 'e', 'd'}) == 1);
+  CHECK(first_type(with_counts(std::vector<std::size_t>(64, 16), 4, random)) == 2);
+}
+
+TEST_CASE("Deflate keeps its codes within 15 bits") {
+  const subject tested = each_subject(writes_deflate);
+  random_source random{11};
+  std::vector<std::size_t> too_deep{1, 2}; // with the end of the block, Fibonacci's numbers
+  while (too_deep.size() < 12) too_deep.push_back(too_deep.back() + too_deep.end()[-2]);
+  too_deep.resize(100, 700);
+  const bytes plain = with_counts(too_deep, 2, random);
+  CHECK(encoded_sizes(tested, {plain}).front() < plain.size() / 8 * 7);
 }
 
 TEST_CASE("sequences that are all alike, or that take turns, cost next to nothing", "[reduced]") {

@@ -19,9 +19,10 @@ void add_emulated_deflate(std::vector<subject>& list) {
   using warp_down = emulated<emulated_warp, descending>;
   using block_up = emulated<three_warps, ascending>;
   using block_down = emulated<three_warps, descending>;
-  add_subjects<deflate_format, host_thread, warp_up, warp_down, block_up, block_down>(list);
+  add_subjects<deflate_format, host_thread, warp_up, decoding<warp_down>, decoding<block_up>,
+               block_down>(list);
   add_subjects<zlib_format, host_thread, block_up>(list);
-  add_subjects<gzip_format, host_thread, warp_up, block_down>(list);
+  add_subjects<gzip_format, host_thread, warp_up, decoding<block_down>>(list);
   add_subjects<gdeflate_format, host_thread, warp_up, block_down>(list);
   add_subjects<gdeflate_tiles_format, host_thread, warp_down>(list);
 }

@@ -186,7 +186,8 @@ oracle deflate_format::reference() {
           .invent = deflate::invent_stream,
           .rule_cases = deflate::bare_rules,
           .has_dictionary = true,
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 /// A stream names its dictionary, so the suite's rules for one do not apply.
@@ -199,7 +200,8 @@ oracle zlib_format::reference() {
                 return deflate::zlib_stream(deflate::invent_stream(random, 0));
               },
           .rule_cases = deflate::zlib_rules,
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 oracle gzip_format::reference() {
@@ -208,7 +210,8 @@ oracle gzip_format::reference() {
           .decode = deflate::decode<framing::gzip>,
           .invent = deflate::invent_members,
           .rule_cases = deflate::gzip_rules,
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 } // namespace test

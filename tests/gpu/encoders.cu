@@ -76,7 +76,7 @@ struct plain_batch {
 };
 
 TEMPLATE_TEST_CASE("a batch gives the host's streams with any number of blocks", "[reduced]",
-                   lz4_block, lz4_frame, snappy, cudec::zstd) {
+                   lz4_block, lz4_frame, snappy, cudec::zstd, cudec::gzip, cudec::zlib) {
   skip_without_gpu();
   plain_batch<TestType> batch{200, 1};
   check(batch.encode_and_pack({}, nullptr));
@@ -140,9 +140,10 @@ TEST_CASE("each chunk may have its own encoder, and a bad one fails alone", "[re
                                          cudec::failure(cause::invalid_chunk)});
 }
 
-TEMPLATE_TEST_CASE("one chunk may encode up to the limit, and only an LZ4 frame further", "",
-                   lz4_block, lz4_frame, snappy, cudec::zstd) {
-  constexpr bool is_unlimited = std::is_same_v<TestType, lz4_frame>;
+TEMPLATE_TEST_CASE("one chunk may encode up to the limit, and an LZ4 frame or gzip further", "",
+                   lz4_block, lz4_frame, snappy, cudec::zstd, cudec::gzip) {
+  constexpr bool is_unlimited =
+      std::is_same_v<TestType, lz4_frame> || std::is_same_v<TestType, cudec::gzip>;
   constexpr std::size_t size = is_unlimited ? std::size_t{5} << 30 : cudec::max_decoded_bytes;
   skip_without_memory(4 * size);
   const cudec::batch_encoder<TestType> encoder;

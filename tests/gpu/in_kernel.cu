@@ -91,7 +91,8 @@ std::vector<subject> in_kernel_subjects() {
   add_variations<in_kernel<cudec::block<96>>>(list);
   add_subjects<zstd_format, in_kernel<cudec::thread>, in_kernel<cudec::warp>,
                in_kernel<cudec::block<224>>>(list);
-  add_subjects<deflate_format, in_kernel<cudec::warp>, in_kernel<cudec::block<224>>>(list);
+  add_subjects<deflate_format, in_kernel<cudec::warp>, decoding<in_kernel<cudec::block<224>>>>(
+      list);
   add_subjects<zlib_format, in_kernel<cudec::thread>>(list);
   add_subjects<gzip_format, in_kernel<cudec::block<224>>>(list);
   add_subjects<gdeflate_format, in_kernel<cudec::thread>, in_kernel<cudec::warp>>(list);

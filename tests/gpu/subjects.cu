@@ -54,10 +54,11 @@ std::vector<subject> subjects() {
                                     gpu_batch<1024>>(),
                     std::back_inserter(all));
   add_subjects<zstd_format, gpu_batch<256>, gpu_batch<512>, gpu_batch<1024>>(all);
-  add_subjects<deflate_format, gpu_batch<0>, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>,
-               gpu_batch<1024>>(all);
-  add_subjects<zlib_format, gpu_batch<32>, gpu_batch<1024>>(all);
-  add_subjects<gzip_format, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>, gpu_batch<1024>>(all);
+  add_subjects<deflate_format, gpu_batch<0>, decoding<gpu_batch<32>>, decoding<gpu_batch<128>>,
+               decoding<gpu_batch<512>>, decoding<gpu_batch<1024>>>(all);
+  add_subjects<zlib_format, gpu_batch<32>, decoding<gpu_batch<1024>>>(all);
+  add_subjects<gzip_format, gpu_batch<32>, decoding<gpu_batch<128>>, decoding<gpu_batch<512>>,
+               decoding<gpu_batch<1024>>>(all);
   add_subjects<gdeflate_format, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>, gpu_batch<1024>>(
       all);
   add_subjects<gdeflate_tiles_format, gpu_batch<0>>(all);

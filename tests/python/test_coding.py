@@ -26,8 +26,8 @@ LIBRARIES = {
     "lz4-block": arrow("lz4_raw"),
     "snappy-raw": arrow("snappy"),
     "lz4-sized": (numcodecs.LZ4().encode, lambda stream, _: bytes(numcodecs.LZ4().decode(stream))),
-    "gzip": (gzip.compress, None),
-    "zlib": (zlib.compress, None),
+    "gzip": (gzip.compress, lambda stream, _: gzip.decompress(stream)),
+    "zlib": (zlib.compress, lambda stream, _: zlib.decompress(stream)),
     "blosc": (numcodecs.Blosc().encode, None),
 }
 WITH_MAGIC = ["zstd", "lz4-frame", "gzip", "zlib", "blosc"]
@@ -188,7 +188,7 @@ def test_bad_arguments(arguments, kind, message):
 
 def test_what_cannot_be_coded(device):
     with pytest.raises(ValueError, match="only decodes"):
-        cudec.compress(b"abc", "gzip", device=device)
+        cudec.compress(b"abc", "blosc", device=device)
     with pytest.raises(ValueError, match="chunk 1.*partial_element"):
         cudec.compress([b"abcd", b"abc"], "delta:u32", device=device)
     both = uploaded(b"abcd", device)

@@ -120,8 +120,8 @@ def test_the_pipeline_warns_of_what_it_leaves_to_zarr_python(device):
     with with_pipeline(device):
         with pytest.warns(match="own codecs.*no fixed size"):
             assert zarr.create_array({}, data=np.array(["a", "bc"], "T"))[:].tolist() == ["a", "bc"]
-        with pytest.warns(match="does not write gzip"):
-            array = zarr.create_array({}, data=np.arange(9), compressors=codecs.GzipCodec())
+        with pytest.warns(match="does not write blosc"):
+            array = zarr.create_array({}, data=np.arange(9), compressors=codecs.BloscCodec())
         assert array[:].tolist() == list(range(9))
         with pytest.warns(match="lossy"):
             array = zarr.create_array({}, data=np.array([1.001]), filters=wrapped.BitRound(keepbits=3))

@@ -10,8 +10,11 @@ head -c 4194304 frames >frame
 for file in empty words frame frames; do
   encode --format lz4-frame $file - | lz4 -qd | cmp - $file
   encode --format zstd $file - | zstd -qd | cmp - $file
+  encode --format gzip $file - | gzip -d | cmp - $file
 done
-for format in lz4-block lz4-frame lz4-sized snappy-raw zstd; do
+# zlib gets one stream, since its readers stop after the first.
+encode --format zlib frames - | tail -c +3 | head -c -4 | cmp - <(encode --format deflate frames -)
+for format in deflate gzip zlib lz4-block lz4-frame lz4-sized snappy-raw zstd; do
   encode --force --format $format frames packed
   gives frames --format $format packed
   (($(wc -c <packed) < $(wc -c <frames) * 3 / 4)) || fail "$format hardly shrinks"
@@ -28,10 +31,12 @@ verb=encode
 truncate -s 2G huge
 refuses 'huge: size_limit; *under 2 GiB*' --format lz4-block huge new
 refuses '--format is required; *' plain new
-refuses '--format: cudec only decodes gzip; *' --format gzip plain new
+refuses '--format: cudec only decodes blosc; *' --format blosc plain new
 refuses 'out: exists already; pass --force*' --format zstd plain out
 refuses 'plain: is the input too; *' --force --format zstd plain plain
 [[ $mode == host ]] || refuses 'frames: over_budget; * needs *iB, so raise --memory' --memory 1MiB --format zstd frames new
 CUDA_VISIBLE_DEVICES=-1 where='' refuses 'plain: no GPU was found*' --format zstd plain new
 encode plain named.lz4
 lz4 -qdc named.lz4 | cmp - plain
+encode plain named.gz
+gzip -dc named.gz | cmp - plain

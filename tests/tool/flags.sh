@@ -43,7 +43,7 @@ bare -dc plain.snappy bare.deflate misnamed.zst hadoop.{snappy,lz4} |
   cmp - <(cat plain words words && printf okok)
 head -c 4096 /dev/zero >zeroed.lz4
 refuses 'zeroed.lz4: has no magic number*' -d zeroed.lz4
-refuses 'words.gz: its suffix means gzip, which cudec only decodes; *' words -o words.gz
+refuses 'words.sz: its suffix means snappy-framed, which cudec only decodes; *' words -o words.sz
 refuses 'no-suffix: has no suffix that cudec knows; *-o*' -d no-suffix
 refuses 'words: lz4-block has no suffix; *' --format lz4-block words
 
@@ -56,7 +56,7 @@ zstd -qdc test.zst | cmp - words
 
 refuses '-o takes one FILE; *' plain words -o new
 refuses '*excludes*' -c plain -o new
-refuses '--format: cudec only decodes gzip; *' --format gzip plain
+refuses '--format: cudec only decodes blosc; *' --format blosc plain
 refuses '--format: lz4-block cannot be joined*' -c --format lz4-block plain words
 refuses '--dictionary is only for decoding; *' -D words plain
 refuses 'unpacked: Is a directory; *tar' unpacked

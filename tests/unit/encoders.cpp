@@ -19,9 +19,10 @@ template <class Codec>
 constexpr bool fits_a_kernel =
     sizeof(cudec::encode_storage_t<Codec, cudec::block<256>>) <= 40 << 10;
 static_assert(fits_a_kernel<cudec::lz4_block> && fits_a_kernel<cudec::lz4_frame> &&
-              fits_a_kernel<cudec::snappy> && fits_a_kernel<cudec::zstd>);
+              fits_a_kernel<cudec::snappy> && fits_a_kernel<cudec::zstd> &&
+              fits_a_kernel<cudec::gzip>);
 static_assert(cudec::encode_scratch_bytes(cudec::lz4_frame{}, cudec::warp{}, 1 << 30) == 0);
-static_assert(!cudec::encoder<cudec::snappy_framed> && !cudec::encoder<cudec::gzip>);
+static_assert(!cudec::encoder<cudec::snappy_framed> && !cudec::encoder<cudec::gdeflate>);
 
 // A chain's decoder does not pay for its encoder's storage.
 using chain = cudec::serial<cudec::byte_shuffle<4>, cudec::lz4_block>;
@@ -44,10 +45,10 @@ bytes from_drafts(const Format& format, const bytes& plain) {
         alone, piece, draft,
         matches::workbench<Format, cudec::thread>{memory->table, memory->rest, scratch.data()});
     REQUIRE(!draft.overflowed());
-    matches::stream counted{{{}, out.size}, out.pending};
+    matches::stream counted{{{}, out.size}, out.carry};
     matches::join<Format>(alone, piece, draft, counted);
     matches::join<Format>(alone, piece, draft, out);
-    REQUIRE(std::pair{counted.size, counted.pending} == std::pair{out.size, out.pending});
+    REQUIRE(std::pair{counted.size, counted.carry} == std::pair{out.size, out.carry});
   }
   format.close(alone, view(plain), out);
   stream.resize(out.size);
@@ -55,7 +56,8 @@ bytes from_drafts(const Format& format, const bytes& plain) {
 }
 
 TEMPLATE_TEST_CASE("pieces that are written apart join to the same stream", "", cudec::lz4_block,
-                   cudec::lz4_frame, cudec::snappy, cudec::zstd) {
+                   cudec::lz4_frame, cudec::snappy, cudec::zstd, cudec::deflate, cudec::zlib,
+                   cudec::gzip) {
   random_source random{1};
   bytes plain = sample(texture::words, 65'000, random) + random.noise(200'000);
   // The dearest heads there are: long literals, each before the shortest match.
@@ -139,7 +141,7 @@ TEST_CASE("code lengths are complete, within their limit, and Huffman's where th
       keys[symbol] = (symbol < used ? counts.back() << 8 : 0) | symbol;
     }
     std::uint8_t lengths[256];
-    cudec::detail::entropy::length_finder<11>{}.find(cudec::thread{}, keys, used, lengths);
+    cudec::detail::entropy::length_finder<11, 256>{}.find(cudec::thread{}, keys, used, lengths);
     std::size_t space = 0;
     std::size_t bits = 0;
     for (std::size_t i = 0; i < used; ++i) {

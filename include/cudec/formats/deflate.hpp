@@ -4,13 +4,16 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/checksum/adler32.hpp>
+#include <cudec/detail/formats/deflate/encode/stream.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/stream.hpp>
 #include <cudec/detail/formats/deflate/wrappers.hpp>
 #include <cudec/detail/lz/output.hpp>
+#include <cudec/detail/matches/pieces.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -18,7 +21,7 @@ namespace cudec::inline CUDEC_DETAIL_ABI {
 /// follow it, which is left where a writer trims a zlib stream.
 struct deflate {
   /// The bytes that the encoder saw before the stream, if any; only the last 32,768 matter. They
-  /// must be readable where the codec runs, and must not overlap the output.
+  /// must be readable where the codec runs, and must not overlap the output. Encoding ignores them.
   const_byte_span dictionary = {};
 
   template <class Group>
@@ -41,6 +44,25 @@ struct deflate {
   CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
                                           storage<Group>& memory) const noexcept {
     return run<false>(group, input, {}, memory);
+  }
+
+  using writer_type = detail::deflate::stream_writer<detail::checksum_kind::none>;
+
+  template <class Group>
+  using encode_storage = detail::matches::storage_with_table<writer_type, Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr writer_type writer() noexcept { return {}; }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) noexcept {
+    return detail::matches::scratch_bytes<writer_type>(bytes);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE static result encode(Group group, const_byte_span input, byte_span output,
+                                           encode_storage<Group>& memory,
+                                           byte_span scratch) noexcept {
+    return detail::matches::encode(writer(), group, input, output, memory, scratch);
   }
 
  private:
@@ -73,5 +95,8 @@ namespace cudec::detail {
 template <operation Op>
 struct scheduler_of<cudec::deflate, Op>
     : scheduled_by<sliced<deflate::bare_wrapper, deflate::by_groups<Op>>> {};
+
+template <>
+struct scheduler_of<cudec::deflate, operation::encode> : scheduled_by<ordered> {};
 
 } // namespace cudec::detail

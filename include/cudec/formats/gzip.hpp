@@ -4,12 +4,15 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/formats/deflate/encode/stream.hpp>
 #include <cudec/detail/formats/deflate/gzip_member.hpp>
 #include <cudec/detail/formats/deflate/members.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/wrappers.hpp>
+#include <cudec/detail/matches/pieces.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -40,6 +43,25 @@ struct gzip {
     return run<false>(group, input, {}, memory);
   }
 
+  using writer_type = detail::deflate::stream_writer<detail::checksum_kind::crc>;
+
+  template <class Group>
+  using encode_storage = detail::matches::storage_with_table<writer_type, Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr writer_type writer() noexcept { return {}; }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) noexcept {
+    return detail::matches::scratch_bytes<writer_type>(bytes);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE static result encode(Group group, const_byte_span input, byte_span output,
+                                           encode_storage<Group>& memory,
+                                           byte_span scratch) noexcept {
+    return detail::matches::encode(writer(), group, input, output, memory, scratch);
+  }
+
  private:
   template <class Shape>
   friend struct detail::deflate::stored_pass;
@@ -61,5 +83,8 @@ struct scheduler_of<cudec::gzip, Op>
     : scheduled_by<split<deflate::gzip_marks, sliced<deflate::gzip_wrapper,
                                                      deflate::by_groups<Op, gzip::stored_shape>>>> {
 };
+
+template <>
+struct scheduler_of<cudec::gzip, operation::encode> : scheduled_by<ordered> {};
 
 } // namespace cudec::detail

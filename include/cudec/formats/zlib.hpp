@@ -4,13 +4,16 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/base/scheduling.hpp>
+#include <cudec/detail/formats/deflate/encode/stream.hpp>
 #include <cudec/detail/formats/deflate/members.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/stream.hpp>
 #include <cudec/detail/formats/deflate/wrappers.hpp>
 #include <cudec/detail/formats/deflate/zlib_member.hpp>
+#include <cudec/detail/matches/pieces.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -18,7 +21,7 @@ namespace cudec::inline CUDEC_DETAIL_ABI {
 /// joined. Zeros may follow each.
 struct zlib {
   /// For a stream that names a dictionary: all that the encoder was given. It must be readable
-  /// where the codec runs, and must not overlap the output.
+  /// where the codec runs, and must not overlap the output. Encoding ignores it.
   const_byte_span dictionary = {};
 
   /// Whether the output is held to the stream's Adler-32.
@@ -46,6 +49,25 @@ struct zlib {
     return run<false>(group, input, {}, memory);
   }
 
+  using writer_type = detail::deflate::stream_writer<detail::checksum_kind::adler>;
+
+  template <class Group>
+  using encode_storage = detail::matches::storage_with_table<writer_type, Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr writer_type writer() noexcept { return {}; }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) noexcept {
+    return detail::matches::scratch_bytes<writer_type>(bytes);
+  }
+
+  template <thread_group Group>
+  CUDEC_DETAIL_INLINE static result encode(Group group, const_byte_span input, byte_span output,
+                                           encode_storage<Group>& memory,
+                                           byte_span scratch) noexcept {
+    return detail::matches::encode(writer(), group, input, output, memory, scratch);
+  }
+
  private:
   template <class Shape>
   friend struct detail::deflate::stored_pass;
@@ -65,5 +87,8 @@ namespace cudec::detail {
 template <operation Op>
 struct scheduler_of<cudec::zlib, Op>
     : scheduled_by<sliced<deflate::zlib_wrapper, deflate::by_groups<Op>>> {};
+
+template <>
+struct scheduler_of<cudec::zlib, operation::encode> : scheduled_by<ordered> {};
 
 } // namespace cudec::detail

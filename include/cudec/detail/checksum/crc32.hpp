@@ -56,6 +56,16 @@ class crc {
     return ~add_bytes(remainder, parts.tail);
   }
 
+  /// The checksum of some bytes with the checksum `first`, and then `count` with `second`, on the
+  /// calling thread alone. It is fastest if those are `Usual` in number.
+  template <std::uint32_t Usual>
+  [[nodiscard]] CUDEC_DETAIL_INLINE static std::uint32_t joined(std::uint32_t first,
+                                                                std::uint32_t second,
+                                                                std::uint32_t count) noexcept {
+    constexpr std::uint32_t usual = power_of_x(8 * Usual);
+    return multiply(first, count == Usual ? usual : power_of_x(8 * count)) ^ second;
+  }
+
   /// What bytes with that `checksum` add, by exclusive or, to the checksum of a whole in which so
   /// many come `after` them. All lanes of a warp call it.
   template <class Warp>

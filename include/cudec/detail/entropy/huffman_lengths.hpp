@@ -5,19 +5,22 @@
 // algorithm this is parallel, since each item finds its place by a binary search.
 #pragma once
 
+#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/base/search.hpp>
 
 namespace cudec::detail::entropy {
 
-template <std::uint32_t MaxBits>
+template <std::uint32_t MaxBits, std::uint32_t Symbols>
 class length_finder {
  public:
-  static constexpr std::uint32_t symbols = 256;
+  static_assert(Symbols % 4 == 0);
+  static constexpr std::uint32_t symbols = Symbols;
+  static constexpr std::uint32_t radix = cuda::std::bit_ceil(Symbols);
 
-  /// `keys[s]` is `count << 8 | s`, and `used` of them, at least 2, have a count. Those sum to less
-  /// than 2^24. Sets all `lengths`, and ends with a barrier.
+  /// `keys[s]` is `count * radix + s`, and `used` of them, at least 2, have a count. Those sum to
+  /// less than 2^23. Sets all `lengths`, and ends with a barrier.
   template <class Group>
   CUDEC_DETAIL_INLINE void find(Group group, const std::uint32_t* keys, std::uint32_t used,
                                 std::uint8_t* lengths) noexcept {
@@ -37,7 +40,7 @@ class length_finder {
         chosen -= front_where(used, [&](std::uint32_t j) { return places[j] < chosen; });
         chosen *= 2;
       }
-      lengths[sorted_[i] % symbols] = static_cast<std::uint8_t>(length);
+      lengths[sorted_[i] % radix] = static_cast<std::uint8_t>(length);
     }
     group.sync();
   }
@@ -50,7 +53,7 @@ class length_finder {
     for (std::uint32_t symbol = group.rank(); symbol < symbols; symbol += Group::size) {
       const std::uint32_t key = keys[symbol];
       lengths[symbol] = 0;
-      if (key < symbols) continue;
+      if (key < radix) continue;
       std::uint32_t place = used - 1;
       CUDEC_DETAIL_UNROLL_4
       for (std::uint32_t first = 0; first < symbols; first += 4) {
@@ -70,7 +73,7 @@ class length_finder {
                                  std::uint32_t pairs) noexcept {
     const std::uint32_t* const before = lists_[1 - level % 2];
     std::uint32_t* const list = lists_[level % 2];
-    const auto of_symbol = [&](std::uint32_t i) { return sorted_[i] / symbols; };
+    const auto of_symbol = [&](std::uint32_t i) { return sorted_[i] / radix; };
     const auto of_pair = [&](std::uint32_t i) { return before[2 * i] + before[2 * i + 1]; };
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t i = group.rank(); i < used; i += Group::size) {

@@ -32,6 +32,18 @@ struct finder_storage {
   scan_storage<Group> scans;
 };
 
+/// Copies literals with a whole group, to bytes or to wider items.
+template <class Group, class Item>
+CUDEC_DETAIL_INLINE void copy_literals(Group group, Item* to, const std::uint8_t* from,
+                                       std::uint32_t count) noexcept {
+  if constexpr (sizeof(Item) == 1) {
+    copy_bytes(group, to, from, count);
+  } else {
+    CUDEC_DETAIL_UNROLL_4
+    for (std::uint32_t i = group.rank(); i < count; i += Group::size) to[i] = from[i];
+  }
+}
+
 /// One thread's sequences, which follow those of the threads below it.
 template <effort Effort>
 struct share {
@@ -59,10 +71,11 @@ struct share {
   /// can have more than a segment's, and a whole warp copies those.
   template <class Team, class Place>
   CUDEC_DETAIL_INLINE void write(Team team, Place place) const noexcept {
-    std::uint8_t* far_to = nullptr;
+    using pointer = decltype(place(sequence{}));
+    pointer far_to = nullptr;
     std::uint32_t far_count = 0;
     for_each([&](sequence next, const std::uint8_t* from) {
-      std::uint8_t* const to = place(next);
+      const pointer to = place(next);
       if (next.literals <= Effort.segment_bytes + min_length) {
         copy_short(to, from, next.literals);
       } else {
@@ -74,13 +87,15 @@ struct share {
     for (std::uint32_t lanes = ballot_team(team, far_count != 0); lanes != 0; lanes &= lanes - 1) {
       const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(lanes));
       const auto from = static_cast<std::int32_t>(shuffle_team(team, anchor, lane));
-      copy_bytes(team, byte_at<false>(shuffle_wide(team, address_of(far_to), lane)), data + from,
-                 shuffle_team(team, far_count, lane));
+      std::uint8_t* const to = byte_at<false>(shuffle_wide(team, address_of(far_to), lane));
+      copy_literals(team, reinterpret_cast<pointer>(to), data + from,
+                    shuffle_team(team, far_count, lane));
     }
   }
 
  private:
-  CUDEC_DETAIL_INLINE static void copy_short(std::uint8_t* to, const std::uint8_t* from,
+  template <class Item>
+  CUDEC_DETAIL_INLINE static void copy_short(Item* to, const std::uint8_t* from,
                                              std::uint32_t count) noexcept {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t done = 0; done < count; done += 4, from += 4, to += 4) {

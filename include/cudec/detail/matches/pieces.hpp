@@ -14,7 +14,8 @@
 namespace cudec::detail::matches {
 
 struct stream : byte_writer {
-  std::uint32_t pending = 0; ///< Literals that wait for a later piece's match.
+  /// What a piece hands to the next: the literals that wait for a match, or a checksum so far.
+  std::uint32_t carry = 0;
 
   /// Appends fewer than 2^31 bytes.
   template <class Group>
@@ -36,7 +37,7 @@ struct workbench {
 /// The writer of one format.
 ///
 /// - `open` and `close` write what comes before the first piece and after the last.
-/// - `write` appends a piece, in at most `max_piece_bytes` if nothing is pending.
+/// - `write` appends a piece, in at most `max_piece_bytes` if nothing is carried.
 /// - `join`, which is optional, appends a piece that was written as a stream of its own. Without
 ///   it, that is a copy.
 /// - No match covers the `last_literals` of a chunk, and no chunk is larger than `max_bytes`.
@@ -103,6 +104,25 @@ CUDEC_DETAIL_INLINE result encode(const Format& format, Group group, const_byte_
   }
   format.close(group, input, out);
   return out.outcome();
+}
+
+/// For a chunk of so many `bytes`, at any alignment.
+template <piece_writer Format>
+CUDEC_DETAIL_INLINE constexpr std::size_t scratch_bytes(std::size_t bytes) noexcept {
+  const auto piece =
+      static_cast<std::uint32_t>(min<std::size_t>(bytes, Format::search.piece_bytes));
+  return vector_bytes - 1 + Format::scratch_bytes(piece);
+}
+
+template <piece_writer Format, class Group>
+CUDEC_DETAIL_INLINE result encode(const Format& format, Group group, const_byte_span input,
+                                  byte_span output, storage_with_table<Format, Group>& memory,
+                                  byte_span scratch) noexcept {
+  if (scratch.size() < scratch_bytes<Format>(input.size()))
+    return failure(cause::scratch_too_small);
+  const std::uint32_t skew = (0 - misalignment(scratch.data(), vector_bytes)) % vector_bytes;
+  return encode(format, group, input, output,
+                workbench<Format, Group>{memory.table, memory.rest, scratch.data() + skew});
 }
 
 /// For a format that needs no scratch.

@@ -66,6 +66,7 @@ class hash_table {
       for (std::uint32_t i = 0; i < 4; ++i) {
         // An earlier step's key gives a distance far below 0, which wraps and loses.
         own.offer(i, keys_[own.slots[i]] - (own.keys[i] ^ reversed));
+        if (Effort.farthest < max_offset && own.gaps[i] >= Effort.farthest) own.gaps[i] = no_gap;
       }
       propose(at, words<2>{own.gaps[0] + (own.gaps[1] << 16), own.gaps[2] + (own.gaps[3] << 16)});
     });

@@ -39,8 +39,8 @@ struct token_format {
 template <spelling Format, class Group, class Bench>
 CUDEC_DETAIL_INLINE void write_tokens(Group group, const window& piece, stream& out,
                                       Bench bench) noexcept {
-  finder<Format::search, Group> matches{group, piece, out.pending, bench.table, bench.memory};
-  out.pending = matches.run([&](const share<Format::search>& own) {
+  finder<Format::search, Group> matches{group, piece, out.carry, bench.table, bench.memory};
+  out.carry = matches.run([&](const share<Format::search>& own) {
     std::uint32_t size = 0;
     own.for_each([&](sequence next, const std::uint8_t* /*literals*/) {
       size += Format::head_bytes(next.literals) + next.literals + Format::tail_bytes(next);

@@ -16,11 +16,12 @@ inline constexpr std::uint32_t max_offset = 65'535;
 /// The input alone and these numbers decide the matches. The group has no say.
 struct effort {
   std::uint32_t piece_bytes;   ///< No match crosses from one piece into the next.
-  std::uint32_t history_bytes; ///< How far before its piece a match may reach: 0 or 64 KiB.
+  std::uint32_t history_bytes; ///< How far before its piece a match may reach, in whole KiB.
   std::uint32_t table_bits;
   std::uint32_t segment_bytes; ///< What one thread parses: 32 or 64.
   std::uint32_t tile_segments; ///< A multiple of 32. A larger group finds matches no sooner.
   std::uint32_t overlap;       ///< How far inside a match the search for the next begins: 0 to 4.
+  std::uint32_t farthest = max_offset; ///< Of offsets.
 };
 
 inline constexpr effort quick{.piece_bytes = 64 << 10,

@@ -34,7 +34,7 @@ using writer_t = decltype(cuda::std::declval<const Engine&>().writer());
 struct stream_progress {
   std::uint32_t taken;  ///< Pieces that a block has begun.
   std::uint32_t placed; ///< Pieces that the next two fields account for.
-  std::uint32_t pending;
+  std::uint32_t carry;
   std::size_t size;
 };
 
@@ -151,14 +151,14 @@ struct encode_pieces {
   CUDEC_DETAIL_INLINE static bool look(stream_progress& stream, stream_progress& seen) noexcept {
     seen.placed = acquire(stream.placed);
     if (seen.placed != seen.taken) return false;
-    seen.pending = stream.pending;
+    seen.carry = stream.carry;
     seen.size = stream.size;
     return true;
   }
 
   CUDEC_DETAIL_INLINE static void hand_on(stream_progress& stream, std::uint32_t piece,
                                           const matches::stream& out) noexcept {
-    stream.pending = out.pending;
+    stream.carry = out.carry;
     stream.size = out.size;
     release(stream.placed, piece + 1);
   }
@@ -194,7 +194,7 @@ struct encode_pieces {
     const matches::window piece = matches::piece_of<format>(input, index);
     const bool is_next = memory.seen.placed == index;
 
-    matches::stream out{{output, memory.seen.size}, memory.seen.pending};
+    matches::stream out{{output, memory.seen.size}, memory.seen.carry};
     if (index == 0) writer.open(group, input, out);
     if (!is_next) out = {{{slot, shape::draft_bytes}}};
     out.output = {as_global(out.output.data()), out.output.size()};
@@ -225,13 +225,13 @@ struct encode_pieces {
       for (std::uint32_t tries = 1024; !look(stream, memory.seen);) {
         if (--tries == 0) return false;
       }
-      matches::stream counted{{{}, memory.seen.size}, memory.seen.pending};
+      matches::stream counted{{{}, memory.seen.size}, memory.seen.carry};
       matches::join<format>(thread{}, piece, draft, counted);
       hand_on(stream, memory.seen.taken, counted);
       return true;
     };
     await(group, takes_turn);
-    matches::stream out{{output, memory.seen.size}, memory.seen.pending};
+    matches::stream out{{output, memory.seen.size}, memory.seen.carry};
     matches::join<format>(group, piece, draft, out);
     return out;
   }

@@ -33,6 +33,13 @@ CUDEC_DETAIL_INLINE std::uint32_t precode_order(std::uint32_t nth) noexcept {
   return nth % 2 == 0 ? 6 + nth / 2 : 9 - nth / 2;
 }
 
+/// Of a fixed block's codes. Distances count on from the literals.
+CUDEC_DETAIL_INLINE std::uint32_t fixed_length(std::uint32_t index) noexcept {
+  if (index >= max_literal_symbols) return 5;
+  if (index >= 256) return index < 280 ? 7 : 8;
+  return index < 144 ? 8 : 9;
+}
+
 struct header_storage {
   /// With two more symbols, which fill the gaps of an incomplete code.
   entropy::huffman_code<literal_table::max_bits, max_literal_symbols + 2> code;
@@ -118,12 +125,6 @@ class code_builder {
   }
 
  private:
-  CUDEC_DETAIL_INLINE static std::uint32_t fixed_length(std::uint32_t index) noexcept {
-    if (index >= max_literal_symbols) return 5;
-    if (index >= 256) return index < 280 ? 7 : 8;
-    return index < 144 ? 8 : 9;
-  }
-
   CUDEC_DETAIL_INLINE void clear_lengths() noexcept {
     static_assert(sizeof(memory_.lengths) % vector_bytes == 0);
     CUDEC_DETAIL_NO_UNROLL

@@ -58,18 +58,18 @@ class lz4_writer : public matches::token_format {
       std::uint32_t literals = *token >> 4U;
       CUDEC_DETAIL_NO_UNROLL
       for (bool more = literals == long_nibble; more; more = *next++ == 255) literals += *next;
-      write_literals(group, out.pending + literals, piece.data + piece.begin + literals,
+      write_literals(group, out.carry + literals, piece.data + piece.begin + literals,
                      *token & long_nibble, out);
       next += literals;
       out.copy(group, next, static_cast<std::uint32_t>(token + draft.size - next));
     }
-    out.pending += draft.pending;
+    out.carry += draft.carry;
   }
 
   template <class Group>
   CUDEC_DETAIL_INLINE static void close(Group group, const_byte_span input,
                                         matches::stream& out) noexcept {
-    write_literals(group, out.pending, input.data() + input.size(), 0, out);
+    write_literals(group, out.carry, input.data() + input.size(), 0, out);
   }
 
  private:
@@ -87,7 +87,7 @@ class lz4_writer : public matches::token_format {
       out.put(group, (count - long_nibble) % 255, 1);
     }
     out.copy(group, end - count, count);
-    out.pending = 0;
+    out.carry = 0;
   }
 
   /// The bytes of a length that follow its nibble.

@@ -61,10 +61,10 @@ class snappy_writer : public matches::token_format {
   CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
                                         matches::stream& out, Bench bench) noexcept {
     matches::write_tokens<snappy_writer>(group, piece, out, bench);
-    std::uint8_t* const head = out.claim(head_bytes(out.pending));
-    if (head != nullptr && group.rank() == 0) write_head(head, {out.pending, 0, 0});
-    out.copy(group, piece.data + (piece.end - out.pending), out.pending);
-    out.pending = 0;
+    std::uint8_t* const head = out.claim(head_bytes(out.carry));
+    if (head != nullptr && group.rank() == 0) write_head(head, {out.carry, 0, 0});
+    out.copy(group, piece.data + (piece.end - out.carry), out.carry);
+    out.carry = 0;
   }
 
   template <class Group>

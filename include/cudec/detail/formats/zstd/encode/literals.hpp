@@ -20,7 +20,7 @@ template <class Group>
 struct literals_writer_storage {
   std::uint32_t counts[literal_streams][256];
   alignas(16) std::uint32_t keys[256];
-  entropy::length_finder<max_code_bits> finder;
+  entropy::length_finder<max_code_bits, 256> finder;
   std::uint8_t lengths[256];
   entropy::huffman_code<max_code_bits, 256> canonical;
   std::uint32_t codes[256]; ///< Each with its length above it.
