@@ -1,6 +1,7 @@
 import os
 import re
 import threading
+import zlib
 from pathlib import Path
 
 import pytest
@@ -75,12 +76,12 @@ except KeyboardInterrupt:
 
 def test_other_threads_run_during_a_call():
     """Only a thread that runs meanwhile can see the output begun and not finished."""
-    stream = cudec.compress(b"\1" * (64 << 20), "lz4-block", device="cpu")
+    # With no matches, the call outlasts a time slice even where both threads share a core.
+    packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+    stream = packer.compress(b"\1" * (32 << 20)) + packer.flush()
     for _ in range(20):
-        out = bytearray(64 << 20)
-        worker = threading.Thread(
-            target=cudec.decompress, args=(stream, "lz4-block"), kwargs={"out": out, "device": "cpu"}
-        )
+        out = bytearray(32 << 20)
+        worker = threading.Thread(target=cudec.decompress, args=(stream, "zlib"), kwargs={"out": out, "device": "cpu"})
         worker.start()
         seen = set()
         while worker.is_alive():
