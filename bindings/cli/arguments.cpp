@@ -110,7 +110,7 @@ void parse_flags(CLI::App& app, request& asked, int argc, char** argv) {
   }
   if (asked.format.empty()) return;
   require_encoder(asked);
-  if (to_stdout && asked.inputs.size() > 1 && !format_named(asked.format).has_magic) {
+  if (to_stdout && asked.inputs.size() > 1 && !format_named(asked.format).may_be_joined) {
     throw CLI::ValidationError{"--format: " + asked.format + " cannot be joined, so name one FILE"};
   }
 }

@@ -115,14 +115,12 @@ void encode(const format& kind, source& input, sink& output, const encode_limits
             const progress& line) {
   const codec encoder{std::string{kind.name}};
   const std::size_t most = std::max(limits.step_bytes / frame_bytes * frame_bytes, frame_bytes);
-  // Most of zlib's readers stop after one stream.
-  const bool joins = kind.has_magic && kind.name != "zlib";
   buffer encoded;
   do {
     const std::optional<cudec::const_byte_span> held =
-        joins ? input.peek(most) : input.peek_all(cudec::max_decoded_bytes);
+        kind.may_be_joined ? input.peek(most) : input.peek_all(cudec::max_decoded_bytes);
     if (!held) throw bad_data{cudec::cause::size_limit};
-    step next{*held, joins ? std::min(held->size(), frame_bytes) : held->size(), 0};
+    step next{*held, kind.may_be_joined ? std::min(held->size(), frame_bytes) : held->size(), 0};
     check_host(cudec_codec_max_encoded_size(encoder.get(), next.chunk_bytes, &next.room));
     const cudec::byte_span streams = encoded.first(next.count() * next.room);
     const std::vector<cudec_result> results =

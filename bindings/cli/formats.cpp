@@ -15,31 +15,31 @@
 namespace tool {
 namespace {
 
-constexpr bool magic = true;
+constexpr bool joins = true;
 constexpr bool empty = true;
 constexpr bool bounded = true;
 
 constexpr std::array formats{
-    format{"blosc", decode_whole, magic},
+    format{"blosc", decode_whole},
     format{"deflate", decode_deflate},
-    format{"gdeflate-tiles", decode_whole, magic},
-    format{"gzip", decode_members, magic},
-    format{"lz4-block", decode_whole, !magic, empty},
-    format{"lz4-frame", decode_lz4_frames, magic, !empty, bounded},
-    format{"lz4-hadoop", decode_lz4_hadoop, !magic, empty},
-    format{"lz4-java", decode_lz4_java, magic, !empty, bounded},
-    format{"lz4-parquet", decode_whole, !magic, empty},
-    format{"orc-deflate", decode_orc, !magic, empty},
-    format{"orc-lz4", decode_orc, !magic, empty},
-    format{"orc-snappy", decode_orc, !magic, empty},
-    format{"orc-zstd", decode_orc, !magic, empty},
-    format{"snappy-framed", decode_snappy_framed, magic, !empty, bounded},
-    format{"snappy-hadoop", decode_snappy_hadoop, !magic, empty},
-    format{"snappy-raw", decode_whole, !magic, empty},
-    format{"snappy-xerial", decode_snappy_xerial, magic},
-    format{zip_name, nullptr, magic},
-    format{"zlib", decode_members, magic},
-    format{"zstd", decode_zstd, magic},
+    format{"gdeflate-tiles", decode_whole},
+    format{"gzip", decode_members, joins},
+    format{"lz4-block", decode_whole, !joins, empty},
+    format{"lz4-frame", decode_lz4_frames, joins, !empty, bounded},
+    format{"lz4-hadoop", decode_lz4_hadoop, !joins, empty},
+    format{"lz4-java", decode_lz4_java, joins, !empty, bounded},
+    format{"lz4-parquet", decode_whole, !joins, empty},
+    format{"orc-deflate", decode_orc, !joins, empty},
+    format{"orc-lz4", decode_orc, !joins, empty},
+    format{"orc-snappy", decode_orc, !joins, empty},
+    format{"orc-zstd", decode_orc, !joins, empty},
+    format{"snappy-framed", decode_snappy_framed, joins, !empty, bounded},
+    format{"snappy-hadoop", decode_snappy_hadoop, !joins, empty},
+    format{"snappy-raw", decode_whole, !joins, empty},
+    format{"snappy-xerial", decode_snappy_xerial, joins},
+    format{zip_name, nullptr},
+    format{"zlib", decode_members},
+    format{"zstd", decode_zstd, joins},
 };
 
 using cudec::detail::c_api::suffix;
@@ -86,7 +86,7 @@ bool writes_nothing_for_nothing(const codec& whole) {
 format format_named(std::string_view name) {
   const auto* const found = std::ranges::find(formats, name, &format::name);
   if (found != formats.end()) return *found;
-  return {name, decode_whole, !magic, writes_nothing_for_nothing(codec{std::string{name}})};
+  return {name, decode_whole, !joins, writes_nothing_for_nothing(codec{std::string{name}})};
 }
 
 bool encodes(const format& kind) {

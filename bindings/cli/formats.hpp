@@ -11,9 +11,9 @@
 namespace tool {
 
 struct format {
-  std::string_view name;     ///< The codec's description, or `zip_name`.
-  void (*decode)(job& work); ///< Null for a ZIP.
-  bool has_magic = false;
+  std::string_view name;      ///< The codec's description, or `zip_name`.
+  void (*decode)(job& work);  ///< Null for a ZIP.
+  bool may_be_joined = false; ///< Whether its usual readers go on after one stream.
   bool may_be_empty = false;  ///< Whether a file may have no bytes, as Parquet's pages do.
   bool bounds_blocks = false; ///< Whether it can always be cut into blocks of a few MiB.
 };

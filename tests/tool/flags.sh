@@ -58,5 +58,6 @@ refuses '-o takes one FILE; *' plain words -o new
 refuses '*excludes*' -c plain -o new
 refuses '--format: cudec only decodes blosc; *' --format blosc plain
 refuses '--format: lz4-block cannot be joined*' -c --format lz4-block plain words
+refuses '--format: zlib cannot be joined*' -c --format zlib plain words
 refuses '--dictionary is only for decoding; *' -D words plain
 refuses 'unpacked: Is a directory; *tar' unpacked
