@@ -91,6 +91,44 @@ TEST_CASE("Zstandard's largest blocks decode") {
   require_decoded(tested, tasks);
 }
 
+TEST_CASE("long streams of literals decode, or fail, as they do on one thread",
+          "[reduced][sample]") {
+  const subject tested = each_subject(is_zstd);
+  random_source random{7};
+  std::vector<int> nearly_even(64, 2);
+  nearly_even.back() = 1;
+  nearly_even.push_back(1);
+  // A wrong guess falls into step never, late and soon. The last code has 12 bits.
+  const std::vector<int> codes[] = {std::vector(2, 1),
+                                    std::vector(128, 1),
+                                    nearly_even,
+                                    {1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11},
+                                    {1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}};
+  std::vector<task> tasks;
+  for (const std::vector<int>& weights : codes) {
+    bytes literals = random.noise(random.between(4200, 6000));
+    for (std::uint8_t& each : literals) each = static_cast<std::uint8_t>(each % weights.size());
+    const bytes streams = four_streams(literals, weights);
+    const auto add = [&](std::size_t count, const bytes& coded) {
+      const block only = compressed(huffman_literals(count, tree(weights), coded, 2) +
+                                    sequences_section({{9, 4, 1}}));
+      tasks.push_back(skewed(frame({only}), count + 4, random));
+    };
+    add(literals.size(), streams);
+    add(literals.size() - 1, streams);
+    add(literals.size() + 1, streams);
+    bytes damaged = streams;
+    damaged[random.below(damaged.size())] ^= 4;
+    add(literals.size(), damaged);
+  }
+  const std::vector<outcome> outcomes = run_checked(tested, tasks);
+  for (std::size_t i = 0; i < tasks.size(); i += 4) {
+    CHECK(outcomes[i].decoded == success(tasks[i].capacity));
+    CHECK(outcomes[i + 1].decoded == failure(cause::invalid_literals));
+    CHECK(outcomes[i + 2].decoded == failure(cause::invalid_literals));
+  }
+}
+
 TEST_CASE("a repeat offset counts down through many sequences and blocks", "[reduced]") {
   const subject tested = each_subject(is_zstd);
   random_source random{5};

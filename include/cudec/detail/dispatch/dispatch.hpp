@@ -16,6 +16,14 @@ struct job_context {
   std::uint32_t group_size;
 };
 
+/// Which chunks of a batch get a team of blocks (`schedulers/sliced/`). A chunk is long if it has
+/// `least_bytes`. Over `most_chunks` of them would be no faster than a group each, so then it must
+/// also have its share of the batch's bytes among so many.
+struct long_rule {
+  std::size_t least_bytes;
+  std::uint32_t most_chunks;
+};
+
 /// `run` launches a job that is valid and not empty. `workspace_bytes` is enough for it, and never
 /// shrinks as the shape grows. Every scheduler fails an invalid chunk without running its codec.
 template <class Scheduler, class Executor, class Job>

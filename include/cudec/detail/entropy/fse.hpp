@@ -26,34 +26,36 @@ CUDEC_DETAIL_INLINE cause read_distribution(byte_reader& input, std::uint32_t ma
   constexpr std::uint32_t min_log = 5;
   constexpr std::uint32_t more_zeros = 3;
   bit_reader bits{input.rest()};
-  shares.log = min_log + bits.read(4);
+  shares.log = min_log + bits.peek() % 16;
+  bits.skip(4);
+  if (shares.log > max_log) return cause::invalid_fse_table;
 
+  // A turn reads a count, or how many more zeros follow one, so that a warp's lanes stay together.
   std::uint32_t left = 1U << shares.log;
   std::uint32_t symbol = 0;
-  const auto add = [&](std::uint32_t count) {
-    if (shares.counts != nullptr) shares.counts[symbol] = static_cast<std::int16_t>(count);
-    ++symbol;
-  };
   CUDEC_DETAIL_NO_UNROLL
-  while (shares.log <= max_log && left != 0 && symbol < shares.symbols) {
+  for (bool is_run = false; left != 0 && symbol < shares.symbols;) {
     // The count plus one is at most `left + 1`. The values that this leaves unused make the
     // smallest a bit shorter.
-    const auto width = static_cast<std::uint32_t>(cuda::std::bit_width(left + 1));
-    const std::uint32_t unused = low_bits(width) - (left + 1);
-    const std::uint32_t wide = bits.peek(width);
-    const std::uint32_t narrow = wide & low_bits(width - 1);
+    const std::uint32_t most = is_run ? more_zeros : left + 1;
+    const auto width = static_cast<std::uint32_t>(cuda::std::bit_width(most));
+    const std::uint32_t unused = low_bits(width) - most;
+    const std::uint32_t wide = bits.peek() & low_bits(width);
+    const std::uint32_t narrow = wide & low_bits(width) / 2;
     const bool is_short = narrow < unused;
     const std::uint32_t value = is_short || wide == narrow ? narrow : wide - unused;
     bits.skip(is_short ? width - 1 : width);
 
-    add(value - 1);
-    left -= value == 0 ? 1 : value - 1;
-    for (bool more = value == 1; more && symbol < shares.symbols;) {
-      std::uint32_t zeros = bits.read(2);
-      more = zeros == more_zeros;
-      CUDEC_DETAIL_NO_UNROLL
-      for (; zeros != 0 && symbol < shares.symbols; --zeros) add(0);
+    const std::uint32_t count = is_run ? 0 : value - 1;
+    const std::uint32_t times = min(is_run ? value : 1, shares.symbols - symbol);
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t i = 0; i < more_zeros; ++i) {
+      if (shares.counts != nullptr && i < times)
+        shares.counts[symbol + i] = static_cast<std::int16_t>(count);
     }
+    symbol += times;
+    left -= count == UINT32_MAX ? 1 : count;
+    is_run = value == (is_run ? more_zeros : 1);
   }
   shares.symbols = symbol;
   const_byte_span description;
@@ -119,6 +121,7 @@ CUDEC_DETAIL_INLINE void spread_symbols(Team team, distribution shares, fse_stat
   // The rest go to the symbols in order. The stride is odd, so it visits every state once.
   const std::uint32_t stride = size / 2 + size / 8 + 3;
   const std::uint32_t common = so_far & 0xffff;
+  std::uint32_t symbol = 0;
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t first = 0, dealt = 0; first < size; first += Team::size) {
     const std::uint32_t step = first + team.rank();
@@ -126,11 +129,16 @@ CUDEC_DETAIL_INLINE void spread_symbols(Team team, distribution shares, fse_stat
     const bool is_free = step < size && state < common;
     const auto all = count_votes(team, is_free);
     const auto turn = static_cast<std::int32_t>(dealt + all.before);
-    std::uint32_t symbol = 0;
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t span = 32; span != 0; span /= 2) {
-      if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn)
-        symbol += span;
+    if constexpr (Team::size == 1) {
+      CUDEC_DETAIL_NO_UNROLL
+      while (is_free && shares.counts[symbol] <= turn) ++symbol;
+    } else {
+      symbol = 0;
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t span = 32; span != 0; span /= 2) {
+        if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn)
+          symbol += span;
+      }
     }
     if (is_free) table[state].packed = symbol;
     dealt += all.total;

@@ -99,17 +99,33 @@ using byte_code = huffman_code<12, 256>;
 /// comparisons fit in one word.
 class huffman_decoder {
   static constexpr std::uint32_t max_bits = byte_code::max_bits;
-  static constexpr std::uint32_t usual_bits = max_bits - 1;
-  static constexpr std::uint32_t pairs = usual_bits / 2;
+  static constexpr std::uint32_t pairs = (max_bits - 1) / 2;
   static constexpr std::uint32_t both_halves = 0x0001'0001;
 
  public:
+  static constexpr std::uint32_t usual_bits = max_bits - 1;
+
+  struct entry {
+    std::uint32_t symbol;
+    std::uint32_t length;
+  };
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE static bool is_usual(const byte_code& code) noexcept {
+    return code.firsts[1] == 0;
+  }
+
   CUDEC_DETAIL_INLINE explicit huffman_decoder(const byte_code& code) noexcept : code_{code} {
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t pair = 0; pair < pairs; ++pair) {
       biases_[pair] =
           flags(pair) - (code.firsts[2 * pair + 2] + code.firsts[2 * pair + 3] * 65536U) / 2;
     }
+  }
+
+  /// What the next `usual_bits` bits begin with, in a code that `is_usual`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE entry look_up(std::uint32_t usual) const noexcept {
+    const std::uint32_t spare = spare_bits(usual);
+    return {code_.symbol_of(usual >> spare, spare + 1), usual_bits - spare};
   }
 
   /// Decodes all of a `backward_reader` to all of `output`. Returns false if they do not end
@@ -131,7 +147,7 @@ class huffman_decoder {
       one_by_one(loose);
       stream.refill();
       loose = vector_bytes;
-    } while (code_.firsts[1] != 0 && has_vector());
+    } while (!is_usual(code_) && has_vector());
     CUDEC_DETAIL_NO_UNROLL
     for (; has_vector(); left -= vector_bytes) {
       words<4> bytes{};
@@ -176,11 +192,10 @@ class huffman_decoder {
     std::uint32_t bytes[4] = {};
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t& byte : bytes) {
-      const auto usual = static_cast<std::uint32_t>(bits >> (64 - usual_bits));
-      const std::uint32_t spare = spare_bits(usual);
-      bits <<= usual_bits - spare;
-      stream.skip(usual_bits - spare);
-      byte = code_.symbol_of(usual >> spare, spare + 1);
+      const entry found = look_up(static_cast<std::uint32_t>(bits >> (64 - usual_bits)));
+      bits <<= found.length;
+      stream.skip(found.length);
+      byte = found.symbol;
     }
     return pack_bytes(bytes);
   }

@@ -31,15 +31,21 @@ CUDEC_DETAIL_INLINE std::uint64_t peek_bits(const_byte_span bytes,
 /// Reads each byte from its lowest bit. Past the end it reads zeros, so check `bytes_read`.
 class bit_reader {
  public:
-  CUDEC_DETAIL_INLINE explicit bit_reader(const_byte_span bytes) noexcept : bytes_{bytes} {}
+  /// Of fewer than 2^31 bytes.
+  CUDEC_DETAIL_INLINE explicit bit_reader(const_byte_span bytes) noexcept
+      : data_{bytes.data()}, size_{static_cast<std::uint32_t>(bytes.size())} {
+    ask();
+  }
 
-  /// The next `count` bits, at most 25.
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t peek(std::uint32_t count) noexcept {
-    CUDEC_DETAIL_NO_UNROLL
-    for (; held_ < count; held_ += 8, ++next_) {
-      if (next_ < bytes_.size()) bits_ |= std::uint32_t{bytes_[next_]} << held_;
+  /// At least the next 16 bits. It has no branch, and its loads have a call's time to arrive.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t peek() noexcept {
+    if (held_ < 16) {
+      bits_ |= (ahead_[0] + 256 * ahead_[1]) << held_;
+      held_ += 16;
+      next_ += 2;
+      ask();
     }
-    return bits_ & low_bits(count);
+    return bits_;
   }
 
   /// Moves past `count` of the bits that were last peeked at.
@@ -48,20 +54,22 @@ class bit_reader {
     held_ -= count;
   }
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t read(std::uint32_t count) noexcept {
-    const std::uint32_t bits = peek(count);
-    skip(count);
-    return bits;
-  }
-
   /// The bytes of which any bit was read.
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::size_t bytes_read() const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t bytes_read() const noexcept {
     return next_ - held_ / 8;
   }
 
  private:
-  const_byte_span bytes_;
-  std::size_t next_ = 0;
+  CUDEC_DETAIL_INLINE void ask() noexcept {
+    const std::uint8_t* const from = data_ + min(next_, size_);
+    ahead_[0] = next_ < size_ ? from[0] : 0;
+    ahead_[1] = next_ + 1 < size_ ? from[1] : 0;
+  }
+
+  const std::uint8_t* data_;
+  std::uint32_t size_;
+  std::uint32_t next_ = 0; // of the bytes in `ahead_`
+  std::uint32_t ahead_[2] = {};
   std::uint32_t bits_ = 0;
   std::uint32_t held_ = 0;
 };

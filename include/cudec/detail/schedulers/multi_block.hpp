@@ -101,6 +101,15 @@ struct multi_block {
     return single_group<>::workspace_bytes<Op>(engine, shape);
   }
 
+  /// Where a GPU has the shared memory for its several blocks, they are as fast as a team on all
+  /// but the fewest and largest chunks.
+  template <class Job>
+  static constexpr long_rule narrowed(long_rule wanted, const device_limits& gpu) noexcept {
+    if (shared_bytes_of<group_kernel<bottleneck::tokens, 0, Job>> > gpu.shared_per_block)
+      return wanted;
+    return {max<std::size_t>(wanted.least_bytes, 1 << 20), min(wanted.most_chunks, 12U)};
+  }
+
   template <executor Executor, class Job>
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {
     group_launcher<bottleneck::tokens, Executor, Job> groups{gpu, job, context};

@@ -20,9 +20,8 @@ template <class Grammar>
 struct token_wrapper {
   using slicer = guessing<token_parser<Grammar>>;
 
-  /// Up to these, the several blocks of `multi_block` are as fast.
-  static constexpr std::uint32_t least_bytes = 1 << 20;
-  static constexpr std::uint32_t most_chunks = 12;
+  static constexpr std::uint32_t least_bytes = 256 << 10;
+  static constexpr std::uint32_t most_chunks = 36;
 
   template <class Engine>
   CUDEC_DETAIL_INLINE static bool open(const Engine& engine, task<slicer>& job) noexcept {

@@ -1,4 +1,4 @@
-// A table of the literals whose codes are short, for walks through a block's tokens.
+// A table of the sizes of short literals' codes, for walks through a block's tokens.
 //
 // One load then gives what takes `coded_token` a search. The lanes of a warp wait for the one with
 // the most tokens, and that one has mostly literals.
@@ -20,9 +20,7 @@ struct short_literals {
   /// Added to each code's size, so that one sum counts both bits and literals.
   static constexpr std::uint32_t one = 128;
 
-  // By the next bits of input.
-  std::uint8_t steps[size]; ///< 0 if they begin anything else.
-  std::uint8_t bytes[size];
+  std::uint8_t steps[size]; ///< By the next bits of input, or 0 if they begin anything else.
 
   literal_share share;
 
@@ -36,7 +34,6 @@ struct short_literals {
       const symbol own{table.entries[index.within<max_bits>(bits)]};
       const bool is_short = (own.packed & (symbol::linked | 0xff)) <= max_bits;
       steps[bits] = static_cast<std::uint8_t>(is_short ? own.packed + one : 0);
-      bytes[bits] = static_cast<std::uint8_t>(own.least());
       sum += is_short ? 1 : 0;
     }
     sum = warp.sum(sum);

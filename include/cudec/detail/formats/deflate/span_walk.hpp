@@ -91,7 +91,7 @@ class span_walker {
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t literal_of(std::uint32_t bits) const noexcept {
-    return lz::token::pack(literals_.bytes[bits % short_literals::size], 0);
+    return lz::token::pack(codes_.literal<short_literals::max_bits>(bits).least(), 0);
   }
 
   /// Moves past the `skipped` bits of `input`, and any token after them.

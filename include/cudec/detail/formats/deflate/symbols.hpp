@@ -115,8 +115,10 @@ class symbol_reader {
   CUDEC_DETAIL_INLINE explicit symbol_reader(const code_tables& tables) noexcept
       : tables_{tables}, literals_{tables.literals.index}, distances_{tables.distances.index} {}
 
+  /// It is right if its code has at most `Bits` bits.
+  template <std::uint32_t Bits = literal_table::max_bits>
   [[nodiscard]] CUDEC_DETAIL_INLINE symbol literal(std::uint32_t input) const noexcept {
-    return symbol{tables_.literals.entries[literals_(input)]};
+    return symbol{tables_.literals.entries[literals_.within<Bits>(input)]};
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE symbol distance(std::uint32_t input) const noexcept {

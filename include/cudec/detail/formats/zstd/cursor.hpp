@@ -26,17 +26,17 @@ struct block_job {
   bool is_last;
 
   // What the entropy stages find.
+  bool has_tree;
+  bool is_valid[literal_streams];
   section stream;
   noted_sequences noted;
   std::uint32_t decoded_bytes; ///< In place of `noted`, if only the size is wanted.
-  cause tree_fault;
-  cause stream_faults[literal_streams];
   cause sequences_fault;
 
   /// Leaves the entropy stages nothing to do.
   CUDEC_DETAIL_INLINE void clear() noexcept {
     parts.type = literals_type::raw;
-    parts.sequence_count = 0;
+    parts.literal_count = parts.sequence_count = 0;
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t record_bytes() const noexcept {
@@ -52,7 +52,7 @@ struct block_job {
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE bool has_code() const noexcept {
-    return parts.has_huffman() && tree_fault == cause::none;
+    return parts.has_huffman() && has_tree;
   }
   [[nodiscard]] CUDEC_DETAIL_INLINE bool has_tables() const noexcept {
     return parts.sequence_count != 0 && sequences_fault == cause::none;
@@ -60,8 +60,9 @@ struct block_job {
 
   [[nodiscard]] CUDEC_DETAIL_INLINE cause literals_fault() const noexcept {
     if (!parts.has_huffman()) return cause::none;
-    if (tree_fault != cause::none) return tree_fault;
-    return max(max(stream_faults[0], stream_faults[1]), max(stream_faults[2], stream_faults[3]));
+    if (!has_tree) return cause::invalid_huffman_code;
+    const bool are_valid = is_valid[0] && is_valid[1] && is_valid[2] && is_valid[3];
+    return are_valid ? cause::none : cause::invalid_literals;
   }
 };
 

@@ -48,8 +48,7 @@ CUDEC_DETAIL_INLINE cause read_dictionary(const_byte_span bytes, dictionary& fou
   std::uint32_t magic = 0;
   if (!input.read(magic) || magic != trained || !input.read(found.id)) return cause::none;
 
-  bool valid = take_tree(input, found.sources.tree) &&
-               read_tree<false>(found.sources.tree, memory) == cause::none;
+  bool valid = take_tree(input, found.sources.tree) && read_tree<false>(found.sources.tree, memory);
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t i = 0; valid && i < field_count; ++i) {
     const std::uint32_t field = (offset_code + i) % field_count;

@@ -207,6 +207,14 @@ struct block_parts {
   [[nodiscard]] CUDEC_DETAIL_INLINE bool has_huffman() const noexcept {
     return type >= literals_type::one_stream;
   }
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t stream_count() const noexcept {
+    return type == literals_type::one_stream ? 1 : literal_streams;
+  }
+  /// About how many each of its Huffman streams has.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t stream_literals() const noexcept {
+    if (!has_huffman()) return 0;
+    return type == literals_type::one_stream ? literal_count : literal_count / literal_streams;
+  }
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t least_bytes() const noexcept {
     return literal_count + min_match * sequence_count;
   }

@@ -6,8 +6,10 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/entropy/fse.hpp>
 #include <cudec/detail/entropy/huffman.hpp>
+#include <cudec/detail/entropy/huffman_parts.hpp>
 #include <cudec/detail/formats/zstd/headers.hpp>
 #include <cudec/detail/io/backward_reader.hpp>
 #include <cudec/group/thread.hpp>
@@ -81,9 +83,9 @@ CUDEC_DETAIL_INLINE std::uint32_t decode_weights(byte_reader input,
   return even_ended ? count : count + 1;
 }
 
-/// Fills `memory.list` from what `take_tree` took, with one thread.
+/// Fills `memory.list` from what `take_tree` took, with one thread. Returns whether it is valid.
 template <bool Global>
-CUDEC_DETAIL_INLINE cause read_tree(section tree, literals_storage& memory) noexcept {
+CUDEC_DETAIL_INLINE bool read_tree(section tree, literals_storage& memory) noexcept {
   std::uint8_t* const weights = memory.list.weights;
   const const_byte_span body = tree.span().subspan(1);
   std::uint32_t count = 0;
@@ -107,13 +109,11 @@ CUDEC_DETAIL_INLINE cause read_tree(section tree, literals_storage& memory) noex
   }
   const auto longest = static_cast<std::uint32_t>(cuda::std::bit_width(taken));
   const std::uint32_t rest = (1U << longest) - taken;
-  if (longest > max_weight || seen % 2 == 0 || !cuda::std::has_single_bit(rest)) {
-    return cause::invalid_huffman_code;
-  }
+  if (longest > max_weight || seen % 2 == 0 || !cuda::std::has_single_bit(rest)) return false;
   weights[count] = static_cast<std::uint8_t>(cuda::std::bit_width(rest));
   memory.list.count = count + 1;
   memory.list.longest = longest;
-  return cause::none;
+  return true;
 }
 
 /// Builds `memory.code` from `memory.list`, with a thread or a warp.
@@ -144,23 +144,44 @@ CUDEC_DETAIL_INLINE bool pick_stream(std::uint32_t index, const_byte_span& strea
   return true;
 }
 
-/// Decodes stream `index` of a block to its part of `literals`, with one thread.
+/// Finds a block's stream `index`, and its part of the `literals`. Returns false if it has none
+/// that is valid.
+CUDEC_DETAIL_INLINE bool find_stream(const block_parts& block, std::uint32_t index,
+                                     const_byte_span& stream, byte_span& literals) noexcept {
+  stream = block.literals.span();
+  return (block.stream_count() == 1 || pick_stream(index, stream, literals)) &&
+         entropy::has_start_mark(stream);
+}
+
+/// Decodes stream `index` of a block to its part of `literals`, with one thread. Returns whether it
+/// is valid.
 template <bool Global>
-CUDEC_DETAIL_INLINE cause decode_literals(const block_parts& block, std::uint32_t index,
-                                          const std::uint8_t* earliest, std::uint8_t* literals,
-                                          literals_storage& memory) noexcept {
-  const_byte_span bytes = block.literals.span();
-  byte_span output{literals, block.literal_count};
-  if (block.type == literals_type::one_stream) {
-    if (index != 0) return cause::none;
-  } else if (!pick_stream(index, bytes, output)) {
-    return cause::invalid_literals;
-  }
-  if (!entropy::has_start_mark(bytes)) return cause::invalid_literals;
+CUDEC_DETAIL_INLINE bool decode_literals(const block_parts& block, std::uint32_t index,
+                                         const std::uint8_t* earliest, byte_span literals,
+                                         literals_storage& memory) noexcept {
+  const_byte_span bytes;
+  if (!find_stream(block, index, bytes, literals)) return false;
   entropy::backward_reader<sizeof(memory.rings[0].words), Global> stream{bytes, earliest,
                                                                          memory.rings[index]};
-  const bool exact = entropy::huffman_decoder{memory.code}.decode(stream, output);
-  return exact ? cause::none : cause::invalid_literals;
+  return entropy::huffman_decoder{memory.code}.decode(stream, literals);
+}
+
+/// Decodes all of a block's `literals` with a warp. Its `code` is usual.
+template <bool Global, class Warp>
+CUDEC_DETAIL_INLINE bool decode_all_literals(Warp lanes, const block_parts& block,
+                                             byte_span literals, const entropy::byte_code& code,
+                                             entropy::parts_storage& memory) noexcept {
+  const std::uint32_t parts = block.stream_count() == 1 ? Warp::size : Warp::size / literal_streams;
+  const_byte_span bytes;
+  const bool is_valid =
+      find_stream(block, lanes.rank() / (Warp::size / literal_streams), bytes, literals);
+  if (lanes.ballot(!is_valid) != 0) return false;
+  if constexpr (Global) {
+    bytes = {as_global(bytes.data()), bytes.size()};
+    literals = {as_global(literals.data()), literals.size()};
+  }
+  memory.build(lanes, code);
+  return entropy::decode_parts(lanes, parts, bytes, literals, memory);
 }
 
 } // namespace cudec::detail::zstd

@@ -11,6 +11,7 @@
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/entropy/fse.hpp>
+#include <cudec/detail/entropy/huffman_parts.hpp>
 #include <cudec/detail/formats/zstd/codes.hpp>
 #include <cudec/detail/formats/zstd/headers.hpp>
 #include <cudec/detail/io/backward_reader.hpp>
@@ -20,13 +21,20 @@ namespace cudec::detail::zstd {
 struct sequences_storage {
   static constexpr std::uint32_t ring_bytes = 256;
 
-  entropy::fse_state states[512 + 256 + 512];
+  struct descriptions {
+    std::int16_t counts[all_codes];
+    std::uint8_t symbols[field_count];
+    std::uint8_t logs[field_count];
+  };
+
   union {
-    std::int16_t counts[all_codes]; ///< Until the tables are built.
+    entropy::parts_storage literal_parts; ///< Before the tables are built.
+    entropy::fse_state states[512 + 256 + 512];
+  };
+  union {
+    descriptions given; ///< Until the walk begins.
     entropy::bit_ring<ring_bytes> ring;
   };
-  std::uint8_t logs[field_count];
-  std::uint8_t symbols[field_count];
 
   [[nodiscard]] CUDEC_DETAIL_INLINE entropy::fse_state* table(std::uint32_t field) noexcept {
     return states + (field == literal_length ? 0 : 256 + 256 * field);
@@ -66,13 +74,13 @@ CUDEC_DETAIL_INLINE cause read_tables(const block_parts& block, const code_table
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t field = 0; field <= min(wanted, field_count - 1); ++field) {
       const bool keeps = is_own || field == wanted;
-      entropy::distribution shares{keeps ? memory.counts + first_code(field) : nullptr,
+      entropy::distribution shares{keeps ? memory.given.counts + first_code(field) : nullptr,
                                    code_count(field), 0};
       const cause broken = read_table(input, field, list.mode(field), codes, shares);
       if (broken != cause::none) return broken;
       if (!keeps) continue;
-      memory.logs[field] = static_cast<std::uint8_t>(shares.log);
-      memory.symbols[field] = static_cast<std::uint8_t>(shares.symbols);
+      memory.given.logs[field] = static_cast<std::uint8_t>(shares.log);
+      memory.given.symbols[field] = static_cast<std::uint8_t>(shares.symbols);
     }
     if (is_own) stream = section::of(input.rest());
   }
@@ -83,9 +91,10 @@ CUDEC_DETAIL_INLINE cause read_tables(const block_parts& block, const code_table
 template <class Team>
 CUDEC_DETAIL_INLINE void build_field(Team team, std::uint32_t field, const code_table& codes,
                                      sequences_storage& memory) noexcept {
-  entropy::build_table(
-      team, {memory.counts + first_code(field), memory.symbols[field], memory.logs[field]},
-      memory.table(field), [&](std::uint32_t code) { return codes.of(field, code).extra_bits(); });
+  auto& [counts, symbols, logs] = memory.given;
+  entropy::build_table(team, {counts + first_code(field), symbols[field], logs[field]},
+                       memory.table(field),
+                       [&](std::uint32_t code) { return codes.of(field, code).extra_bits(); });
 }
 
 /// What the walk notes of a sequence: a byte per field for its code, then the bits that it takes.
@@ -114,12 +123,10 @@ class state_walk {
  public:
   CUDEC_DETAIL_INLINE state_walk(section stream, const std::uint8_t* earliest,
                                  sequences_storage& memory) noexcept
-      : memory_{memory}, stream_{stream.span(), earliest, memory.ring} {
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t field = 0; field < field_count; ++field) {
-      states_.of[field] = memory.table(field)[stream_.read(memory.logs[field])];
-    }
-  }
+      : state_walk{stream,
+                   earliest,
+                   memory,
+                   {memory.given.logs[0], memory.given.logs[1], memory.given.logs[2]}} {}
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::int32_t bits_left() const noexcept {
     return stream_.bits_left();
@@ -159,6 +166,17 @@ class state_walk {
   struct states {
     entropy::fse_state of[field_count];
   };
+
+  /// The ring overwrites the stored `logs`.
+  CUDEC_DETAIL_INLINE state_walk(section stream, const std::uint8_t* earliest,
+                                 sequences_storage& memory,
+                                 const std::uint32_t (&logs)[field_count]) noexcept
+      : memory_{memory}, stream_{stream.span(), earliest, memory.ring} {
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t field = 0; field < field_count; ++field) {
+      states_.of[field] = memory.table(field)[stream_.read(logs[field])];
+    }
+  }
 
   /// Notes up to a step, and pads it.
   CUDEC_DETAIL_INLINE void note_any(std::uint32_t count, std::uint8_t* to) noexcept {

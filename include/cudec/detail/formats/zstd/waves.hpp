@@ -4,6 +4,7 @@
 //
 //   1. A thread per chunk lists its next blocks, as far as slots and scratch allow.
 //   2. A thread per section reads how its tables are described, and a warp per table builds it.
+//      For a block that is mostly literals, that warp also decodes those.
 //   3. A thread per stream decodes it to scratch.
 //   4. Each chunk's blocks are written in order, by the whole group or by a warp per chunk.
 //
@@ -31,11 +32,9 @@ namespace cudec::detail::zstd {
 struct chunk_state {
   chunk_cursor cursor;
   chunk_output output;
-  const std::uint8_t* dictionary_data;
-  std::size_t dictionary_size;
-  std::uint32_t first_slot; ///< Its blocks in this wave.
-  std::uint32_t end_slot;
   cause fault;
+  std::uint8_t first_slot; ///< Its blocks in this wave.
+  std::uint8_t end_slot;
   bool is_done;
 
   /// Starts on a chunk, with one thread.
@@ -47,8 +46,9 @@ struct chunk_state {
     cursor.declared_bytes = 0;
     cursor.in_frame = cursor.may_pad = false;
     output = {bytes.data(), 0, 0, {}, verify_checksum};
-    dictionary_data = history.data();
-    dictionary_size = history.size();
+    // Until `read_dictionary` has seen it. One that is too large stays so.
+    cursor.history.content =
+        section::of({history.data(), min(history.size(), max_dictionary_bytes + 1)});
     fault = cause::none;
     is_done = input.empty();
   }
@@ -109,9 +109,8 @@ class waves {
     memory_.codes.fill(group_);
     if (group_.rank() < count) {
       chunk_state& own = memory_.chunks[group_.rank()];
-      own.cursor.fault =
-          read_dictionary({own.dictionary_data, own.dictionary_size}, own.cursor.history,
-                          memory_.entropy[group_.rank()].literals);
+      own.cursor.fault = read_dictionary(own.cursor.history.content.span(), own.cursor.history,
+                                         memory_.entropy[group_.rank()].literals);
     }
     if (group_.rank() == 0) memory_.scratch_taken = 0;
     // This barrier stays outside the loop. Inside, nvcc 13.0 can give the loop a second entry for
@@ -132,9 +131,10 @@ class waves {
   CUDEC_DETAIL_INLINE void decode_entropy() const noexcept {
     read_descriptions();
     group_.sync();
-    build_tables();
+    const std::uint32_t most = most_for_a_thread();
+    build_tables(most);
     group_.sync();
-    decode_streams();
+    decode_streams(most);
     group_.sync();
   }
 
@@ -163,9 +163,10 @@ class waves {
       place = bytes == 0 ? 0 : fetch_add<Group>(memory_.scratch_taken, bytes);
       return place + bytes <= scratch_bytes_;
     };
-    own.first_slot = begin;
-    own.end_slot = begin + own.cursor.template list_blocks<Write>(memory_.jobs + begin, end - begin,
-                                                                  scratch_bytes_, reserve);
+    own.first_slot = static_cast<std::uint8_t>(begin);
+    own.end_slot = static_cast<std::uint8_t>(
+        begin + own.cursor.template list_blocks<Write>(memory_.jobs + begin, end - begin,
+                                                       scratch_bytes_, reserve));
     for (std::uint32_t slot = own.end_slot; slot < end; ++slot) memory_.jobs[slot].clear();
   }
 
@@ -186,29 +187,64 @@ class waves {
     if (const std::uint32_t slot = second_rank(); Write && slot < slots) {
       block_job& job = memory_.jobs[slot];
       if (job.parts.has_huffman()) {
-        job.tree_fault = read_tree<Global>(job.parts.sources.tree, memory_.entropy[slot].literals);
+        job.has_tree = read_tree<Global>(job.parts.sources.tree, memory_.entropy[slot].literals);
       }
     }
   }
 
-  CUDEC_DETAIL_INLINE void build_tables() const noexcept {
+  /// A warp decodes the literals of a block whose streams have more than this, in the place of its
+  /// other tables, and then builds those. The walks must wait for that, so it pays only if a thread
+  /// for each stream would end long after them.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t most_for_a_thread() const noexcept {
+    if constexpr (Write && Group::size > 1) {
+      const auto lanes = group_.this_warp();
+      const block_parts& own = memory_.jobs[min(lanes.rank(), slots - 1)].parts;
+      const std::uint32_t sequences = lanes.highest(own.sequence_count);
+      const std::uint32_t literals = lanes.highest(own.stream_literals());
+      if (literals > 3 * sequences + 1024) return max(sequences, 512U);
+    }
+    return UINT32_MAX;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE byte_span literals_of(const block_job& job) const noexcept {
+    return {scratch_ + job.scratch_at + job.record_bytes(), job.parts.literal_count};
+  }
+
+  CUDEC_DETAIL_INLINE void build_tables(std::uint32_t most) const noexcept {
     constexpr std::uint32_t all = slots * (field_count + 1);
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t i = team_index(group_); i < all; i += team_count<Group>) {
       // Each warp gets a table of each kind, and each of a slot's tables another warp.
       const std::uint32_t table = i / slots;
       const std::uint32_t slot = (i + table) % slots;
-      const block_job& job = memory_.jobs[slot];
+      block_job& job = memory_.jobs[slot];
       entropy_storage& own = memory_.entropy[slot];
-      if (table < field_count) {
-        if (job.has_tables()) build_field(team_of(group_), table, memory_.codes, own.sequences);
-      } else if (Write && job.has_code()) {
+      const bool is_code = table == field_count;
+      const bool is_first = job.parts.stream_literals() > most && job.has_tree;
+      if (Write && is_code && job.has_code()) {
         build_code(team_of(group_), own.literals);
+        if (is_first) decode_with_warp(job, own);
       }
+      if (is_code != is_first || !job.has_tables()) continue;
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t field = is_code ? 0 : table; field < min(table + 1, field_count); ++field)
+        build_field(team_of(group_), field, memory_.codes, own.sequences);
     }
   }
 
-  CUDEC_DETAIL_INLINE void decode_streams() const noexcept {
+  CUDEC_DETAIL_INLINE void decode_with_warp([[maybe_unused]] block_job& job,
+                                            [[maybe_unused]] entropy_storage& own) const noexcept {
+    if constexpr (Write && Group::size > 1) {
+      if (!entropy::huffman_decoder::is_usual(own.literals.code)) return;
+      const auto lanes = group_.this_warp();
+      const bool is_valid = decode_all_literals<Global>(
+          lanes, job.parts, literals_of(job), own.literals.code, own.sequences.literal_parts);
+      if (lanes.rank() < literal_streams) job.is_valid[lanes.rank()] = is_valid;
+      lanes.sync();
+    }
+  }
+
+  CUDEC_DETAIL_INLINE void decode_streams([[maybe_unused]] std::uint32_t most) const noexcept {
     if (const std::uint32_t slot = group_.rank(); slot < slots && memory_.jobs[slot].has_tables()) {
       memory_.jobs[slot].sequences_fault =
           walk(memory_.jobs[slot], memory_.entropy[slot].sequences);
@@ -217,11 +253,14 @@ class waves {
       CUDEC_DETAIL_NO_UNROLL
       for (std::uint32_t i = second_rank(); i < slots * literal_streams; i += Group::size) {
         block_job& job = memory_.jobs[i / literal_streams];
-        if (!job.has_code()) continue;
-        job.stream_faults[i % literal_streams] =
-            decode_literals<Global>(job.parts, i % literal_streams, job.chunk,
-                                    scratch_ + job.scratch_at + job.record_bytes(),
-                                    memory_.entropy[i / literal_streams].literals);
+        literals_storage& own = memory_.entropy[i / literal_streams].literals;
+        const std::uint32_t stream = i % literal_streams;
+        if (!job.has_code() ||
+            (job.parts.stream_literals() > most && entropy::huffman_decoder::is_usual(own.code)))
+          continue;
+        job.is_valid[stream] =
+            stream >= job.parts.stream_count() ||
+            decode_literals<Global>(job.parts, stream, job.chunk, literals_of(job), own);
       }
     }
   }
@@ -242,6 +281,13 @@ class waves {
     }
   }
 
+  /// A warp writes such a block nearly as soon as the whole group does.
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool has_only_small_blocks() const noexcept {
+    const auto lanes = group_.this_warp();
+    const block_parts& own = memory_.jobs[min(lanes.rank(), slots - 1)].parts;
+    return lanes.ballot(own.least_bytes() > 1024) == 0;
+  }
+
   CUDEC_DETAIL_INLINE void finish_blocks(std::uint32_t live) const noexcept {
     if constexpr (!Write) {
       if (group_.rank() >= Storage::max_chunks || (live >> group_.rank() & 1) == 0) return;
@@ -256,7 +302,7 @@ class waves {
       if constexpr (Storage::max_chunks > 1) {
         // The whole group writes one chunk about as fast as this many warps write one each.
         constexpr std::uint32_t break_even = 1 + team_count<Group> / 4;
-        if (count_of(live) > break_even) {
+        if (count_of(live) > (has_only_small_blocks() ? 1 : break_even)) {
           const std::uint32_t own = group_.warp_index();
           if ((live >> own & 1) != 0) write(group_.this_warp(), own, memory_.apart[own]);
           return;

@@ -19,7 +19,7 @@ struct wrapper {
   using slicer = zstd::slicer;
 
   static constexpr std::uint32_t least_bytes = 256 << 10;
-  static constexpr std::uint32_t most_chunks = 16;
+  static constexpr std::uint32_t most_chunks = 40;
 
   CUDEC_DETAIL_INLINE static bool open(const auto& engine, slicing::task<slicer>& job) noexcept {
     byte_reader input{job.input};

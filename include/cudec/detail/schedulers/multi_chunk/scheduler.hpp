@@ -16,6 +16,7 @@
 #include <cudec/detail/dispatch/selection.hpp>
 #include <cudec/detail/dispatch/work_list.hpp>
 #include <cudec/detail/schedulers/multi_chunk/chunk_sets.hpp>
+#include <cudec/detail/schedulers/single_group/tuning.hpp>
 #include <cudec/group/block.hpp>
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
@@ -127,9 +128,8 @@ struct multi_chunk {
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {
     // Most size queries only read headers, which does not earn them more than one kernel.
     constexpr std::uint32_t largest = Job::writes ? most_set_threads : fewest_set_threads;
-    const std::uint32_t threads = context.group_size != 0
-                                      ? context.group_size
-                                      : best_threads(job.size(), gpu.limits().multiprocessors);
+    const std::uint32_t threads =
+        context.group_size != 0 ? context.group_size : best_threads<Job>(job.size(), gpu.limits());
     run_within<largest, largest>(gpu, job, context, threads);
   }
 
@@ -171,11 +171,28 @@ struct multi_chunk {
             memory.take_pool(wanted_pool<Op, Engine>(shape))};
   }
 
+  template <class Kernel>
+  static constexpr std::uint32_t resident_blocks(const device_limits& gpu) noexcept {
+    return tuning::resident_blocks({Kernel::threads, 1, Kernel::blocks_per_sm},
+                                   shared_bytes_of<Kernel>, gpu.shared_per_sm);
+  }
+
   /// The largest block that lets every chunk have its own does best, and else the middle one on
-  /// full sets. In between, a block writes one chunk after another, and small ones wait less.
+  /// full sets. In between, a block writes one chunk after another, and small ones wait less. But
+  /// one that leaves much of shared memory unused has too few streams in flight.
+  template <class Job>
   static constexpr std::uint32_t best_threads(std::size_t chunks,
-                                              std::size_t multiprocessors) noexcept {
+                                              const device_limits& gpu) noexcept {
+    const std::size_t multiprocessors = gpu.multiprocessors;
     if (chunks <= multiprocessors) return most_set_threads;
+    if constexpr (Job::writes) {
+      const std::uint32_t of_usual =
+          usual_set_threads * resident_blocks<decode_sets<usual_set_threads, Job>>(gpu);
+      const std::uint32_t of_fewest =
+          fewest_set_threads * resident_blocks<decode_sets<fewest_set_threads, Job>>(gpu);
+      if (4 * min(of_usual, of_fewest) < 3 * max(of_usual, of_fewest))
+        return of_usual > of_fewest ? usual_set_threads : fewest_set_threads;
+    }
     return chunks <= 2 * multiprocessors || chunks > 12 * multiprocessors ? usual_set_threads
                                                                           : fewest_set_threads;
   }
@@ -202,9 +219,7 @@ struct multi_chunk {
     const device_limits limits = gpu.limits();
     const std::size_t count = job.size();
     const std::size_t least = Job::writes ? least_scratch<engine> : 0;
-    const auto per_sm =
-        min<std::size_t>(limits.shared_per_sm / shared_bytes_of<Kernel>, Kernel::blocks_per_sm);
-    std::size_t blocks = min(count, per_sm * limits.multiprocessors);
+    auto blocks = min<std::size_t>(count, resident_blocks<Kernel>(limits) * limits.multiprocessors);
 
     // With little scratch there are fewer blocks, so that each has enough for any chunk.
     const std::size_t available =

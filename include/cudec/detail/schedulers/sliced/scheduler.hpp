@@ -28,8 +28,7 @@ namespace cudec::detail {
 ///   that is faulty, or that it leaves to the other scheduler.
 /// - `close`, with a thread or a warp, tells whether all the chunk is valid once the body has
 /// ended.
-/// - A chunk is long if it has `least_bytes`. Over `most_chunks` of them would be no faster than a
-///   group each, so then it must also have its share of the batch's bytes among so many.
+/// - `least_bytes` and `most_chunks` make its `long_rule`.
 template <class Wrapper, class Engine>
 concept stream_wrapper =
     requires(const Engine& engine, slicing::task<typename Wrapper::slicer>& job) {
@@ -66,7 +65,7 @@ struct form_teams {
   Job job;
   long_chunks<Wrapper>* chosen;
   slicing::team_grid<slicer> grid;
-  std::size_t least_bytes;
+  long_rule rule;
 
   template <class Block>
   CUDEC_DETAIL_INLINE void operator()(Block group, grid_position /*at*/,
@@ -77,10 +76,10 @@ struct form_teams {
     CUDEC_DETAIL_UNROLL_4
     for (std::size_t i = group.rank(); i < job.size(); i += threads) {
       total += size_of(i);
-      candidates += size_of(i) >= least_bytes ? 1U : 0U;
+      candidates += size_of(i) >= rule.least_bytes ? 1U : 0U;
     }
-    const std::uint32_t most = min(Wrapper::most_chunks, grid.blocks);
-    std::uint64_t least = least_bytes;
+    const std::uint32_t most = min(rule.most_chunks, grid.blocks);
+    std::uint64_t least = rule.least_bytes;
     if (scan(group, candidates, memory.sums).total > most)
       least = max(least, scan(group, total, memory.sums).total / (most + 1) + 1);
     CUDEC_DETAIL_UNROLL_4
@@ -204,9 +203,10 @@ struct sliced {
   /// The host does not know the sizes, and a batch of short chunks would pay for the scratch and
   /// the launches. So it goes by their number, unless the options tell of a very large one.
   template <class Job>
-  static bool may_be_long(const Job& job, const job_context& context) noexcept {
+  static bool may_be_long(const Job& job, const job_context& context,
+                          const device_limits& gpu) noexcept {
     return context.group_size == 0 && scratch_for(shape_of(job)) != 0 &&
-           (job.size() <= Wrapper::most_chunks ||
+           (job.size() <= rule_for<Job>(gpu).most_chunks ||
             job.max_chunk_bytes > batch_options{}.max_chunk_bytes);
   }
 
@@ -218,19 +218,19 @@ struct sliced {
 
   template <executor Executor, class Job>
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {
-    if (!may_be_long(job, context)) return Rest::run(gpu, job, context);
+    if (!may_be_long(job, context, gpu.limits())) return Rest::run(gpu, job, context);
     const spare_workspace held{
         gpu, context.workspace,
         workspace_bytes<Job::op>(detail::representative(job.codecs), shape_of(job))};
     run_in(gpu, job, {context.results, held.get(), 0});
   }
 
-  /// Whatever the batch's shape, but only with a workspace that has something to spare.
+  /// Whatever the batch's shape, but only with a workspace that has something to spare. Any
+  /// `least_bytes` stands in for the rule's.
   template <executor Executor, class Job>
     requires stream_wrapper<Wrapper, typename Job::engine>
   static void run_in(Executor& gpu, const Job& job, const job_context& context,
-                     faults wanted = faults::named,
-                     std::size_t least_bytes = Wrapper::least_bytes) noexcept {
+                     faults wanted = faults::named, std::size_t least_bytes = 0) noexcept {
     if (context.workspace.bytes <
         bytes_for<Job::op>(detail::representative(job.codecs), shape_of(job), 0))
       return Rest::run(gpu, job, context);
@@ -243,7 +243,9 @@ struct sliced {
     if (grid.blocks == 0) return Rest::run(gpu, job, context);
 
     grid.clear_slices(gpu);
-    gpu.launch(form_teams<Wrapper, Job>{job, held.chosen, grid, least_bytes}, 1);
+    long_rule rule = rule_for<Job>(gpu.limits());
+    if (least_bytes != 0) rule.least_bytes = least_bytes;
+    gpu.launch(form_teams<Wrapper, Job>{job, held.chosen, grid, rule}, 1);
     slicing::launch_teams(gpu, held.chosen->teams, &held.chosen->count, grid.blocks);
     gpu.launch(close_streams<Wrapper, Job>{job, held.chosen, wanted}, Wrapper::most_chunks);
     detail::for_each_item(gpu, job.size(),
@@ -272,6 +274,17 @@ struct sliced {
 
   static constexpr std::size_t most_for_many = std::size_t{128} << 20;
   static constexpr std::size_t most_scratch = std::size_t{512} << 20;
+
+  /// The other scheduler may be as fast on more chunks than the wrapper expects.
+  template <class Job>
+  static long_rule rule_for([[maybe_unused]] const device_limits& gpu) noexcept {
+    constexpr long_rule of_format{Wrapper::least_bytes, Wrapper::most_chunks};
+    if constexpr (requires { Rest::template narrowed<Job>(of_format, gpu); }) {
+      return Rest::template narrowed<Job>(of_format, gpu);
+    } else {
+      return of_format;
+    }
+  }
 
   struct arrays {
     long_chunks<Wrapper>* chosen;

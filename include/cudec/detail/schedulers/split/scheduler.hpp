@@ -39,7 +39,7 @@ struct split {
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {
     // A piece could not find its chunk's own codec.
     if constexpr (is_one_codec<decltype(Job::codecs)>) {
-      if (job.size() <= piece_table::most_chunks && Long::may_be_long(job, context)) {
+      if (job.size() <= piece_table::most_chunks && Long::may_be_long(job, context, gpu.limits())) {
         const spare_workspace held{gpu, context.workspace,
                                    workspace_bytes<Job::op>(job.codecs, Long::shape_of(job))};
         return run_in(gpu, job, {context.results, held.get(), 0});
