@@ -14,6 +14,7 @@ struct settings {
   std::size_t runs;
   bool workspace;           ///< Whether cudec gets its scratch before the clock starts.
   std::uint32_t group_size; ///< As in `cudec::batch_options`.
+  int level = 0;            ///< Of cudec's encoders.
 };
 
 struct cost {

@@ -17,7 +17,7 @@ namespace {
 
 template <class Codec>
 cost time_encoder(const workload& batch, const settings& how, streams& out) {
-  const cudec::batch_encoder<Codec> encoder;
+  const cudec::batch_encoder encoder{Codec{.level = how.level}};
   out.allocate(batch.count, encoder.max_encoded_bytes(batch.max_chunk_bytes));
   const cudec::batch_shape bounds{batch.count, batch.max_chunk_bytes, batch.decoded_bytes};
   thrust::device_vector<char> workspace(how.workspace ? encoder.workspace_bytes(bounds) : 0);
@@ -46,6 +46,7 @@ struct encoding {
 const std::map<std::string, encoding>& encodings() {
   static const std::map<std::string, encoding> all{
       {"deflate", {time_encoder<cudec::deflate>, decode_with_zlib<-15>}},
+      {"gdeflate", {time_encoder<cudec::gdeflate>, nullptr}}, // nvCOMP decodes it
       {"gzip", {time_encoder<cudec::gzip>, decode_with_zlib<31>}},
       {"lz4", {time_encoder<cudec::lz4_block>, decode_lz4}},
       {"snappy", {time_encoder<cudec::snappy>, decode_snappy}},
@@ -71,7 +72,7 @@ void check_with_reference(const workload& batch, const streams& out, const encod
     const auto [first, is_new] = first_copies.try_emplace({originals[i], plain_sizes[i]}, i);
     models.push_back(pointers[first->second]);
     if (sizes[i] != sizes[first->second]) throw std::runtime_error{"copies of a chunk differ"};
-    if (!is_new) continue;
+    if (!is_new || way.reference_decode == nullptr) continue;
     bytes plain(plain_sizes[i]);
     if (!way.reference_decode(download(pointers[i], sizes[i]), plain) ||
         plain != download(originals[i], plain_sizes[i])) {

@@ -28,6 +28,7 @@ struct options {
   std::vector<std::uint32_t> group_sizes;
   std::size_t runs = 5;
   std::uint32_t shared_kib = 0;
+  int level = 0;
   bool workspace = false;
   bool no_peer = false;
 };
@@ -90,8 +91,8 @@ void report_batches(const std::vector<sample>& corpus, const options& flags, rep
       if (flags.suite == "batches") {
         report(measure(format, batch, corpus, flags));
       } else if (has_encoder(format) && batch.alignment > 1) {
-        report(measure_encoding(format, batch, corpus, {flags.runs, flags.workspace, 0},
-                                !flags.no_peer));
+        report(measure_encoding(format, batch, corpus,
+                                {flags.runs, flags.workspace, 0, flags.level}, !flags.no_peer));
       }
     }
   }
@@ -148,6 +149,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::IsMember(flags.shapes));
   app.add_option("--group-sizes", flags.group_sizes, "Also time these forced groups")
       ->delimiter(',');
+  app.add_option("--level", flags.level, "Of cudec's encoders; -2 codes only entropy");
   app.add_flag("--workspace", flags.workspace, "Give cudec its scratch before the clock starts");
   app.add_option("--shared-kib", flags.shared_kib,
                  "Give cudec only this much shared memory on a multiprocessor: 164 is an A100's, "

@@ -152,6 +152,14 @@ inline encode_trial nvcomp_encoder(const std::string& name) {
                                  nvcompBatchedDeflateCompressAsync);
     };
   }
+  if (name == "gdeflate") {
+    return [](const workload& batch, const settings& how, streams& out) {
+      return time_nvcomp_encoder(batch, how, out, nvcompBatchedGdeflateCompressDefaultOpts,
+                                 nvcompBatchedGdeflateCompressGetMaxOutputChunkSize,
+                                 CUDEC_SCRATCH_QUERY(nvcompBatchedGdeflateCompress),
+                                 nvcompBatchedGdeflateCompressAsync);
+    };
+  }
   if (name != "zstd") return nullptr;
   return [](const workload& batch, const settings& how, streams& out) {
     return time_nvcomp_encoder(batch, how, out, nvcompBatchedZstdCompressDefaultOpts,

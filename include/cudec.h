@@ -78,8 +78,10 @@ typedef struct cudec_result {
 #define CUDEC_EXACT 1U
 /* Decoded data is not held to its checksums. */
 #define CUDEC_SKIP_CHECKSUMS 2U
-/* An encoded LZ4 or Zstd frame ends with a checksum. It is the only flag for encoding. */
+/* An encoded LZ4 or Zstd frame ends with a checksum. */
 #define CUDEC_WRITE_CHECKSUM 4U
+/* A cudec_codec encodes with its dictionary, which decoding then needs. */
+#define CUDEC_USE_DICTIONARY 8U
 
 /* All zeros, like a null pointer to it, asks for the defaults. */
 typedef struct cudec_options {
@@ -218,11 +220,16 @@ cudec_status cudec_gdeflate_tilestream_decompress(const void* stream, size_t str
 /* It is constant, so threads may share one. */
 typedef struct cudec_codec cudec_codec;
 
+#define CUDEC_MAX_LEVEL 9
+/* The level that looks for no matches, in Zstd and the Deflate family. */
+#define CUDEC_ENTROPY_ONLY (-2)
+
 typedef struct cudec_codec_options {
   size_t struct_size;
-  const void* dictionary; /* On the host. The codec keeps a copy, which encoding ignores. */
+  const void* dictionary; /* On the host. The codec keeps a copy. */
   size_t dictionary_size;
-  uint64_t flags; /* CUDEC_SKIP_CHECKSUMS and CUDEC_WRITE_CHECKSUM. */
+  uint64_t flags; /* CUDEC_SKIP_CHECKSUMS, CUDEC_WRITE_CHECKSUM and CUDEC_USE_DICTIONARY. */
+  int64_t level;  /* Of encoding: from 1, the fastest, to CUDEC_MAX_LEVEL. 0 stands for 1. */
 } cudec_codec_options;
 
 /* A description lists up to 8 stages in the order of encoding, as in "delta:u32,shuffle:4,zstd".

@@ -35,7 +35,7 @@ add_custom_command(OUTPUT ${java_streams} DEPENDS conformance/Lz4JavaStreams.jav
 # The suites run on the subjects that each program defines.
 add_library(cudec_conformance OBJECT ${java_streams}
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
-  conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp
+  conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp conformance/levels.cpp
   conformance/matches.cpp conformance/ordinary.cpp conformance/suite.cpp conformance/vectors.cpp
   conformance/writers.cpp conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)

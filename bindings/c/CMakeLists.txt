@@ -8,7 +8,8 @@ function(cudec_add_part name type)
 endfunction()
 
 cudec_add_part(cudec_kernels STATIC framing_kernels.cu stage_kernels.cu deflate_kernels.cu
-               encoding_kernels.cu lz4_kernels.cu snappy_kernels.cu zstd_kernels.cu)
+               framing_encoding_kernels.cu encoding_kernels.cu
+               lz4_kernels.cu snappy_kernels.cu zstd_kernels.cu)
 target_include_directories(cudec_kernels INTERFACE ..)
 target_link_libraries(cudec_kernels PUBLIC cudec::cudec)
 

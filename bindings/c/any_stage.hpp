@@ -70,7 +70,7 @@ struct any_stage {
 struct by_held_stage {
   template <operation Op, class Engine>
   static std::size_t workspace_bytes(const Engine& engine, const batch_shape& shape) noexcept {
-    return engine.held->workspace_bytes(Op, shape);
+    return engine.held->workspace_bytes(Op, shape, engine.whole->settings);
   }
 
   template <executor Executor, class Job>

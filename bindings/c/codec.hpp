@@ -16,11 +16,17 @@ namespace cudec::detail::c_api {
 struct configured {
   shared_stage chain;
   std::uint64_t flags;
+  int level;
   std::shared_ptr<const shared_dictionary> dictionary;
 
   [[nodiscard]] stage_settings settings(operation op, cudec_stream_t stream) const {
-    return {op == operation::encode ? const_byte_span{} : dictionary->where(stream),
-            (flags & CUDEC_SKIP_CHECKSUMS) == 0, (flags & CUDEC_WRITE_CHECKSUM) != 0};
+    const bool uses_dictionary = op != operation::encode || (flags & CUDEC_USE_DICTIONARY) != 0;
+    return {uses_dictionary ? dictionary->where(stream) : const_byte_span{},
+            (flags & CUDEC_SKIP_CHECKSUMS) == 0, (flags & CUDEC_WRITE_CHECKSUM) != 0, level};
+  }
+
+  [[nodiscard]] std::size_t workspace_bytes(operation op, const batch_shape& shape) const {
+    return chain->workspace_bytes(op, shape, settings(op, CUDEC_ON_HOST));
   }
 
   [[nodiscard]] status run(call batch) const {

@@ -30,11 +30,11 @@ const cudec_codec& codec_for(const cudec_codec* given, operation op) {
   return codec;
 }
 
-/// The largest `bound(stage)` of any alternative.
+/// The largest `bound(alternative)`.
 template <class Bound>
 std::size_t most(const cudec_codec& codec, Bound bound) {
   std::size_t largest = 0;
-  for (const configured& each : codec.alternatives) largest = std::max(largest, bound(*each.chain));
+  for (const configured& each : codec.alternatives) largest = std::max(largest, bound(each));
   return largest;
 }
 
@@ -144,7 +144,7 @@ cudec_status workspace_for(const cudec_codec* given, operation op, std::size_t c
     const batch_shape shape{count, max_chunk_or_default(max_chunk_size), SIZE_MAX};
     required(size, "workspace_size") = saturating_add(
         codec.has_choices ? sub_batch::workspace_bytes(count) : 0,
-        most(codec, [&](const c_api::stage& chain) { return chain.workspace_bytes(op, shape); }));
+        most(codec, [&](const configured& each) { return each.workspace_bytes(op, shape); }));
   });
 }
 
@@ -155,15 +155,21 @@ cudec_status cudec_codec_create(const char* description, const cudec_codec_optio
   return guarded([&] {
     required(codec, "codec") = nullptr;
     const cudec_codec_options chosen =
-        read_struct(options, CUDEC_SKIP_CHECKSUMS | CUDEC_WRITE_CHECKSUM);
+        read_struct(options, CUDEC_SKIP_CHECKSUMS | CUDEC_WRITE_CHECKSUM | CUDEC_USE_DICTIONARY);
     const shared_stage chain = parse_description(&required(description, "description"));
     const const_byte_span dictionary{static_cast<const std::uint8_t*>(chosen.dictionary),
                                      chosen.dictionary_size};
     if (!dictionary.empty() && dictionary.data() == nullptr) throw refusal{"dictionary is null"};
     if (!dictionary.empty() && !chain->takes_dictionary)
       throw refusal{std::string{description} + " takes no dictionary"};
-    *codec = new cudec_codec{
-        {{chain, chosen.flags, std::make_shared<shared_dictionary>(dictionary)}}, false};
+    static_assert(CUDEC_MAX_LEVEL == max_level && CUDEC_ENTROPY_ONLY == entropy_only);
+    if (chosen.level != entropy_only && (chosen.level < 0 || chosen.level > max_level))
+      throw refusal{"the level is " + std::to_string(chosen.level) + ", and not from 1 to 9"};
+    if (chosen.level != 0 && !chain->takes_level)
+      throw refusal{std::string{description} + " takes no level"};
+    *codec = new cudec_codec{{{chain, chosen.flags, static_cast<int>(chosen.level),
+                               std::make_shared<shared_dictionary>(dictionary)}},
+                             false};
   });
 }
 
@@ -214,7 +220,7 @@ cudec_status cudec_codec_encode(const cudec_codec* codec, const cudec_batch* bat
 
 cudec_status cudec_codec_max_encoded_size(const cudec_codec* codec, size_t size, size_t* capacity) {
   return guarded([&] {
-    const auto bound = [&](const c_api::stage& chain) { return chain.max_encoded_bytes(size); };
+    const auto bound = [&](const configured& each) { return each.chain->max_encoded_bytes(size); };
     required(capacity, "capacity") = most(codec_for(codec, operation::encode), bound);
   });
 }
@@ -242,11 +248,11 @@ cudec_status cudec_codec_stream_decoded_sizes(const cudec_codec* codec, cudec_st
 cudec_status cudec_codec_stream_budget(const cudec_codec* codec, size_t src_size,
                                        size_t dst_capacity, size_t* memory_budget) {
   return guarded([&] {
-    const auto needs = [&](const c_api::stage& chain) {
+    const auto needs = [&](const configured& each) {
       const std::size_t moved =
           saturating_add(streaming::input_slot_for(src_size), streaming::slot_for(dst_capacity));
       const batch_shape shape{1, dst_capacity, dst_capacity, true};
-      return streaming::wave{0, shape, moved, 0, chain.workspace_bytes(operation::decode, shape)}
+      return streaming::wave{0, shape, moved, 0, each.workspace_bytes(operation::decode, shape)}
           .device_bytes();
     };
     required(memory_budget, "memory_budget") = most(codec_for(codec, operation::decode), needs);

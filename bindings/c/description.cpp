@@ -43,7 +43,7 @@ link parse_stage(std::string_view text) {
     throw refusal{quoted(words[0]) + " is no stage; the choices are " + stage_choices()};
 
   const auto most_words = 1 + static_cast<std::size_t>(std::ranges::count(found->takes, ':'));
-  if (words.size() > most_words || words.size() < std::min<std::size_t>(most_words, 2)) {
+  if (words.size() > most_words || (words.size() == 1 && found->takes.starts_with(':'))) {
     throw refusal{quoted(text) + " must be written " + std::string{found->name} +
                   std::string{found->takes}};
   }

@@ -53,7 +53,7 @@ cudec_status workspace_for(cudec_format format, operation op, const batch_shape&
                            std::size_t* size) {
   return guarded([&] {
     std::size_t& bytes = required(size, "workspace_size");
-    bytes = stage_for(format, op).workspace_bytes(op, shape);
+    bytes = stage_for(format, op).workspace_bytes(op, shape, {});
   });
 }
 

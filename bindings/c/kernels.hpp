@@ -39,19 +39,7 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern template class cudec::batch_decoder<cudec::bit_shuffle_lz4<>>;
-extern template class cudec::batch_decoder<cudec::blosc>;
-extern template class cudec::batch_decoder<cudec::gdeflate>;
-extern template class cudec::batch_decoder<cudec::gdeflate_tiles>;
-extern template class cudec::batch_decoder<cudec::hadoop<cudec::lz4_block>>;
-extern template class cudec::batch_decoder<cudec::hadoop<cudec::snappy>>;
-extern template class cudec::batch_decoder<cudec::lz4_java>;
 extern template class cudec::batch_decoder<cudec::lz4_parquet>;
-extern template class cudec::batch_decoder<cudec::orc<cudec::deflate>>;
-extern template class cudec::batch_decoder<cudec::orc<cudec::lz4_block>>;
-extern template class cudec::batch_decoder<cudec::orc<cudec::snappy>>;
-extern template class cudec::batch_decoder<cudec::orc<cudec::zstd>>;
-extern template class cudec::batch_decoder<cudec::snappy_framed>;
-extern template class cudec::batch_decoder<cudec::snappy_xerial>;
 
 extern template class cudec::stepwise_decoder<cudec::deflate>;
 extern template class cudec::stepwise_decoder<cudec::gzip>;
@@ -59,17 +47,29 @@ extern template class cudec::stepwise_decoder<cudec::zlib>;
 extern template class cudec::stepwise_decoder<cudec::zstd>;
 
 CUDEC_BATCH_KERNELS(extern, cudec::bit_shuffle<>);
+CUDEC_BATCH_KERNELS(extern, cudec::blosc);
 CUDEC_BATCH_KERNELS(extern, cudec::bp32);
 CUDEC_BATCH_KERNELS(extern, cudec::byte_shuffle<>);
 CUDEC_BATCH_KERNELS(extern, cudec::copy);
 CUDEC_BATCH_KERNELS(extern, cudec::crc32c);
 CUDEC_BATCH_KERNELS(extern, cudec::deflate);
 CUDEC_BATCH_KERNELS(extern, cudec::fletcher32);
+CUDEC_BATCH_KERNELS(extern, cudec::gdeflate);
+CUDEC_BATCH_KERNELS(extern, cudec::gdeflate_tiles);
 CUDEC_BATCH_KERNELS(extern, cudec::gzip);
+CUDEC_BATCH_KERNELS(extern, cudec::hadoop<cudec::lz4_block>);
+CUDEC_BATCH_KERNELS(extern, cudec::hadoop<cudec::snappy>);
 CUDEC_BATCH_KERNELS(extern, cudec::lz4_block);
 CUDEC_BATCH_KERNELS(extern, cudec::lz4_frame);
+CUDEC_BATCH_KERNELS(extern, cudec::lz4_java);
 CUDEC_BATCH_KERNELS(extern, cudec::lz4_sized);
+CUDEC_BATCH_KERNELS(extern, cudec::orc<cudec::deflate>);
+CUDEC_BATCH_KERNELS(extern, cudec::orc<cudec::lz4_block>);
+CUDEC_BATCH_KERNELS(extern, cudec::orc<cudec::snappy>);
+CUDEC_BATCH_KERNELS(extern, cudec::orc<cudec::zstd>);
 CUDEC_BATCH_KERNELS(extern, cudec::snappy);
+CUDEC_BATCH_KERNELS(extern, cudec::snappy_framed);
+CUDEC_BATCH_KERNELS(extern, cudec::snappy_xerial);
 CUDEC_BATCH_KERNELS(extern, cudec::vbyte);
 CUDEC_BATCH_KERNELS(extern, cudec::zlib);
 CUDEC_BATCH_KERNELS(extern, cudec::zstd);

@@ -17,9 +17,10 @@ namespace cudec::detail::c_api {
 
 /// Each goes to the stages that have such a member.
 struct stage_settings {
-  const_byte_span dictionary; ///< Where the call runs.
+  const_byte_span dictionary; ///< Where the call runs. Encoding uses any.
   bool verify_checksum = true;
   bool write_checksum = false;
+  int level = 0;
 };
 
 /// One batch call.
@@ -43,8 +44,8 @@ class stage {
   virtual ~stage() = default;
 
   [[nodiscard]] virtual status run(const call& batch) const noexcept = 0;
-  [[nodiscard]] virtual std::size_t workspace_bytes(operation op,
-                                                    const batch_shape& shape) const noexcept = 0;
+  [[nodiscard]] virtual std::size_t workspace_bytes(
+      operation op, const batch_shape& shape, const stage_settings& settings) const noexcept = 0;
   [[nodiscard]] virtual std::size_t max_encoded_bytes(std::size_t bytes) const noexcept = 0;
 
   /// What gives each step of one stream, or nothing if it cannot take one in steps. The settings'
@@ -56,6 +57,7 @@ class stage {
 
   bool encodes = false;
   bool takes_dictionary = false;
+  bool takes_level = false;
 };
 
 using shared_stage = std::shared_ptr<const stage>;

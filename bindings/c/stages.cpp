@@ -1,6 +1,7 @@
 // Makes each stage, and the chains that it begins or ends. They nest as those of `serial` do.
 #include "stages.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "any_stage.hpp"
@@ -24,18 +25,20 @@ class stage_from final : public stage {
                                          : run_at(batch, stream_ref{batch.stream});
   }
 
-  [[nodiscard]] std::size_t workspace_bytes(operation op,
-                                            const batch_shape& shape) const noexcept override {
+  [[nodiscard]] std::size_t workspace_bytes(
+      operation op, const batch_shape& shape,
+      const stage_settings& settings) const noexcept override {
+    const call nothing = empty_call(settings);
     if constexpr (encoder<codec>) {
-      if (op == operation::encode) return batch_encoder{idle()}.workspace_bytes(shape);
+      if (op == operation::encode) return batch_encoder{make_(nothing)}.workspace_bytes(shape);
     }
-    const batch_decoder decoder{idle()};
+    const batch_decoder decoder{make_(nothing)};
     return op == operation::size ? size_workspace_bytes(decoder, shape)
                                  : decoder.workspace_bytes(shape);
   }
 
   [[nodiscard]] std::size_t max_encoded_bytes(std::size_t bytes) const noexcept override {
-    return cudec::max_encoded_bytes(idle(), bytes);
+    return cudec::max_encoded_bytes(make_(empty_call({})), bytes);
   }
 
   [[nodiscard]] std::function<step()> in_steps(
@@ -60,12 +63,6 @@ class stage_from final : public stage {
     return {operation::size, equal_view<const void>{}, no_outputs, nullptr, {}, settings, nullptr};
   }
 
-  /// For its bounds alone.
-  [[nodiscard]] codec idle() const noexcept {
-    static const call nothing = empty_call({});
-    return make_(nothing);
-  }
-
   template <class Where>
   [[nodiscard]] status run_at(const call& batch, Where where) const noexcept {
     const batch_decoder decoder{make_(batch)};
@@ -86,10 +83,11 @@ class stage_from final : public stage {
 };
 
 template <class Make>
-shared_stage make_stage(bool encodes, bool takes_dictionary, Make make) {
+shared_stage make_stage(bool encodes, bool takes_dictionary, bool takes_level, Make make) {
   auto made = std::make_shared<stage_from<Make>>(std::move(make));
   made->encodes = encodes;
   made->takes_dictionary = takes_dictionary;
+  made->takes_level = takes_level;
   return made;
 }
 
@@ -99,7 +97,7 @@ shared_stage make_chain(const shared_stage& first, std::size_t index, const shar
                         Join join) {
   return make_stage(
       first->encodes && second->encodes, first->takes_dictionary || second->takes_dictionary,
-      [=](const call& batch) {
+      first->takes_level || second->takes_level, [=](const call& batch) {
         const std::size_t most = batch.options.max_chunk_bytes;
         return join(any_stage<InPlace>{first.get(), index, most, &batch},
                     any_stage<false>{second.get(), 0, first->max_encoded_bytes(most), &batch});
@@ -128,7 +126,7 @@ shared_stage seal(const link& earlier, const shared_stage& own) {
 template <class Codec>
 link make_link(std::size_t index, [[maybe_unused]] arguments given) {
   Codec codec;
-  if constexpr (requires { codec.width; }) codec.width = given.width;
+  if constexpr (requires { codec.width; }) codec.width = std::max<std::size_t>(given.width, 1);
   if constexpr (requires { codec.block_elements; }) codec.block_elements = given.block_elements;
   const auto with_settings = [=]([[maybe_unused]] const call& batch) {
     Codec own = codec;
@@ -137,10 +135,14 @@ link make_link(std::size_t index, [[maybe_unused]] arguments given) {
       own.verify_checksum = batch.settings.verify_checksum;
     if constexpr (requires { own.write_checksum; })
       own.write_checksum = batch.settings.write_checksum;
+    if constexpr (requires { own.level; }) own.level = batch.settings.level;
+    if constexpr (requires { own.use_dictionary; }) own.use_dictionary = true;
     return own;
   };
   link made{
-      make_stage(encoder<Codec>, requires { codec.dictionary; }, with_settings), index, before_any};
+      make_stage(
+          encoder<Codec>, requires { codec.dictionary; }, requires { codec.level; }, with_settings),
+      index, before_any};
   if constexpr (works_in_place<Codec>) {
     made.before = in_place_before;
   } else if constexpr (std::same_as<Codec, copy>) {
@@ -163,6 +165,7 @@ template <class Codec>
 constexpr entry entry_of(named<Codec> given) {
   entry made{given.name, "", 0, make_link<Codec>};
   if constexpr (requires { Codec{}.width; }) made.takes = ":WIDTH";
+  if constexpr (std::same_as<Codec, blosc>) made.takes = "[:WIDTH]";
   if constexpr (requires { Codec{}.block_elements; }) made.takes = ":WIDTH[:BLOCK]";
   if constexpr (requires { typename Codec::integer_type; }) {
     made.takes = ":TYPE";

@@ -21,7 +21,7 @@ operation operation_of(const streamed_call& batch) {
 
 std::size_t workspace_of(const void* erased, const batch_shape& shape) {
   const auto& batch = *static_cast<const running_call*>(erased);
-  return batch.codec->workspace_bytes(operation_of(batch), shape);
+  return batch.codec->workspace_bytes(operation_of(batch), shape, {});
 }
 
 status launch_wave(const void* erased, const any_inputs& inputs, const any_outputs* outputs,

@@ -39,14 +39,23 @@ void require_encoder(const request& asked) {
 
 void add_common(CLI::App& app, request& asked) {
   app.add_flag("-q,--quiet", asked.quiet, "Print only errors");
+  app.add_option("-D,--dictionary", asked.dictionary, "A file that matches may come from");
   app.add_flag("--host", asked.host, "Use the CPU");
   app.add_option("--memory", asked.memory, "The most to take, such as 512MiB")
       ->transform(CLI::AsSizeValue(false).description("SIZE"));
 }
 
 void add_for_decoding(CLI::App& app, request& asked) {
-  app.add_option("-D,--dictionary", asked.dictionary, "The file that the encoder was given");
   app.add_option("--entry", asked.entry, "The file to decode, if a ZIP has several");
+}
+
+void add_for_encoding(CLI::App& app, request& asked) {
+  app.add_flag("-1{1},-2{2},-3{3},-4{4},-5{5},-6{6},-7{7},-8{8},-9{9},--entropy-only{" +
+                   std::to_string(CUDEC_ENTROPY_ONLY) + "}",
+               asked.level,
+               "From the fastest, which is the default, to the smallest; or no matches")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->disable_flag_override();
 }
 
 /// `cudec decode IN OUT`, `cudec encode IN OUT` or `cudec test IN...`.
@@ -56,7 +65,7 @@ void parse_command(CLI::App& app, request& asked, int argc, char** argv) {
   add_format(
       app, asked,
       encodes ? "Needed if OUT's suffix names none" : "Needed if the format has no magic number");
-  if (!encodes) add_for_decoding(app, asked);
+  (encodes ? add_for_encoding : add_for_decoding)(app, asked);
   if (asked.does == action::test) {
     app.add_option("IN", asked.inputs, "Files, or - for standard input")->required();
   } else {
@@ -89,6 +98,7 @@ void parse_flags(CLI::App& app, request& asked, int argc, char** argv) {
   add_common(app, asked);
   add_format(app, asked, "By default, what a magic number or a suffix says, or zstd");
   add_for_decoding(app, asked);
+  add_for_encoding(app, asked);
   app.add_option("FILE", asked.inputs, "With none, or -, it reads standard input");
   app.footer(
       "Commands, which each have their own --help:\n"
@@ -102,7 +112,6 @@ void parse_flags(CLI::App& app, request& asked, int argc, char** argv) {
   if (to_stdout) asked.output = "-";
   if (asked.does != action::encode) return;
 
-  if (!asked.dictionary.empty()) throw CLI::ValidationError{"--dictionary is only for decoding"};
   if (asked.entry) throw CLI::ValidationError{"--entry is only for decoding"};
   const bool pipes = !asked.output && std::ranges::count(asked.inputs, "-") != 0;
   if (pipes && !asked.force && isatty(STDOUT_FILENO) != 0) {
@@ -129,7 +138,7 @@ std::variant<request, int> parse_arguments(int argc, char** argv) {
   request asked;
   CLI::App app{
       "Decodes LZ4, Snappy, Zstandard, Deflate, GDeflate, Blosc and ZIP files on the GPU, and "
-      "encodes the first four.",
+      "encodes all but ZIP.",
       command ? std::string{"cudec "} + argv[1] : "cudec"};
   app.failure_message([](const CLI::App* /*app*/, const CLI::Error& failure) {
     return "cudec: " + std::string{failure.what()} + "; see --help\n";

@@ -20,6 +20,7 @@ struct request {
   std::string dictionary;
   std::optional<std::string> entry; ///< Of a ZIP.
   std::size_t memory = 0;           ///< Or else all that the GPU has free.
+  int level = 0;
   bool host = false;
   bool force = false;
   bool quiet = false;

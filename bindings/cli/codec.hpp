@@ -17,10 +17,12 @@ namespace tool {
 
 class codec {
  public:
-  /// Throws `std::invalid_argument` for a bad description. Frames that it writes have checksums.
-  explicit codec(const std::string& description, cudec::const_byte_span dictionary = {}) {
+  /// Throws `std::invalid_argument` for a bad description. Frames that it writes have checksums,
+  /// and take matches from any dictionary.
+  explicit codec(const std::string& description, cudec::const_byte_span dictionary = {},
+                 int level = 0) {
     const cudec_codec_options options{sizeof(options), dictionary.data(), dictionary.size(),
-                                      CUDEC_WRITE_CHECKSUM};
+                                      CUDEC_WRITE_CHECKSUM | CUDEC_USE_DICTIONARY, level};
     cudec_codec* made = nullptr;
     const cudec_status outcome = cudec_codec_create(description.c_str(), &options, &made);
     if (outcome == CUDEC_ERR_OUT_OF_MEMORY) throw std::bad_alloc{};

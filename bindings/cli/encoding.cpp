@@ -111,9 +111,8 @@ std::vector<cudec_result> encode_on_gpu(const codec& encoder, const step& next,
 
 } // namespace
 
-void encode(const format& kind, source& input, sink& output, const encode_limits& limits,
-            const progress& line) {
-  const codec encoder{std::string{kind.name}};
+void encode(const format& kind, const codec& encoder, source& input, sink& output,
+            const encode_limits& limits, const progress& line) {
   const std::size_t most = std::max(limits.step_bytes / frame_bytes * frame_bytes, frame_bytes);
   buffer encoded;
   do {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "codec.hpp"
 #include "formats.hpp"
 #include "progress.hpp"
 #include "sink.hpp"
@@ -17,7 +18,7 @@ struct encode_limits {
 };
 
 /// The output does not depend on the limits.
-void encode(const format& kind, source& input, sink& output, const encode_limits& limits,
-            const progress& line);
+void encode(const format& kind, const codec& encoder, source& input, sink& output,
+            const encode_limits& limits, const progress& line);
 
 } // namespace tool

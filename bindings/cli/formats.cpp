@@ -27,7 +27,7 @@ constexpr std::array formats{
     format{"lz4-block", decode_whole, !joins, empty},
     format{"lz4-frame", decode_lz4_frames, joins, !empty, bounded},
     format{"lz4-hadoop", decode_lz4_hadoop, !joins, empty},
-    format{"lz4-java", decode_lz4_java, joins, !empty, bounded},
+    format{"lz4-java", decode_lz4_java, !joins, !empty, bounded},
     format{"lz4-parquet", decode_whole, !joins, empty},
     format{"orc-deflate", decode_orc, !joins, empty},
     format{"orc-lz4", decode_orc, !joins, empty},

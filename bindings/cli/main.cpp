@@ -96,10 +96,13 @@ class conversion {
 
   verdict encode() {
     const format kind = choose_encoder();
+    if (run_.has_dictionary) dictionary_.emplace(asked_.dictionary);
+    const codec encoder = encoder_for(kind);
     sink& output = open_output([&] { return encoded_name(path_, kind); });
     const memory_limits limits = limits_for(kind);
     const progress line{"encoded", input_, &output, asked_.quiet};
-    tool::encode(kind, input_, output, {asked_.host, limits.most_bytes, limits.step_bytes}, line);
+    tool::encode(kind, encoder, input_, output, {asked_.host, limits.most_bytes, limits.step_bytes},
+                 line);
     output.commit();
     return verdict::good;
   }
@@ -130,6 +133,16 @@ class conversion {
                   "end it with .zst, .lz4 or .gz"};
     }
     return kind;
+  }
+
+  [[nodiscard]] codec encoder_for(const format& kind) {
+    try {
+      return codec{std::string{kind.name},
+                   dictionary_ ? read_dictionary(*dictionary_) : cudec::const_byte_span{},
+                   asked_.level};
+    } catch (const std::invalid_argument& refused) {
+      throw error{input_.name(), refused.what(), "drop that option"};
+    }
   }
 
   template <class Name>

@@ -12,6 +12,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/encoder.hpp>
+#include <cudec/core/level.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/core/varint.hpp>
 #include <cudec/formats/bit_shuffle_lz4.hpp>

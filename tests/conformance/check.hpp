@@ -77,10 +77,11 @@ inline void require_decoded(const subject& tested, const std::vector<task>& task
 }
 
 /// Requires each task to give the expected stream if that fits, and otherwise `output_full`.
-inline std::vector<outcome> require_encoded(const subject& tested, const std::vector<task>& tasks) {
-  std::vector<outcome> outcomes = tested.encode(tasks, {});
+inline std::vector<outcome> require_encoded(const subject& tested, const std::vector<task>& tasks,
+                                            const bytes& dictionary = {}) {
+  std::vector<outcome> outcomes = tested.encode(tasks, dictionary);
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    const auto broken = encoding_breach(tested, tasks[i], outcomes[i]);
+    const auto broken = encoding_breach(tested, tasks[i], outcomes[i], dictionary);
     CAPTURE(tested.name, i, tasks[i].input.size(), tasks[i].capacity, outcomes[i].decoded, broken);
     REQUIRE(broken.empty());
   }

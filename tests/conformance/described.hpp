@@ -18,8 +18,9 @@ inline void check(cudec_status ran) {
 }
 
 inline codec_handle make_codec(const char* description, const bytes& dictionary = {},
-                               std::uint64_t flags = 0) {
-  const cudec_codec_options options{sizeof(options), dictionary.data(), dictionary.size(), flags};
+                               std::uint64_t flags = 0, int level = 0) {
+  const cudec_codec_options options{sizeof(options), dictionary.data(), dictionary.size(), flags,
+                                    level};
   cudec_codec* made = nullptr;
   check(cudec_codec_create(description, &options, &made));
   return {made, cudec_codec_destroy};

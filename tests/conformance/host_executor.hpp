@@ -34,7 +34,8 @@ struct host_batch {
     }
     std::vector<cudec::result> decoded(tasks.size());
     std::vector<cudec::result> sized(tasks.size());
-    run_as_batch<Op>(Format::codec(view(dictionary)), cudec::chunks(inputs.data(), tasks.size()),
+    run_as_batch<Op>(codec_for<Format>(view(dictionary), level_of(tasks)),
+                     cudec::chunks(inputs.data(), tasks.size()),
                      cudec::chunks(buffers.data(), tasks.size()), decoded.data(), sized.data(),
                      {.max_chunk_bytes = max_chunk_bytes(tasks)}, cudec::on_host);
     std::vector<outcome> outcomes;

@@ -25,6 +25,19 @@ inline std::size_t max_chunk_bytes(const std::vector<task>& tasks) {
   return most;
 }
 
+inline int level_of(const std::vector<task>& tasks) {
+  return tasks.empty() ? 0 : tasks.front().level;
+}
+
+/// It encodes with any `dictionary`.
+template <class Format>
+CUDEC_HOST_DEVICE auto codec_for(cudec::const_byte_span dictionary, [[maybe_unused]] int level) {
+  auto codec = Format::codec(dictionary);
+  if constexpr (requires { codec.level; }) codec.level = level;
+  if constexpr (requires { codec.use_dictionary; }) codec.use_dictionary = true;
+  return codec;
+}
+
 template <operation Op, class Codec>
 CUDEC_HOST_DEVICE std::size_t scratch_for(const Codec& codec, std::size_t plain_bytes) {
   if constexpr (Op == operation::decode) {

@@ -20,6 +20,7 @@ struct task {
   std::size_t capacity;
   std::size_t input_skew = 0;
   std::size_t output_skew = 0;
+  int level = 0; ///< To encode at. The tasks of one call have the same.
 };
 
 struct outcome {

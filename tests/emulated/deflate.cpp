@@ -24,7 +24,7 @@ void add_emulated_deflate(std::vector<subject>& list) {
   add_subjects<zlib_format, host_thread, block_up>(list);
   add_subjects<gzip_format, host_thread, warp_up, decoding<block_down>>(list);
   add_subjects<gdeflate_format, host_thread, warp_up, block_down>(list);
-  add_subjects<gdeflate_tiles_format, host_thread, warp_down>(list);
+  add_subjects<gdeflate_tiles_format, host_thread, decoding<warp_down>>(list);
 }
 
 namespace deflate {

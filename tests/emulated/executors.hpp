@@ -58,14 +58,17 @@ struct fenced_executor {
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     using group = typename Threads::group;
     const fenced_buffer scratch{
-        bytes(scratch_for<Op>(Format::codec({}), max_chunk_bytes(tasks)), 0xdb), tasks.size() % 16};
+        bytes(scratch_for<Op>(codec_for<Format>(view(dictionary), level_of(tasks)),
+                              max_chunk_bytes(tasks)),
+              0xdb),
+        tasks.size() % 16};
     std::vector<outcome> outcomes;
     outcomes.reserve(tasks.size());
     for (const task& each : tasks) {
       const fenced_buffer history{dictionary, (each.input_skew + each.output_skew) % 16};
       const fenced_buffer input{each.input, each.input_skew};
       const fenced_buffer output{bytes(each.capacity, untouched), each.output_skew};
-      const auto codec = Format::codec(history.span());
+      const auto codec = codec_for<Format>(history.span(), level_of(tasks));
       const result_pair results = Threads::launch(
           [&](group threads, auto& storage) {
             return run_in_group<Op>(codec, threads, input.span(), output.span(), storage,

@@ -38,7 +38,7 @@ struct c_on_host {
 void add_emulated_stored_data(std::vector<subject>& list) {
   using warp = emulated<emulated_warp, thread_order::descending>;
   using block = emulated<emulated_block<96>, thread_order::ascending>;
-  add_subjects<blosc_format, host_thread, warp, block>(list);
+  add_subjects<blosc_format, host_thread, decoding<warp>, block>(list);
   add_subjects<bit_shuffle_lz4_format, warp>(list);
   add_subjects<lz4_java_format, block, emulated_spread>(list);
   add_subjects<lz4_sized_format, host_thread>(list);

@@ -256,6 +256,7 @@ oracle oracle_of(cudec::blosc /*codec*/) {
           .invent = invent,
           .rule_cases = rule_cases,
           .may_accept_wrongly = may_accept_wrongly,
+          .finds_matches = true,
           .in_blocks = in_blocks};
 }
 

@@ -80,6 +80,7 @@ oracle oracle_of(const char* name, bool has_vectors = true) {
           .rule_cases = Framing::rule_cases,
           .may_accept_wrongly = Blocks::reference().may_accept_wrongly,
           .is_lz = has_vectors,
+          .finds_matches = true,
           .in_blocks = Framing::in_blocks};
 }
 

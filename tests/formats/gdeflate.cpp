@@ -181,7 +181,8 @@ oracle gdeflate_format::reference() {
               },
           .invent = gdeflate::invent_page,
           .rule_cases = [] { return deflate::block_rules(gdeflate::wide); },
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 oracle gdeflate_tiles_format::reference() {
@@ -190,7 +191,8 @@ oracle gdeflate_tiles_format::reference() {
           .decode = gdeflate::decode_tiles,
           .invent = gdeflate::invent_tiles,
           .rule_cases = gdeflate::tile_rules,
-          .is_lz = true};
+          .is_lz = true,
+          .finds_matches = true};
 }
 
 } // namespace test

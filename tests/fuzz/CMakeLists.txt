@@ -21,6 +21,8 @@ function(add_stream_fuzzer name format group)
   add_format_fuzzer(${name} streams.cpp ${format} ${group})
 endfunction()
 
+add_format_fuzzer(encode_blosc round_trips.cpp blosc_format emulated_warp)
+add_format_fuzzer(encode_gdeflate round_trips.cpp gdeflate_format emulated_block<96>)
 add_format_fuzzer(encode_gzip round_trips.cpp gzip_format emulated_block<96>)
 add_format_fuzzer(encode_zlib round_trips.cpp zlib_format emulated_warp)
 add_format_fuzzer(encode_lz4 round_trips.cpp lz4_format emulated_warp)

@@ -1,5 +1,5 @@
 // Encodes with CUDEC_FUZZ_FORMAT on the emulated CUDEC_FUZZ_GROUP, and holds the stream to the
-// host's and to the reference's decoder. An input is four bytes of settings, then the data.
+// host's and to the reference's decoder. An input is five bytes of settings, then the data.
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -15,7 +15,7 @@ namespace {
 using format = CUDEC_FUZZ_FORMAT;
 using group = CUDEC_FUZZ_GROUP;
 
-constexpr std::size_t settings_bytes = 4;
+constexpr std::size_t settings_bytes = 5;
 
 void fuzz(const std::uint8_t* settings, bytes plain) {
   const subject tested = (settings[0] & 1) != 0
@@ -25,9 +25,17 @@ void fuzz(const std::uint8_t* settings, bytes plain) {
   if (settings[0] >= 248) plain = bytes((std::size_t{128} << 10) - plain.size() / 2) + plain;
   const std::size_t capacity = (settings[0] & 2) != 0 ? settings[1] * std::size_t{8}
                                                       : tested.max_encoded_bytes(plain.size());
-  const task asked{plain, capacity, settings[2] % 16U, settings[3] % 128U};
+  int level = settings[4] % 16 <= cudec::max_level ? settings[4] % 16 : 0;
+  const bool codes_entropy =
+      cudec::detail::engine_of(format::codec({})).writer().search.codes_entropy;
+  if (codes_entropy && settings[4] % 16 == 15) level = cudec::entropy_only;
+  // The first byte keeps it from passing for a trained one.
+  const bytes dictionary = tested.reference.has_dictionary && settings[4] >= 192
+                               ? bytes{0} + bytes(plain.rbegin(), plain.rend()) + plain
+                               : bytes{};
+  const task asked{plain, capacity, settings[2] % 16U, settings[3] % 128U, level};
   const std::string_view broken =
-      encoding_breach(tested, asked, tested.encode({asked}, {}).front());
+      encoding_breach(tested, asked, tested.encode({asked}, dictionary).front(), dictionary);
   if (broken.empty()) return;
   std::cerr << "The encoder broke the contract: " << broken << '\n';
   std::abort();

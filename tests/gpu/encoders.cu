@@ -76,7 +76,8 @@ struct plain_batch {
 };
 
 TEMPLATE_TEST_CASE("a batch gives the host's streams with any number of blocks", "[reduced]",
-                   lz4_block, lz4_frame, snappy, cudec::zstd, cudec::gzip, cudec::zlib) {
+                   lz4_block, lz4_frame, snappy, cudec::zstd, cudec::gzip, cudec::zlib,
+                   cudec::blosc, cudec::gdeflate_tiles) {
   skip_without_gpu();
   plain_batch<TestType> batch{200, 1};
   check(batch.encode_and_pack({}, nullptr));
@@ -125,7 +126,7 @@ TEST_CASE("each chunk may have its own encoder, and a bad one fails alone", "[re
   skip_without_gpu();
   const bytes plain = random_source{3}.noise(100);
   const thrust::device_vector<std::uint8_t> input = plain;
-  const std::vector<lz4_frame> codecs{{}, {.write_checksum = true}, {}};
+  const std::vector<lz4_frame> codecs{{}, {.write_checksum = true, .level = 9}, {}};
   const thrust::device_vector<lz4_frame> on_gpu = codecs;
   const thrust::device_vector<const void*> pointers =
       std::vector<const void*>{raw(input), raw(input), nullptr};

@@ -41,7 +41,7 @@ __device__ result_pair with_storage(Call call) {
 /// A block per task. The low bits of its index say which buffers are in shared memory.
 template <class Format, operation Op, class Group>
 __global__ void __launch_bounds__(Group::size)
-    run_tasks(cudec::const_byte_span dictionary, const cudec::const_byte_span* inputs,
+    run_tasks(cudec::const_byte_span dictionary, int level, const cudec::const_byte_span* inputs,
               const cudec::byte_span* outputs, const cudec::byte_span* scratch,
               cudec::result* decoded, cudec::result* sized) {
   using codec_type = decltype(Format::codec({}));
@@ -50,7 +50,8 @@ __global__ void __launch_bounds__(Group::size)
   const unsigned i = blockIdx.x;
   const auto input = place(group, inputs[i], (i & 1) != 0, buffers[0]);
   const auto output = place(group, outputs[i], (i & 2) != 0, buffers[1]);
-  const codec_type codec = Format::codec(place(group, dictionary, (i & 4) != 0, buffers[2]));
+  const codec_type codec =
+      codec_for<Format>(place(group, dictionary, (i & 4) != 0, buffers[2]), level);
 
   const result_pair results =
       with_storage<storage_for<Op, codec_type, Group>, Group>([&](auto& storage) {
@@ -70,14 +71,16 @@ struct in_kernel {
   template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     device_tasks batch{tasks, dictionary,
-                       scratch_for<Op>(Format::codec({}), max_chunk_bytes(tasks))};
+                       scratch_for<Op>(codec_for<Format>(view(dictionary), level_of(tasks)),
+                                       max_chunk_bytes(tasks))};
     constexpr int shared_bytes = 3 * (max_shared_bytes + 240);
     const auto kernel = run_tasks<Format, Op, Group>;
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
     const dim3 threads =
         Group::size == 1 ? dim3{1} : dim3{4, 4, Group::size / 16}; // any shape will do
     kernel<<<static_cast<unsigned>(tasks.size()), threads, shared_bytes>>>(
-        batch.dictionary, batch.inputs, batch.outputs, batch.scratch, batch.decoded, batch.sized);
+        batch.dictionary, level_of(tasks), batch.inputs, batch.outputs, batch.scratch,
+        batch.decoded, batch.sized);
     check(cudaGetLastError());
     return batch.outcomes();
   }
@@ -95,11 +98,11 @@ std::vector<subject> in_kernel_subjects() {
       list);
   add_subjects<zlib_format, in_kernel<cudec::thread>>(list);
   add_subjects<gzip_format, in_kernel<cudec::block<224>>>(list);
-  add_subjects<gdeflate_format, in_kernel<cudec::thread>, in_kernel<cudec::warp>>(list);
-  add_subjects<gdeflate_tiles_format, in_kernel<cudec::block<224>>>(list);
+  add_subjects<gdeflate_format, decoding<in_kernel<cudec::thread>>, in_kernel<cudec::warp>>(list);
+  add_subjects<gdeflate_tiles_format, decoding<in_kernel<cudec::block<224>>>>(list);
   add_subjects<lz4_frame_format, in_kernel<cudec::block<224>>>(list);
-  add_subjects<snappy_framed_format, in_kernel<cudec::warp>>(list);
-  add_subjects<lz4_hadoop_format, in_kernel<cudec::thread>>(list);
+  add_subjects<snappy_framed_format, decoding<in_kernel<cudec::warp>>>(list);
+  add_subjects<lz4_hadoop_format, decoding<in_kernel<cudec::thread>>>(list);
   add_subjects<blosc_format, in_kernel<cudec::warp>>(list);
   add_subjects<format_of<codecs::with_checksum>, in_kernel<cudec::block<96>>>(list);
   return list;

@@ -16,7 +16,8 @@ struct gpu_batch {
   template <class Format, operation Op = operation::decode>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
     device_tasks batch{tasks, dictionary};
-    run_as_batch<Op>(Format::codec(batch.dictionary), cudec::chunks(batch.inputs, tasks.size()),
+    run_as_batch<Op>(codec_for<Format>(batch.dictionary, level_of(tasks)),
+                     cudec::chunks(batch.inputs, tasks.size()),
                      cudec::chunks(batch.outputs, tasks.size()), batch.decoded, batch.sized,
                      {.max_chunk_bytes = max_chunk_bytes(tasks), .group_size = GroupSize},
                      cudaStream_t{});
@@ -59,14 +60,14 @@ std::vector<subject> subjects() {
   add_subjects<zlib_format, gpu_batch<32>, decoding<gpu_batch<1024>>>(all);
   add_subjects<gzip_format, gpu_batch<32>, decoding<gpu_batch<128>>, decoding<gpu_batch<512>>,
                decoding<gpu_batch<1024>>>(all);
-  add_subjects<gdeflate_format, gpu_batch<32>, gpu_batch<128>, gpu_batch<512>, gpu_batch<1024>>(
-      all);
+  add_subjects<gdeflate_format, gpu_batch<32>, decoding<gpu_batch<128>>, decoding<gpu_batch<512>>,
+               decoding<gpu_batch<1024>>>(all);
   add_subjects<gdeflate_tiles_format, gpu_batch<0>>(all);
   add_subjects<lz4_frame_format, gpu_batch<0>, gpu_batch<32>, gpu_batch<128>, gpu_batch<1024>>(all);
-  add_subjects<snappy_framed_format, gpu_batch<32>, gpu_batch<512>>(all);
+  add_subjects<snappy_framed_format, gpu_batch<32>, decoding<gpu_batch<512>>>(all);
   add_subjects<snappy_xerial_format, gpu_batch<0>>(all);
   add_subjects<snappy_hadoop_format, gpu_batch<128>>(all);
-  add_subjects<lz4_hadoop_format, gpu_batch<0>, gpu_batch<32>>(all);
+  add_subjects<lz4_hadoop_format, gpu_batch<0>, decoding<gpu_batch<32>>>(all);
   add_subjects<blosc_format, gpu_batch<0>>(all);
   add_subjects<bit_shuffle_lz4_format, gpu_batch<0>>(all);
   add_subjects<lz4_java_format, gpu_batch<0>>(all);

@@ -186,9 +186,29 @@ def test_bad_arguments(arguments, kind, message):
         cudec.decompress(**{"data": [b"abcd"] * 2, "codec": "copy", "device": "cpu"} | arguments)
 
 
+def test_levels_and_dictionaries(device):
+    plain = b" ".join(str(number * number % 1009).encode() for number in range(5000)) + bytes(text(30_000))
+    sizes = []
+    for level in (cudec.ENTROPY_ONLY, 0, 9):
+        stream = cudec.compress(plain, "shuffle:1,zlib", level=level, device=device).tobytes()
+        assert zlib.decompress(stream) == plain
+        sizes.append(len(stream))
+    assert sizes[0] > sizes[1] > sizes[2]
+    known = plain[:2000]
+    stream = cudec.compress(known[:900], "zlib", dictionary=known, device=device).tobytes()
+    assert len(stream) < 100
+    assert zlib.decompressobj(zdict=known).decompress(stream) == known[:900]
+
+
 def test_what_cannot_be_coded(device):
+    with pytest.raises(ValueError, match="level is 10"):
+        cudec.compress(b"abc", "zstd", level=10, device=device)
+    with pytest.raises(ValueError, match="takes no level"):
+        cudec.compress(b"abc", "vbyte", level=2, device=device)
+    with pytest.raises(ValueError, match="invalid_parameter"):
+        cudec.compress(b"abc", "lz4-block", level=cudec.ENTROPY_ONLY, device=device)
     with pytest.raises(ValueError, match="only decodes"):
-        cudec.compress(b"abc", "blosc", device=device)
+        cudec.compress(b"abc", "lz4-parquet", device=device)
     with pytest.raises(ValueError, match="chunk 1.*partial_element"):
         cudec.compress([b"abcd", b"abc"], "delta:u32", device=device)
     both = uploaded(b"abcd", device)

@@ -116,6 +116,16 @@ def test_the_pipeline_itself_decodes_and_encodes(device, monkeypatch):
             assert (asyncio.run(on_another_loop(store)) == values).all()
 
 
+@pytest.mark.parametrize("shuffle", ["noshuffle", "shuffle"])
+def test_the_pipeline_writes_blosc_that_zarr_python_reads(device, shuffle, monkeypatch):
+    values = np.arange(50_000) // 3
+    with monkeypatch.context() as patched, with_pipeline(device):
+        patched.setattr(codecs.BloscCodec, "encode", None)
+        compressor = codecs.BloscCodec(cname="lz4hc", shuffle=shuffle)
+        zarr.create_array(store := MemoryStore(), data=values, chunks=(20_000,), compressors=compressor)
+    np.testing.assert_array_equal(zarr.open_array(store)[...], values)
+
+
 def test_the_pipeline_warns_of_what_it_leaves_to_zarr_python(device):
     with with_pipeline(device):
         with pytest.warns(match="own codecs.*no fixed size"):

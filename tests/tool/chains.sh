@@ -31,4 +31,4 @@ refuses 'array.b2nd: blosc2_format; Blosc 2 is unsupported*' array.b2nd new
 verb=encode
 head -c 7 plain >odd
 refuses 'odd: partial_element; *--format' --format delta:u32,zstd odd new
-refuses '--format: cudec only decodes shuffle:4,blosc; *' --format shuffle:4,blosc numbers new
+refuses '--format: cudec only decodes shuffle:4,lz4-parquet; *' --format shuffle:4,lz4-parquet numbers new

@@ -23,6 +23,14 @@ for format in deflate gzip zlib lz4-block lz4-frame lz4-sized snappy-raw zstd; d
 done
 encode --memory 32MiB --format zstd frames - | cmp - packed
 [[ $(zstd -lv packed 2>&1) == *'Frames: 3'*'Check: XXH64'* ]] || fail 'the frames have no checksum'
+for format in blosc:2 gdeflate-tiles lz4-hadoop lz4-java orc-zstd snappy-framed snappy-xerial; do
+  encode --format $format plain - | gives plain --format "${format%:*}" -
+done
+encode -9 --format gzip plain - | tee packed | gzip -d | cmp - plain
+(($(wc -c <packed) < $(encode -1 --format gzip plain - | wc -c))) || fail '-9 is no smaller'
+encode --entropy-only --format zstd plain - | zstd -qd | cmp - plain
+encode -D words --format zstd words - | tee packed | zstd -qd -D words | cmp - words
+(($(wc -c <packed) < $(encode --format zstd words - | wc -c))) || fail 'the dictionary is unused'
 for format in lz4-block snappy-raw; do
   encode --format $format empty - | gives empty --format $format -
 done
@@ -30,8 +38,10 @@ done
 verb=encode
 truncate -s 2G huge
 refuses 'huge: size_limit; *under 2 GiB*' --format lz4-block huge new
+refuses 'plain: vbyte takes no level; *' -5 --format vbyte plain new
+refuses '*; see --help' -12 --format zstd plain new
 refuses '--format is required; *' plain new
-refuses '--format: cudec only decodes blosc; *' --format blosc plain new
+refuses '--format: cudec only decodes lz4-parquet; *' --format lz4-parquet plain new
 refuses 'out: exists already; pass --force*' --format zstd plain out
 refuses 'plain: is the input too; *' --force --format zstd plain plain
 [[ $mode == host ]] || refuses 'frames: over_budget; * needs *iB, so raise --memory' --memory 1MiB --format zstd frames new

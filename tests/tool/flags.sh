@@ -43,7 +43,7 @@ bare -dc plain.snappy bare.deflate misnamed.zst hadoop.{snappy,lz4} |
   cmp - <(cat plain words words && printf okok)
 head -c 4096 /dev/zero >zeroed.lz4
 refuses 'zeroed.lz4: has no magic number*' -d zeroed.lz4
-refuses 'words.sz: its suffix means snappy-framed, which cudec only decodes; *' words -o words.sz
+refuses 'words.zip: its suffix means zip, which cudec only decodes; *' words -o words.zip
 refuses 'no-suffix: has no suffix that cudec knows; *-o*' -d no-suffix
 refuses 'words: lz4-block has no suffix; *' --format lz4-block words
 
@@ -56,8 +56,8 @@ zstd -qdc test.zst | cmp - words
 
 refuses '-o takes one FILE; *' plain words -o new
 refuses '*excludes*' -c plain -o new
-refuses '--format: cudec only decodes blosc; *' --format blosc plain
+refuses '--format: cudec only decodes lz4-parquet; *' --format lz4-parquet plain
 refuses '--format: lz4-block cannot be joined*' -c --format lz4-block plain words
 refuses '--format: zlib cannot be joined*' -c --format zlib plain words
-refuses '--dictionary is only for decoding; *' -D words plain
+refuses 'plain: gzip takes no dictionary; *' --format gzip -D words plain
 refuses 'unpacked: Is a directory; *tar' unpacked

@@ -27,7 +27,7 @@ static_assert(scratch_of<serial<serial<scaled, gaps>, serial<gaps, cudec::bp32>>
 static_assert(scratch_of<serial<gaps, cudec::lz4_block>> == 0);
 static_assert(scratch_of<codecs::through_scratch> == 4096);
 static_assert(cudec::decoder<codecs::with_lone_stage, cudec::block<96>>);
-static_assert(cudec::encoder<codecs::fused> && !cudec::encoder<serial<gaps, cudec::gdeflate>>);
+static_assert(cudec::encoder<codecs::fused> && !cudec::encoder<serial<gaps, cudec::lz4_parquet>>);
 static_assert(sizeof(cudec::storage_t<codecs::wide, cudec::block<256>>) <= std::size_t{40} << 10);
 static_assert(sizeof(cudec::storage_t<codecs::through_scratch, cudec::block<256>>) <=
               std::size_t{40} << 10);

@@ -14,7 +14,7 @@ using cudec::success;
 using page = cudec::one_of<cudec::copy, cudec::snappy, cudec::zstd>;
 
 static_assert(cudec::decoder<page, cudec::warp> && cudec::encoder<page, cudec::block<256>>);
-static_assert(!cudec::encoder<cudec::one_of<cudec::copy, cudec::gdeflate>>);
+static_assert(!cudec::encoder<cudec::one_of<cudec::copy, cudec::lz4_parquet>>);
 static_assert(page{}.index() == 0 && page{cudec::zstd{}}.index() == 2);
 static_assert(!std::constructible_from<page, cudec::gzip>);
 static_assert(cudec::max_encoded_bytes(page{}, 6000) ==

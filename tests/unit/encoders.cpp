@@ -20,9 +20,10 @@ constexpr bool fits_a_kernel =
     sizeof(cudec::encode_storage_t<Codec, cudec::block<256>>) <= 40 << 10;
 static_assert(fits_a_kernel<cudec::lz4_block> && fits_a_kernel<cudec::lz4_frame> &&
               fits_a_kernel<cudec::snappy> && fits_a_kernel<cudec::zstd> &&
-              fits_a_kernel<cudec::gzip>);
+              fits_a_kernel<cudec::gzip> && fits_a_kernel<cudec::gdeflate> &&
+              fits_a_kernel<cudec::orc<cudec::zstd>>);
 static_assert(cudec::encode_scratch_bytes(cudec::lz4_frame{}, cudec::warp{}, 1 << 30) == 0);
-static_assert(!cudec::encoder<cudec::snappy_framed> && !cudec::encoder<cudec::gdeflate>);
+static_assert(cudec::encoder<cudec::snappy_framed> && !cudec::encoder<cudec::lz4_parquet>);
 
 // A chain's decoder does not pay for its encoder's storage.
 using chain = cudec::serial<cudec::byte_shuffle<4>, cudec::lz4_block>;
@@ -32,7 +33,7 @@ static_assert(sizeof(cudec::storage_t<chain, cudec::warp>) < 16 << 10);
 template <class Format>
 bytes from_drafts(const Format& format, const bytes& plain) {
   const auto memory = std::make_unique<matches::storage_with_table<Format, cudec::thread>>();
-  bytes scratch(Format::scratch_bytes(Format::search.piece_bytes));
+  bytes scratch(Format::scratch_bytes(format.given, plain.size()));
   bytes room(Format::max_piece_bytes);
   bytes stream(2 * plain.size());
   const cudec::thread alone;
@@ -47,7 +48,9 @@ bytes from_drafts(const Format& format, const bytes& plain) {
     REQUIRE(!draft.overflowed());
     matches::stream counted{{{}, out.size}, out.carry};
     matches::join<Format>(alone, piece, draft, counted);
+    const std::size_t begin = out.size;
     matches::join<Format>(alone, piece, draft, out);
+    matches::record<Format>(alone, piece, begin, out);
     REQUIRE(std::pair{counted.size, counted.carry} == std::pair{out.size, out.carry});
   }
   format.close(alone, view(plain), out);
@@ -57,16 +60,17 @@ bytes from_drafts(const Format& format, const bytes& plain) {
 
 TEMPLATE_TEST_CASE("pieces that are written apart join to the same stream", "", cudec::lz4_block,
                    cudec::lz4_frame, cudec::snappy, cudec::zstd, cudec::deflate, cudec::zlib,
-                   cudec::gzip) {
+                   cudec::gzip, cudec::blosc, cudec::gdeflate_tiles, cudec::snappy_xerial) {
   random_source random{1};
   bytes plain = sample(texture::words, 65'000, random) + random.noise(200'000);
   // The dearest heads there are: long literals, each before the shortest match.
   const bytes shortest = random.noise(5);
   for (int i = 0; i < 500; ++i) plain = std::move(plain) + random.noise(270) + shortest;
   plain = std::move(plain) + sample(texture::patchwork, 150'000, random);
-  const TestType codec;
-  CHECK((from_drafts(cudec::detail::engine_of(codec).writer(), plain) ==
-         encode_on_host(codec, plain)));
+  for (const TestType codec : {TestType{}, TestType{.level = 3}}) {
+    CHECK((from_drafts(cudec::detail::engine_of(codec).writer(), plain) ==
+           encode_on_host(codec, plain)));
+  }
 }
 
 TEMPLATE_TEST_CASE("a frame has a checksum only if asked, and then it counts", "", cudec::lz4_frame,

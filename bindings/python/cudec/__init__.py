@@ -7,11 +7,13 @@ from ._coding import compress, decompress
 from ._devices import cuda_available, release_memory
 from ._errors import CudaError, DecodeError, UnsupportedError
 from ._files import read
+from ._native import ENTROPY_ONLY
 from ._protobuf import Records, decode_protobuf
 from ._steps import iter_read
 
 __version__ = f"{_native.VERSION // 10_000}.{_native.VERSION // 100 % 100}.{_native.VERSION % 100}"
 __all__ = [
+    "ENTROPY_ONLY",
     "Array",
     "Buffer",
     "Chunks",

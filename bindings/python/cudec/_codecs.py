@@ -19,27 +19,27 @@ _ALWAYS_ALLOWED = 64 << 20
 
 
 @functools.lru_cache(maxsize=64)
-def _codec(descriptions: tuple[str, ...], dictionary: bytes, checksum: bool) -> Codec:
-    return Codec(descriptions, dictionary, checksum)
+def _codec(descriptions: tuple[str, ...], dictionary: bytes, checksum: bool, level: int) -> Codec:
+    return Codec(descriptions, dictionary, checksum, level)
 
 
 def choose(
-    descriptions: Sequence[str], choices: Choices = None, dictionary: bytes = b"", checksum: bool = False
+    descriptions: Sequence[str], choices: Choices = None, dictionary: bytes = b"", checksum: bool = False, level: int = 0
 ) -> ChosenCodec:
     if len(descriptions) > 1:
-        return _codec(tuple(descriptions), dictionary, checksum), choices
-    return _codec(tuple(descriptions) or ("copy",), dictionary, checksum), None
+        return _codec(tuple(descriptions), dictionary, checksum, level), choices
+    return _codec(tuple(descriptions) or ("copy",), dictionary, checksum, level), None
 
 
-def named(codec: str | Sequence[str], count: int, dictionary: bytes, checksum: bool = False) -> ChosenCodec:
+def named(codec: str | Sequence[str], count: int, dictionary: bytes, checksum: bool = False, level: int = 0) -> ChosenCodec:
     if isinstance(codec, str):
-        return _codec((codec,), dictionary, checksum), None
+        return _codec((codec,), dictionary, checksum, level), None
     if not isinstance(codec, (list, tuple)):
         raise TypeError(f'the codec is {codec!r}; pass a description such as "zstd", or a list of them')
     if len(codec) != count:
         raise ValueError(f"there are {count} inputs and {len(codec)} codecs")
     numbers = {description: number for number, description in enumerate(dict.fromkeys(codec))}
-    return choose(list(numbers), np.fromiter(map(numbers.__getitem__, codec), np.uint32), dictionary, checksum)
+    return choose(list(numbers), np.fromiter(map(numbers.__getitem__, codec), np.uint32), dictionary, checksum, level)
 
 
 def memory_limit(call: Call, max_bytes: int | None, wanted: float) -> int:

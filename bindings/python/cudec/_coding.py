@@ -156,18 +156,22 @@ def compress(  # type: ignore[overload-overlap]
     data: AnyBatch,
     codec: str | Sequence[str],
     *,
+    level: int = ...,
+    dictionary: bytes = ...,
     checksum: bool = ...,
     device: object = ...,
     stream: object = ...,
 ) -> Chunks: ...
 @overload
 def compress(
-    data: object, codec: str, *, checksum: bool = ..., device: object = ..., stream: object = ...
+    data: object, codec: str, *, level: int = ..., dictionary: bytes = ..., checksum: bool = ..., device: object = ..., stream: object = ...
 ) -> Buffer: ...
 def compress(
     data: object,
     codec: str | Sequence[str],
     *,
+    level: int = 0,
+    dictionary: bytes | None = None,
     checksum: bool = False,
     device: object = "cuda",
     stream: object = None,
@@ -175,11 +179,13 @@ def compress(
     """Encodes one buffer to a `Buffer`, or a batch to `Chunks`. The other arguments are as for `decompress`.
 
     Args:
+        level: From 1, the fastest, to 9, the smallest, or `ENTROPY_ONLY`. 0 stands for 1.
+        dictionary: Bytes that matches may come from. Decoding then needs them.
         checksum: Whether a frame of LZ4 or Zstandard ends with one.
     """
     with Call(place_of(device), handle_of(stream)) as call:
         inputs = batch_of(call, data)
-        chosen = _codecs.named(codec, len(inputs), b"", checksum)
+        chosen = _codecs.named(codec, len(inputs), b"" if dictionary is None else bytes(dictionary), checksum, level)
         packed, results = call.encode(*chosen, call.fetch(inputs))
     for index in results.failures:
         raise ValueError(f"chunk {index} cannot be encoded: {results.cause(index)}")

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 _Numbers = NDArray[np.int64]
 _Choices = NDArray[np.uint32] | None
 
+ENTROPY_ONLY: int
+MAX_LEVEL: int
 VERSION: int
 
 class CudaError(RuntimeError): ...
@@ -54,9 +56,7 @@ class Results:
     def sizes(self) -> _Numbers: ...
 
 class Codec:
-    def __init__(self, descriptions: Sequence[str], dictionary: bytes, checksum: bool, /) -> None: ...
-    @property
-    def encodes(self) -> bool: ...
+    def __init__(self, descriptions: Sequence[str], dictionary: bytes, checksum: bool, level: int, /) -> None: ...
 
 class Call:
     def __init__(self, place: int, stream: int | None = None) -> None: ...

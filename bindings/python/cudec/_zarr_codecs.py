@@ -9,10 +9,11 @@ import numpy as np
 
 from ._chunked import Layout
 from ._errors import UnsupportedError
+from ._native import MAX_LEVEL
 
 Json = Mapping[str, Any]
 
-_PLAIN = {name: name for name in ("blosc", "fletcher32", "gzip", "zlib", "zstd")} | {"lz4": "lz4-sized"}
+_PLAIN = {name: name for name in ("fletcher32", "gzip", "zlib", "zstd")} | {"lz4": "lz4-sized"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Encoding:
     layout: Layout
     stages: tuple[str, ...] = ()
     has_checksum: bool = False  # in each frame of Zstandard
-    is_lossy: bool = False  # then a filter changes what is written, and decodes as nothing
+    level: int = 0
+    unwritable: str = ""  # what keeps cudec from writing as the metadata says
     sharding: Sharding | None = None
 
     @property
@@ -39,14 +41,29 @@ class Encoding:
         return ",".join(self.stages) or "copy"
 
 
+def _with_blosc(encoding: Encoding, settings: Json) -> Encoding:
+    """A chunk tells how to decode it, so the settings matter only for writing."""
+    inner, shuffle = settings.get("cname", "lz4"), settings.get("shuffle", 1)
+    width = 1 if shuffle in (0, "noshuffle") else settings.get("typesize") or encoding.layout.dtype.itemsize
+    encoding = replace(encoding, stages=(*encoding.stages, f"blosc:{width}"))
+    if inner not in ("lz4", "lz4hc"):
+        return replace(encoding, unwritable=f"blosc with {inner}")
+    if shuffle in (2, "bitshuffle") or (shuffle == -1 and width == 1):
+        return replace(encoding, unwritable="blosc with a bit shuffle")
+    return replace(encoding, level=settings.get("clevel", 5)) if inner == "lz4hc" else encoding
+
+
 def _with_stage(encoding: Encoding, name: str, settings: Json) -> Encoding:
     name = name.removeprefix("numcodecs.")
     dtype = np.dtype(settings.get("dtype") or encoding.layout.dtype)
     keeps_type = np.dtype(settings.get("astype") or dtype) == dtype
     if name == "bitround" or (name == "quantize" and keeps_type and dtype == encoding.layout.dtype):
-        return replace(encoding, is_lossy=True)
+        return replace(encoding, unwritable="a lossy filter")  # it decodes as nothing
+    if name == "blosc":
+        return _with_blosc(encoding, settings)
     if name in _PLAIN:
         stage = _PLAIN[name]
+        encoding = replace(encoding, level=max(encoding.level, min(settings.get("level") or 0, MAX_LEVEL)))
     elif name == "crc32c" and settings.get("location") in (None, "end"):
         stage = "crc32c"
     elif name == "shuffle":

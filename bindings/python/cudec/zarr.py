@@ -19,7 +19,6 @@ from zarr.core.codec_pipeline import BatchedCodecPipeline
 from zarr.registry import register_pipeline
 from zarr.storage import StorePath
 
-from . import _codecs
 from ._buffers import Buffer, Chunks, Numbers, to_host
 from ._chunked import Layout, Stored, read_boxes
 from ._coding import compress, decompress
@@ -202,15 +201,15 @@ class Pipeline(BatchedCodecPipeline):
         encoding = self._encoding([spec for _, spec in present])
         if encoding is None or not encoding.stages or encoding.sharding:
             return await super().encode_batch(batch)
-        if encoding.is_lossy or not _codecs.choose([encoding.description])[0].encodes:
-            _warn(f"cudec does not write {'a lossy filter' if encoding.is_lossy else encoding.description}")
+        if encoding.unwritable:
+            _warn(f"cudec does not write {encoding.unwritable}")
             return await super().encode_batch(batch)
         layout, spec = encoding.layout, present[0][1]
 
         def encode() -> list[Any]:
             arrays = (array.as_ndarray_like().transpose(layout.order) for array, _ in present)
             inputs = [array.astype(layout.dtype, order="C", copy=False) for array in arrays]
-            chunks = compress(inputs, encoding.description, checksum=encoding.has_checksum, device=_device())
+            chunks = compress(inputs, encoding.description, level=encoding.level, checksum=encoding.has_checksum, device=_device())
             return list(_parts(chunks, spec))
 
         streams = iter(await asyncio.to_thread(encode))

@@ -199,8 +199,9 @@ results decode_directly(call& work, chosen_codec with, const batch& inputs, cons
 } // namespace
 
 codec::codec(const std::vector<std::string>& descriptions, std::span<const char> dictionary,
-             std::uint64_t flags) {
-  const cudec_codec_options options{sizeof(options), dictionary.data(), dictionary.size(), flags};
+             std::uint64_t flags, std::int64_t level) {
+  const cudec_codec_options options{sizeof(options), dictionary.data(), dictionary.size(), flags,
+                                    level};
   std::vector<decltype(handle_)> parts;
   std::vector<const cudec_codec*> handles;
   cudec_codec* made = nullptr;

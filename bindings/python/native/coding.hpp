@@ -20,7 +20,8 @@ namespace native {
 class codec {
  public:
   explicit codec(const std::vector<std::string>& descriptions,
-                 std::span<const char> dictionary = {}, std::uint64_t flags = 0);
+                 std::span<const char> dictionary = {}, std::uint64_t flags = 0,
+                 std::int64_t level = 0);
 
   [[nodiscard]] const cudec_codec* get() const { return handle_.get(); }
 

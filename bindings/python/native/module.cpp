@@ -153,16 +153,15 @@ void bind_results(nb::module_& module) {
 }
 
 void bind_call(nb::module_& module) {
-  nb::class_<codec>{module, "Codec"}
-      .def("__init__",
-           [](codec* own, const std::vector<std::string>& descriptions, const nb::bytes& dictionary,
-              bool checksum) {
-             new (own) codec{descriptions,
-                             {dictionary.c_str(), dictionary.size()},
-                             checksum ? CUDEC_WRITE_CHECKSUM : 0};
-           })
-      .def_prop_ro("encodes", [](const codec& own) {
-        return (cudec_codec_abilities(own.get()) & CUDEC_ENCODES) != 0;
+  module.attr("ENTROPY_ONLY") = CUDEC_ENTROPY_ONLY;
+  module.attr("MAX_LEVEL") = CUDEC_MAX_LEVEL;
+  nb::class_<codec>{module, "Codec"}.def(
+      "__init__", [](codec* own, const std::vector<std::string>& descriptions,
+                     const nb::bytes& dictionary, bool checksum, std::int64_t level) {
+        new (own) codec{descriptions,
+                        {dictionary.c_str(), dictionary.size()},
+                        CUDEC_USE_DICTIONARY | (checksum ? CUDEC_WRITE_CHECKSUM : 0),
+                        level};
       });
   nb::class_<call>{module, "Call"}
       .def(nb::init<location, std::optional<std::uintptr_t>>(), "place"_a, "stream"_a = nb::none())

@@ -12,7 +12,7 @@
 #include <cudec/detail/formats/deflate/members.hpp>
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/formats/deflate/wrappers.hpp>
-#include <cudec/detail/matches/pieces.hpp>
+#include <cudec/detail/matches/encoding.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -20,6 +20,9 @@ namespace cudec::inline CUDEC_DETAIL_ABI {
 struct gzip {
   /// Whether each member is held to its CRC-32, and to its header's if it has one.
   bool verify_checksum = true;
+
+  /// How hard encoding looks for matches: up to `max_level`, or `entropy_only`.
+  int level = 0;
 
   template <class Group>
   using storage = detail::gzip::member_storage<Group>;
@@ -46,19 +49,21 @@ struct gzip {
   using writer_type = detail::deflate::stream_writer<detail::checksum_kind::crc>;
 
   template <class Group>
-  using encode_storage = detail::matches::storage_with_table<writer_type, Group>;
+  using encode_storage = detail::matches::encode_storage<writer_type, Group>;
 
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr writer_type writer() noexcept { return {}; }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr writer_type writer() const noexcept {
+    return {detail::matches::settings::of(*this)};
+  }
 
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
-      std::size_t bytes) noexcept {
-    return detail::matches::scratch_bytes<writer_type>(bytes);
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) const noexcept {
+    return detail::matches::scratch_bytes(writer(), bytes);
   }
 
   template <thread_group Group>
-  CUDEC_DETAIL_INLINE static result encode(Group group, const_byte_span input, byte_span output,
-                                           encode_storage<Group>& memory,
-                                           byte_span scratch) noexcept {
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    encode_storage<Group>& memory,
+                                    byte_span scratch = {}) const noexcept {
     return detail::matches::encode(writer(), group, input, output, memory, scratch);
   }
 

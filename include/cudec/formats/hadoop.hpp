@@ -3,6 +3,7 @@
 
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/detail/formats/hadoop/grammar.hpp>
 #include <cudec/detail/framing/reader.hpp>
 #include <cudec/formats/lz4_block.hpp>
@@ -15,8 +16,11 @@ namespace cudec::inline CUDEC_DETAIL_ABI {
 template <class Codec>
   requires std::same_as<Codec, lz4_block> || std::same_as<Codec, snappy>
 struct hadoop {
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::hadoop_engine<Codec> engine() noexcept {
-    return {};
+  /// How hard encoding looks for matches: up to `max_level`.
+  int level = 0;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::hadoop_engine<Codec> engine() const noexcept {
+    return {{}, {detail::matches::settings::of(*this)}};
   }
 };
 

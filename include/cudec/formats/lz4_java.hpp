@@ -3,6 +3,7 @@
 
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
+#include <cudec/core/encoder.hpp>
 #include <cudec/detail/formats/lz4/java_grammar.hpp>
 #include <cudec/detail/framing/reader.hpp>
 
@@ -14,9 +15,11 @@ struct lz4_java {
   /// Whether each block is held to its checksum, which must be lz4-java's default one.
   bool verify_checksum = true;
 
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::framing::engine<detail::lz4_java_grammar>
-  engine() const noexcept {
-    return {{verify_checksum}};
+  /// How hard encoding looks for matches: up to `max_level`.
+  int level = 0;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr detail::lz4_java_engine engine() const noexcept {
+    return {{{verify_checksum}}, {detail::matches::settings::of(*this)}};
   }
 };
 

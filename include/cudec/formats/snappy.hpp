@@ -11,6 +11,7 @@
 #include <cudec/detail/formats/snappy/grammar.hpp>
 #include <cudec/detail/formats/snappy/writer.hpp>
 #include <cudec/detail/lz/engine.hpp>
+#include <cudec/detail/matches/encoding.hpp>
 #include <cudec/detail/slicing/token_wrapper.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
@@ -18,6 +19,9 @@ namespace cudec::inline CUDEC_DETAIL_ABI {
 /// One raw Snappy stream, as `snappy::RawCompress` writes it and Parquet and ORC store it.
 struct snappy {
   static constexpr bool declares_size = true;
+
+  /// How hard encoding looks for matches: up to `max_level`.
+  int level = 0;
 
   template <class Group>
   using storage = detail::lz::storage<Group>;
@@ -52,17 +56,25 @@ struct snappy {
     return detail::snappy_grammar::read_header(reader);
   }
 
-  template <class Group>
-  using encode_storage = detail::matches::storage_with_table<detail::snappy_writer, Group>;
+  using writer_type = detail::snappy_writer;
 
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr detail::snappy_writer writer() noexcept {
-    return {};
+  template <class Group>
+  using encode_storage = detail::matches::encode_storage<writer_type, Group>;
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr writer_type writer() const noexcept {
+    return {{detail::matches::settings::of(*this)}};
+  }
+
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) const noexcept {
+    return detail::matches::scratch_bytes(writer(), bytes);
   }
 
   template <thread_group Group>
   CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
-                                    encode_storage<Group>& memory) const noexcept {
-    return detail::matches::encode(writer(), group, input, output, memory);
+                                    encode_storage<Group>& memory,
+                                    byte_span scratch = {}) const noexcept {
+    return detail::matches::encode(writer(), group, input, output, memory, scratch);
   }
 };
 

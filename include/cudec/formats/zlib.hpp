@@ -13,7 +13,7 @@
 #include <cudec/detail/formats/deflate/stream.hpp>
 #include <cudec/detail/formats/deflate/wrappers.hpp>
 #include <cudec/detail/formats/deflate/zlib_member.hpp>
-#include <cudec/detail/matches/pieces.hpp>
+#include <cudec/detail/matches/encoding.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -21,11 +21,17 @@ namespace cudec::inline CUDEC_DETAIL_ABI {
 /// joined. Zeros may follow each.
 struct zlib {
   /// For a stream that names a dictionary: all that the encoder was given. It must be readable
-  /// where the codec runs, and must not overlap the output. Encoding ignores it.
+  /// where the codec runs, and must not overlap the output.
   const_byte_span dictionary = {};
 
   /// Whether the output is held to the stream's Adler-32.
   bool verify_checksum = true;
+
+  /// How hard encoding looks for matches: up to `max_level`, or `entropy_only`.
+  int level = 0;
+
+  /// Whether encoding takes matches from the `dictionary`, which decoding then needs.
+  bool use_dictionary = false;
 
   template <class Group>
   using storage = detail::deflate::stream_storage<Group>;
@@ -52,19 +58,21 @@ struct zlib {
   using writer_type = detail::deflate::stream_writer<detail::checksum_kind::adler>;
 
   template <class Group>
-  using encode_storage = detail::matches::storage_with_table<writer_type, Group>;
+  using encode_storage = detail::matches::encode_storage<writer_type, Group>;
 
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr writer_type writer() noexcept { return {}; }
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr writer_type writer() const noexcept {
+    return {detail::matches::settings::of(*this)};
+  }
 
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
-      std::size_t bytes) noexcept {
-    return detail::matches::scratch_bytes<writer_type>(bytes);
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr std::size_t encode_scratch_bytes(
+      std::size_t bytes) const noexcept {
+    return detail::matches::scratch_bytes(writer(), bytes);
   }
 
   template <thread_group Group>
-  CUDEC_DETAIL_INLINE static result encode(Group group, const_byte_span input, byte_span output,
-                                           encode_storage<Group>& memory,
-                                           byte_span scratch) noexcept {
+  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
+                                    encode_storage<Group>& memory,
+                                    byte_span scratch = {}) const noexcept {
     return detail::matches::encode(writer(), group, input, output, memory, scratch);
   }
 

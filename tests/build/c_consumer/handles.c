@@ -31,8 +31,8 @@ static cudec_codec* create(const char* description, const cudec_codec_options* o
 
 static void test_refusals(void) {
   const cudec_status invalid = CUDEC_ERR_INVALID_ARGUMENT;
-  cudec_codec* const blosc = create("shuffle:4,blosc", NULL);
-  cudec_codec* made = blosc;
+  cudec_codec* const pages = create("shuffle:4,lz4-parquet", NULL);
+  cudec_codec* made = pages;
   struct {
     cudec_batch batch;
     size_t newer;
@@ -45,22 +45,22 @@ static void test_refusals(void) {
   CHECK(cudec_codec_create("orc-lzo", NULL, &made) == CUDEC_ERR_UNSUPPORTED);
   CHECK(cudec_codec_create(NULL, NULL, &made) == invalid);
   CHECK(cudec_codec_one_of(NULL, 0, &made) == invalid);
-  CHECK(cudec_codec_abilities(blosc) == 0);
+  CHECK(cudec_codec_abilities(pages) == 0);
   CHECK(strcmp(cudec_codec_recognize("\x1f\x8b", 2, NULL), "gzip") == 0);
   CHECK(strcmp(cudec_codec_recognize("text", 4, "a.snappy"), "snappy-raw") == 0);
   CHECK(cudec_codec_recognize("text", 4, "a.gz") == NULL &&
         cudec_codec_recognize(NULL, 0, NULL) == NULL);
-  CHECK(cudec_codec_max_encoded_size(blosc, 1, &size) == CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_codec_max_encoded_size(pages, 1, &size) == CUDEC_ERR_UNSUPPORTED);
 
-  CHECK(cudec_codec_decode(blosc, &grown.batch, where) == invalid);
+  CHECK(cudec_codec_decode(pages, &grown.batch, where) == invalid);
   grown.batch.struct_size = sizeof(grown);
-  CHECK(cudec_codec_decode(blosc, &grown.batch, where) == CUDEC_OK);
-  CHECK(cudec_codec_encode(blosc, &grown.batch, where) == CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_codec_decode(pages, &grown.batch, where) == CUDEC_OK);
+  CHECK(cudec_codec_encode(pages, &grown.batch, where) == CUDEC_ERR_UNSUPPORTED);
   grown.newer = 1;
-  CHECK(cudec_codec_decode(blosc, &grown.batch, where) == CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_codec_decode(pages, &grown.batch, where) == CUDEC_ERR_UNSUPPORTED);
   grown.batch = (cudec_batch){.struct_size = sizeof(cudec_batch), .count = 1};
-  CHECK(cudec_codec_decode(blosc, &grown.batch, where) == invalid);
-  cudec_codec_destroy(blosc);
+  CHECK(cudec_codec_decode(pages, &grown.batch, where) == invalid);
+  cudec_codec_destroy(pages);
   cudec_codec_destroy(NULL);
 }
 
@@ -206,7 +206,7 @@ static void test_round_trip(int lends) {
 static void test_dictionary(void) {
   static const unsigned char block[] = {0x00, 4, 0, 0x50, ' ', 'b', 'o', 'o', 'k'};
   char dictionary[] = "a word";
-  const cudec_codec_options options = {sizeof(options), dictionary, 6, 0};
+  const cudec_codec_options options = {sizeof(options), dictionary, 6, 0, 0};
   cudec_codec* const codec = create("lz4-block", &options);
   char text[9] = {0};
   const size_t size = sizeof(block);

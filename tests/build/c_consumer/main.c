@@ -94,7 +94,7 @@ static void test_encoding_arguments(void) {
   size_t size = 0;
   CHECK(cudec_max_encoded_size(CUDEC_FORMAT_LZ4_BLOCK, 255, &size) == CUDEC_OK && size == 272);
   CHECK(cudec_max_encoded_size(zstd, 1, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
-  CHECK(cudec_max_encoded_size(CUDEC_FORMAT_GDEFLATE, 1, &size) == CUDEC_ERR_UNSUPPORTED);
+  CHECK(cudec_max_encoded_size(CUDEC_FORMAT_GDEFLATE, 1, &size) == CUDEC_OK && size >= 132);
   CHECK(cudec_encode_workspace_size(zstd, 1, 1, 1, &size) == CUDEC_OK && size > 0);
   CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL) == CUDEC_OK);
   CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &exact, NULL) ==

@@ -4,6 +4,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/word.hpp>
 
 namespace cudec::detail {
 
@@ -12,6 +13,10 @@ CUDEC_DETAIL_INLINE std::uint8_t* store_number(std::uint8_t* to, std::uint64_t v
                                                std::uint32_t count) noexcept {
   for (std::uint32_t i = 0; i < count; ++i) to[i] = static_cast<std::uint8_t>(value >> 8 * i);
   return to + count;
+}
+
+CUDEC_DETAIL_INLINE std::uint8_t* store_big_endian(std::uint8_t* to, std::uint32_t value) noexcept {
+  return store_number(to, pick_bytes(value, 0, 0x0123), 4);
 }
 
 /// The end of a stream that grows. Each thread of a group has its own, and keeps it equal.

@@ -1,6 +1,6 @@
 // Finds the matches of a piece, for any format and with any group.
 //
-// It takes a tile at a time. The table proposes offsets for all of it, and each thread parses one
+// It takes a tile at a time. Each thread parses one
 // segment as if a sequence began there. A scan then tells it how far earlier matches really reach,
 // and it drops or shortens those of its own that they cover.
 #pragma once
@@ -14,6 +14,7 @@
 #include <cudec/detail/matches/segment.hpp>
 #include <cudec/detail/matches/table.hpp>
 #include <cudec/detail/matches/window.hpp>
+#include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
 
 namespace cudec::detail::matches {
@@ -45,10 +46,10 @@ CUDEC_DETAIL_INLINE void copy_literals(Group group, Item* to, const std::uint8_t
 }
 
 /// One thread's sequences, which follow those of the threads below it.
-template <effort Effort>
+template <class Segment>
 struct share {
   const std::uint8_t* data;
-  const segment<Effort>& found;
+  const Segment& found;
   std::uint32_t first;  ///< The first match that is left.
   std::uint32_t entry;  ///< No match begins before this.
   std::uint32_t anchor; ///< Where the first literals begin. It may be below 0.
@@ -76,7 +77,7 @@ struct share {
     std::uint32_t far_count = 0;
     for_each([&](sequence next, const std::uint8_t* from) {
       const pointer to = place(next);
-      if (next.literals <= Effort.segment_bytes + min_length) {
+      if (next.literals <= Segment::bytes + Segment::shortest) {
         copy_short(to, from, next.literals);
       } else {
         far_to = to;
@@ -112,19 +113,32 @@ struct share {
   }
 };
 
-template <effort Effort, class Group>
+/// A way to find each segment's matches. The whole group calls `start` for a piece and `propose`
+/// for each tile, after a barrier. A thread then has it `parse` one segment.
+template <class Search>
+concept search = requires(const Search way, typename Search::segment_type& own, const window& input,
+                          std::uint32_t at, segment_storage<Search::tuning>* segments) {
+  way.start(thread{}, input);
+  way.propose(thread{}, input, at, at, segments);
+  way.parse(own, input, at);
+};
+
+template <search Search, class Group>
 class finder {
-  static constexpr std::uint32_t segment_bytes = Effort.segment_bytes;
-  static constexpr std::uint32_t tile_bytes = Effort.tile_segments * segment_bytes;
+  using segment_type = typename Search::segment_type;
+  using storage = finder_storage<Search::tuning, Group>;
+  static constexpr std::uint32_t segment_bytes = segment_type::bytes;
+  static constexpr std::uint32_t shortest = segment_type::shortest;
+  static constexpr std::uint32_t tile_segments = Search::tuning.tile_segments;
+  static constexpr std::uint32_t tile_bytes = tile_segments * segment_bytes;
 
  public:
   /// `pending` literals before the piece belong to its first sequence.
-  CUDEC_DETAIL_INLINE finder(Group group, const window& input, std::uint32_t pending,
-                             hash_table<Effort>& table,
-                             finder_storage<Effort, Group>& memory) noexcept
+  CUDEC_DETAIL_INLINE finder(Group group, const window& input, std::uint32_t pending, Search way,
+                             storage& memory) noexcept
       : group_{group},
         input_{input},
-        table_{table},
+        search_{way},
         memory_{memory},
         anchor_{input.begin - pending} {}
 
@@ -133,20 +147,21 @@ class finder {
   template <class Take>
   CUDEC_DETAIL_INLINE std::uint32_t run(Take take) noexcept {
     group_.sync();
-    table_.reset(group_, input_);
+    search_.start(group_, input_);
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t tile = input_.begin; tile + min_length <= input_.limit;
+    for (std::uint32_t tile = input_.begin; tile + shortest <= input_.limit;
          tile = max(tile + tile_bytes, reach_ / step_bytes * step_bytes)) {
       const std::uint32_t end = min(tile + tile_bytes, input_.limit);
       prefetch_range(group_, {input_.data, input_.end}, end, tile_bytes);
-      propose(tile, end);
+      group_.sync();
+      search_.propose(group_, input_, tile, end, memory_.segments);
       const std::uint32_t covered = reach_;
       CUDEC_DETAIL_NO_UNROLL
       for (std::uint32_t first = 0; tile + first * segment_bytes < end; first += Group::size) {
         const std::uint32_t index = first + group_.rank();
         const std::uint32_t at = tile + index * segment_bytes;
-        segment<Effort> own{memory_.segments[min(index, Effort.tile_segments - 1)], at};
-        if (at < end) own.parse(input_, covered);
+        segment_type own{memory_.segments[min(index, tile_segments - 1)], at};
+        if (at < end) search_.parse(own, input_, covered);
         if (first % warp::size == 0) row_reach_ = covered;
         take(trim(own, close(own, end)));
       }
@@ -156,23 +171,11 @@ class finder {
   }
 
  private:
-  CUDEC_DETAIL_INLINE void propose(std::uint32_t tile, std::uint32_t end) noexcept {
-    group_.sync();
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t step = tile; step < end; step += step_bytes) {
-      table_.add_step(group_, input_, step, [&](std::uint32_t at, words<2> gaps) {
-        auto& row = memory_.segments[(at - tile) / segment_bytes];
-        store_words(row.gaps + at % segment_bytes, gaps);
-      });
-    }
-    group_.sync();
-  }
-
   /// Finds the ends of the open matches, and returns how far the threads' matches reach.
   ///
   /// Every row may be in the same run. So they stop a little past the tile, which ends at `end`,
   /// and only the first match that gets there goes on. It covers the others.
-  CUDEC_DETAIL_INLINE sums<std::uint32_t> close(segment<Effort>& own, std::uint32_t end) noexcept {
+  CUDEC_DETAIL_INLINE sums<std::uint32_t> close(segment_type& own, std::uint32_t end) noexcept {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t stop = min(end + step_bytes, input_.limit);; stop = input_.limit) {
       close_row(team_of(group_), own, stop);
@@ -186,7 +189,7 @@ class finder {
   /// Follows the open matches of a row of 32 segments, in order, and passes over those that an
   /// earlier one covers.
   template <class Team>
-  CUDEC_DETAIL_INLINE void close_row(Team team, segment<Effort>& own, std::uint32_t stop) noexcept {
+  CUDEC_DETAIL_INLINE void close_row(Team team, segment_type& own, std::uint32_t stop) noexcept {
     CUDEC_DETAIL_NO_UNROLL
     while (const std::uint32_t lanes =
                ballot_team(team, own.is_open && own.last.end > row_reach_)) {
@@ -214,14 +217,14 @@ class finder {
     }
   }
 
-  CUDEC_DETAIL_INLINE share<Effort> trim(const segment<Effort>& own,
-                                         sums<std::uint32_t> reaches) noexcept {
+  CUDEC_DETAIL_INLINE share<segment_type> trim(const segment_type& own,
+                                               sums<std::uint32_t> reaches) noexcept {
     const std::uint32_t entry = max(reach_, reaches.before);
     reach_ = max(reach_, reaches.total);
 
-    std::uint32_t first = own.last.end < entry + min_length ? own.count : 0;
+    std::uint32_t first = own.last.end < entry + shortest ? own.count : 0;
     CUDEC_DETAIL_NO_UNROLL
-    while (first + 1 < own.count && own[first].end < entry + min_length) ++first;
+    while (first + 1 < own.count && own[first].end < entry + shortest) ++first;
 
     const auto anchors = scan_highest(group_, first < own.count ? own.last.end : 0, memory_.scans);
     const std::uint32_t anchor = anchors.before != 0 ? anchors.before : anchor_;
@@ -231,8 +234,8 @@ class finder {
 
   Group group_;
   window input_;
-  hash_table<Effort>& table_;
-  finder_storage<Effort, Group>& memory_;
+  Search search_;
+  storage& memory_;
   std::uint32_t anchor_;        // the end of the last match that was taken
   std::uint32_t reach_ = 0;     // of any match, even one that was dropped
   std::uint32_t row_reach_ = 0; // of earlier tiles, and of the open matches of this row

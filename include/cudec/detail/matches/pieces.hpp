@@ -7,6 +7,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
+#include <cudec/detail/matches/settings.hpp>
 #include <cudec/detail/matches/table.hpp>
 #include <cudec/detail/matches/window.hpp>
 #include <cudec/group/thread.hpp>
@@ -16,6 +17,12 @@ namespace cudec::detail::matches {
 struct stream : byte_writer {
   /// What a piece hands to the next: the literals that wait for a match, or a checksum so far.
   std::uint32_t carry = 0;
+
+  cause fault = cause::none; ///< Only `close` may set it.
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE result outcome() const noexcept {
+    return fault != cause::none ? failure(fault) : byte_writer::outcome();
+  }
 
   /// Appends fewer than 2^31 bytes.
   template <class Group>
@@ -37,24 +44,30 @@ struct workbench {
 /// The writer of one format.
 ///
 /// - `open` and `close` write what comes before the first piece and after the last.
-/// - `write` appends a piece, in at most `max_piece_bytes` if nothing is carried.
+/// - `write` appends a piece, in at most `max_piece_bytes` if nothing is carried. A piece has up to
+///   `piece_bytes`, and up to `history_bytes` before those.
 /// - `join`, which is optional, appends a piece that was written as a stream of its own. Without
 ///   it, that is a copy.
+/// - `record`, which is optional, learns where in the stream a piece has come to begin.
 /// - No match covers the `last_literals` of a chunk, and no chunk is larger than `max_bytes`.
-/// - `scratch_bytes` is what a piece of a size needs, and a multiple of 16.
+/// - `scratch_bytes` is what any piece of a chunk of a size needs, and a multiple of 16.
 template <class Format>
 concept piece_writer =
     requires(const Format format, thread group, const_byte_span input, const window& piece,
-             stream& out, workbench<Format, thread> bench, std::uint32_t bytes) {
+             stream& out, workbench<Format, thread> bench, std::size_t bytes) {
       format.open(group, input, out);
       format.write(group, piece, out, bench);
       format.close(group, input, out);
+      { format.given } -> std::convertible_to<settings>;
       { Format::search } -> std::convertible_to<effort>;
-      { Format::max_piece_bytes } -> std::convertible_to<std::uint32_t>;
-      { Format::last_literals } -> std::convertible_to<std::uint32_t>;
+      { Format::piece_bytes + Format::history_bytes } -> std::same_as<std::uint32_t>;
+      { Format::max_piece_bytes + Format::last_literals } -> std::same_as<std::uint32_t>;
       { Format::max_bytes } -> std::convertible_to<std::size_t>;
-      { Format::scratch_bytes(bytes) } -> std::same_as<std::uint32_t>;
+      { Format::scratch_bytes(format.given, bytes) } -> std::same_as<std::uint32_t>;
     };
+
+/// As a `max_bytes`, for a format with no limit of its own. Pieces are numbered in 32 bits.
+inline constexpr std::size_t any_size = std::size_t{1} << 47;
 
 template <class Format, class Group>
 struct storage_with_table {
@@ -65,20 +78,33 @@ struct storage_with_table {
 /// Even an empty chunk has one.
 template <piece_writer Format>
 CUDEC_DETAIL_INLINE constexpr std::size_t piece_count(std::size_t bytes) noexcept {
-  return max<std::size_t>(parts_of(bytes, Format::search.piece_bytes), 1);
+  return max<std::size_t>(parts_of(bytes, Format::piece_bytes), 1);
 }
 
 template <piece_writer Format>
 CUDEC_DETAIL_INLINE window piece_of(const_byte_span input, std::size_t index) noexcept {
-  const std::size_t first = index * Format::search.piece_bytes;
+  const std::size_t first = index * Format::piece_bytes;
   const std::size_t left = input.size() - first;
   const auto part = [](std::size_t bytes) {
-    return static_cast<std::uint32_t>(min<std::size_t>(bytes, Format::search.piece_bytes));
+    return static_cast<std::uint32_t>(min<std::size_t>(bytes, Format::piece_bytes));
   };
-  const std::uint32_t history = index == 0 ? 0 : Format::search.history_bytes;
-  return {input.data() + (first - history), history,
+  const auto history = static_cast<std::uint32_t>(min<std::size_t>(first, Format::history_bytes));
+  return {input.data() + (first - history),
+          history,
           history + part(left - min<std::size_t>(left, Format::last_literals)),
-          history + part(left), part(left) == left};
+          history + part(left),
+          part(left) == left,
+          static_cast<std::uint32_t>(index)};
+}
+
+/// Why a chunk of so many `bytes` cannot be written in that much `scratch`, if it cannot.
+template <piece_writer Format>
+CUDEC_DETAIL_INLINE cause refusal(const Format& format, std::size_t bytes,
+                                  std::size_t scratch) noexcept {
+  cause broken = format.given.check(Format::search.codes_entropy);
+  if (broken == cause::none && bytes > Format::max_bytes) broken = cause::size_limit;
+  const bool is_short = scratch < Format::scratch_bytes(format.given, bytes);
+  return broken == cause::none && is_short ? cause::scratch_too_small : broken;
 }
 
 /// Appends the `draft` of a piece. If `out` has no room, this only counts, and needs no group.
@@ -92,46 +118,29 @@ CUDEC_DETAIL_INLINE void join(Group group, const window& piece, const stream& dr
   }
 }
 
+/// Once `out` ends with a piece, which it has from `begin` on.
 template <piece_writer Format, class Group>
-CUDEC_DETAIL_INLINE result encode(const Format& format, Group group, const_byte_span input,
-                                  byte_span output, workbench<Format, Group> bench) noexcept {
-  if (input.size() > Format::max_bytes) return failure(cause::size_limit);
-  stream out{{output}};
+CUDEC_DETAIL_INLINE void record([[maybe_unused]] Group group, [[maybe_unused]] const window& piece,
+                                [[maybe_unused]] std::size_t begin,
+                                [[maybe_unused]] const stream& out) noexcept {
+  if constexpr (requires { Format::record(piece, begin, out); }) {
+    if (group.rank() == 0 && !out.overflowed()) Format::record(piece, begin, out);
+  }
+}
+
+/// Appends a chunk that has no `refusal`.
+template <piece_writer Format, class Group>
+CUDEC_DETAIL_INLINE void write_all(const Format& format, Group group, const_byte_span input,
+                                   stream& out, workbench<Format, Group> bench) noexcept {
   format.open(group, input, out);
   CUDEC_DETAIL_NO_UNROLL
   for (std::size_t i = 0; i < piece_count<Format>(input.size()) && !out.overflowed(); ++i) {
-    format.write(group, piece_of<Format>(input, i), out, bench);
+    const window piece = piece_of<Format>(input, i);
+    const std::size_t begin = out.size;
+    format.write(group, piece, out, bench);
+    record<Format>(group, piece, begin, out);
   }
   format.close(group, input, out);
-  return out.outcome();
-}
-
-/// For a chunk of so many `bytes`, at any alignment.
-template <piece_writer Format>
-CUDEC_DETAIL_INLINE constexpr std::size_t scratch_bytes(std::size_t bytes) noexcept {
-  const auto piece =
-      static_cast<std::uint32_t>(min<std::size_t>(bytes, Format::search.piece_bytes));
-  return vector_bytes - 1 + Format::scratch_bytes(piece);
-}
-
-template <piece_writer Format, class Group>
-CUDEC_DETAIL_INLINE result encode(const Format& format, Group group, const_byte_span input,
-                                  byte_span output, storage_with_table<Format, Group>& memory,
-                                  byte_span scratch) noexcept {
-  if (scratch.size() < scratch_bytes<Format>(input.size()))
-    return failure(cause::scratch_too_small);
-  const std::uint32_t skew = (0 - misalignment(scratch.data(), vector_bytes)) % vector_bytes;
-  return encode(format, group, input, output,
-                workbench<Format, Group>{memory.table, memory.rest, scratch.data() + skew});
-}
-
-/// For a format that needs no scratch.
-template <piece_writer Format, class Group>
-CUDEC_DETAIL_INLINE result encode(const Format& format, Group group, const_byte_span input,
-                                  byte_span output,
-                                  storage_with_table<Format, Group>& memory) noexcept {
-  return encode(format, group, input, output,
-                workbench<Format, Group>{memory.table, memory.rest, nullptr});
 }
 
 } // namespace cudec::detail::matches

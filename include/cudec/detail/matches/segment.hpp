@@ -21,7 +21,7 @@ struct match {
 template <effort Effort>
 union alignas(8) segment_storage {
   std::uint16_t gaps[Effort.segment_bytes + 4];
-  std::uint32_t matches[Effort.segment_bytes / 2];
+  std::uint32_t matches[Effort.segment_bytes / 2 + 2];
 };
 
 /// A segment's matches, in order. They begin in it, or nearly, and the last may go on past it.
@@ -33,6 +33,9 @@ class segment {
   static constexpr std::uint32_t overrun = 32;
 
  public:
+  static constexpr std::uint32_t bytes = Effort.segment_bytes;
+  static constexpr std::uint32_t shortest = min_length;
+
   std::uint32_t count = 0;
   match last{}; ///< All zeros if there is none.
   bool is_open = false;
@@ -126,6 +129,39 @@ class segment {
   segment_storage<Effort>& memory_;
   std::uint32_t first_;
   std::uint32_t floor_ = 0; // the end of the matches that are kept
+};
+
+/// The `search` of the fastest level.
+template <effort Effort>
+struct table_search {
+  static constexpr effort tuning = Effort;
+  using segment_type = segment<Effort>;
+
+  hash_table<Effort>& table;
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE void start(Group group, const window& input) const noexcept {
+    table.reset(group, input);
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE void propose(Group group, const window& input, std::uint32_t tile,
+                                   std::uint32_t end,
+                                   segment_storage<Effort>* segments) const noexcept {
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t step = tile; step < end; step += step_bytes) {
+      table.add_step(group, input, step, [&](std::uint32_t at, words<2> gaps) {
+        auto& row = segments[(at - tile) / Effort.segment_bytes];
+        store_words(row.gaps + at % Effort.segment_bytes, gaps);
+      });
+    }
+    group.sync();
+  }
+
+  CUDEC_DETAIL_INLINE static void parse(segment_type& own, const window& input,
+                                        std::uint32_t from) noexcept {
+    own.parse(input, from);
+  }
 };
 
 } // namespace cudec::detail::matches

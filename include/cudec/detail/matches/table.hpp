@@ -20,6 +20,11 @@ inline constexpr std::uint32_t no_gap = max_offset;
 template <effort Effort>
 class hash_table {
  public:
+  static constexpr std::uint32_t slots = 1U << Effort.table_bits;
+
+  /// For a search that has its own use for the memory.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t* data() noexcept { return keys_; }
+
   /// Starts over, with the history of `input`. Needs a barrier before and after.
   template <class Group>
   CUDEC_DETAIL_INLINE void reset(Group group, const window& input) noexcept {
@@ -73,8 +78,6 @@ class hash_table {
   }
 
  private:
-  static constexpr std::uint32_t slots = 1U << Effort.table_bits;
-
   // A key is a position and a tag of more bits of its hash, which rules out most false matches
   // without a look at the input. In the table, the positions of each step count backwards.
   static constexpr std::uint32_t tag_bits = 14;

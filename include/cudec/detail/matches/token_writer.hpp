@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/scan.hpp>
-#include <cudec/detail/matches/finder.hpp>
+#include <cudec/detail/matches/find.hpp>
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/detail/matches/window.hpp>
 
@@ -21,6 +21,7 @@ concept spelling = requires(sequence next, std::uint8_t* to) {
 /// What the writers of such formats have in common.
 struct token_format {
   static constexpr effort search = quick;
+  static constexpr std::uint32_t piece_bytes = search.piece_bytes;
   static constexpr std::size_t max_bytes = max_decoded_bytes;
 
   /// A head costs more than a match saves only for long literals.
@@ -29,18 +30,20 @@ struct token_format {
   template <class Group>
   using storage = finder_storage<search, Group>;
 
-  CUDEC_DETAIL_INLINE static constexpr std::uint32_t scratch_bytes(
-      std::uint32_t /*piece_bytes*/) noexcept {
-    return 0;
+  settings given;
+
+  CUDEC_HOST_DEVICE static constexpr std::uint32_t scratch_bytes(const settings& chosen,
+                                                                 std::size_t bytes) noexcept {
+    return search_bytes<search>(chosen, bytes);
   }
 };
 
 /// Appends a piece's sequences, and leaves the literals after the last one pending.
 template <spelling Format, class Group, class Bench>
-CUDEC_DETAIL_INLINE void write_tokens(Group group, const window& piece, stream& out,
-                                      Bench bench) noexcept {
-  finder<Format::search, Group> matches{group, piece, out.carry, bench.table, bench.memory};
-  out.carry = matches.run([&](const share<Format::search>& own) {
+CUDEC_DETAIL_INLINE void write_tokens(Group group, const settings& given, const window& piece,
+                                      stream& out, Bench bench) noexcept {
+  const search_bench<Format::search, Group> tools{bench.table, bench.memory, bench.scratch};
+  out.carry = find(group, given, piece, out.carry, tools, [&](const auto& own) {
     std::uint32_t size = 0;
     own.for_each([&](sequence next, const std::uint8_t* /*literals*/) {
       size += Format::head_bytes(next.literals) + next.literals + Format::tail_bytes(next);

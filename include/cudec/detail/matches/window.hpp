@@ -21,7 +21,9 @@ struct effort {
   std::uint32_t segment_bytes; ///< What one thread parses: 32 or 64.
   std::uint32_t tile_segments; ///< A multiple of 32. A larger group finds matches no sooner.
   std::uint32_t overlap;       ///< How far inside a match the search for the next begins: 0 to 4.
-  std::uint32_t farthest = max_offset; ///< Of offsets.
+  std::uint32_t farthest = max_offset; ///< Of offsets. Only `chains.hpp` goes past `max_offset`.
+  bool codes_entropy = false;          ///< A near offset then takes fewer bits than a far one.
+  bool repeats_offsets = false;        ///< And a recent one hardly any.
 };
 
 inline constexpr effort quick{.piece_bytes = 64 << 10,
@@ -36,7 +38,10 @@ inline constexpr effort thorough{.piece_bytes = 128 << 10,
                                  .table_bits = 13,
                                  .segment_bytes = 64,
                                  .tile_segments = 224,
-                                 .overlap = min_length - 1};
+                                 .overlap = min_length - 1,
+                                 .farthest = (1 << 20) - 4,
+                                 .codes_entropy = true,
+                                 .repeats_offsets = true};
 
 /// A piece and its history. Positions count from `data`.
 struct window {
@@ -45,9 +50,28 @@ struct window {
   std::uint32_t limit; ///< No match goes past this.
   std::uint32_t end;
   bool is_last;
+  std::uint32_t number = 0; ///< Of the piece, in its chunk.
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t piece_bytes() const noexcept {
     return end - begin;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE const_byte_span piece() const noexcept {
+    return {data + begin, piece_bytes()};
+  }
+
+  /// The same piece, with `history` of the bytes before it.
+  [[nodiscard]] CUDEC_DETAIL_INLINE window with_history(std::uint32_t history) const noexcept {
+    const std::uint32_t cut = begin - history;
+    return {data + cut, history, limit - cut, end - cut, is_last, number};
+  }
+
+  /// The four bytes at `at`, with zeros for any past the window.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t load_word(std::uint32_t at) const noexcept {
+    if (at - 3 >= max(end, 10U) - 10) return load_padded<1>({data, end}, at).at[0];
+    const std::uint32_t skew = misalignment(data + at, 4);
+    const std::uint8_t* const from = data + (at - skew);
+    return funnel_shift(load_words<1>(from).at[0], load_words<1>(from + 4).at[0], 8 * skew);
   }
 
   /// The 16 bytes at `at`, which may be below 0, with zeros for any outside the window.

@@ -6,7 +6,6 @@
 // order, by blocks that are running, so that wait ends.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/batch/options.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
@@ -19,16 +18,15 @@
 #include <cudec/detail/collective/multi_block_group.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/dispatch/arena.hpp>
+#include <cudec/detail/dispatch/codecs.hpp>
 #include <cudec/detail/dispatch/dispatch.hpp>
 #include <cudec/detail/dispatch/pool.hpp>
+#include <cudec/detail/matches/encoding.hpp>
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/group/block.hpp>
 #include <cudec/group/thread.hpp>
 
 namespace cudec::detail {
-
-template <class Engine>
-using writer_t = decltype(cuda::std::declval<const Engine&>().writer());
 
 /// What the blocks at work on one chunk share. It begins as zeros.
 struct stream_progress {
@@ -58,13 +56,15 @@ struct writer_shape {
 
   /// A block's scratch is a draft, and then the format's own.
   static constexpr std::size_t draft_bytes = slot_bytes(Format::max_piece_bytes);
-  static constexpr std::size_t scratch_bytes =
-      draft_bytes + slot_bytes(Format::scratch_bytes(Format::search.piece_bytes));
+
+  static constexpr std::size_t scratch_bytes(const matches::settings& given) noexcept {
+    return draft_bytes + slot_bytes(Format::scratch_bytes(given, Format::max_bytes));
+  }
 };
 
 template <class Job>
 struct encode_pieces {
-  using format = writer_t<typename Job::engine>;
+  using format = matches::writer_t<typename Job::engine>;
   using shape = writer_shape<format>;
   static constexpr std::uint32_t threads = 256;
   static constexpr std::uint32_t blocks_per_sm = shape::blocks_per_sm;
@@ -85,6 +85,7 @@ struct encode_pieces {
   chunk_claims* claims;
   stream_progress* streams;
   std::uint8_t* pool;
+  std::size_t scratch_bytes; ///< Of each block.
 
   template <class Block>
   CUDEC_DETAIL_INLINE void operator()(Block group, grid_position at,
@@ -97,7 +98,7 @@ struct encode_pieces {
       }
       const std::size_t index = memory.index;
       const result outcome = job.with_spans(index, [&](const_byte_span input, byte_span output) {
-        return write_piece(group, as_global(pool + at.block * shape::scratch_bytes), memory, input,
+        return write_piece(group, as_global(pool + at.block * scratch_bytes), memory, input,
                            output);
       });
       if (group.rank() == 0 && memory.seen.taken + 1 == memory.pieces) results[index] = outcome;
@@ -106,11 +107,17 @@ struct encode_pieces {
   }
 
  private:
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause refusal(std::size_t index,
+                                                  const_byte_span input) const noexcept {
+    return matches::refusal(job.engine_at(index).writer(), input.size(),
+                            scratch_bytes - shape::draft_bytes);
+  }
+
   /// 1 for a chunk that is refused.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t piece_count(std::size_t index) const noexcept {
-    const result count = job.with_spans(index, [](const_byte_span input, byte_span /*output*/) {
-      return success(input.size() > format::max_bytes ? 1
-                                                      : matches::piece_count<format>(input.size()));
+    const result count = job.with_spans(index, [&](const_byte_span input, byte_span /*output*/) {
+      return success(
+          refusal(index, input) != cause::none ? 1 : matches::piece_count<format>(input.size()));
     });
     return max(static_cast<std::uint32_t>(count.bytes), 1U);
   }
@@ -188,7 +195,8 @@ struct encode_pieces {
   template <class Block>
   CUDEC_DETAIL_INLINE result write_piece(Block group, std::uint8_t* slot, shared<Block>& memory,
                                          const_byte_span input, byte_span output) const noexcept {
-    if (input.size() > format::max_bytes) return failure(cause::size_limit);
+    if (const cause broken = refusal(memory.index, input); broken != cause::none)
+      return failure(broken);
     const format writer = job.engine_at(memory.index).writer();
     const std::uint32_t index = memory.seen.taken;
     const matches::window piece = matches::piece_of<format>(input, index);
@@ -196,6 +204,7 @@ struct encode_pieces {
 
     matches::stream out{{output, memory.seen.size}, memory.seen.carry};
     if (index == 0) writer.open(group, input, out);
+    std::size_t begin = out.size;
     if (!is_next) out = {{{slot, shape::draft_bytes}}};
     out.output = {as_global(out.output.data()), out.output.size()};
     if (!out.overflowed()) {
@@ -206,9 +215,11 @@ struct encode_pieces {
     group.sync();
     if (!is_next) {
       out = place(group, memory, piece, out, output);
+      begin = memory.seen.size;
     } else if (group.rank() == 0 && !piece.is_last) {
       hand_on(streams[memory.index], index, out);
     }
+    matches::record<format>(group, piece, begin, out);
     if (piece.is_last) writer.close(group, input, out);
     return out.outcome();
   }
@@ -239,12 +250,14 @@ struct encode_pieces {
 
 struct ordered {
   template <operation Op, class Engine>
-  static constexpr std::size_t workspace_bytes(const Engine& /*engine*/,
+  static constexpr std::size_t workspace_bytes(const Engine& engine,
                                                const batch_shape& shape) noexcept {
-    using format = writer_t<Engine>;
+    using format = matches::writer_t<Engine>;
     const std::size_t pieces =
         saturating_multiply(shape.chunks, matches::piece_count<format>(shape.max_chunk_bytes));
-    return measure([&](arena& memory) { return describe<format>(memory, shape.chunks, pieces); });
+    const std::size_t each = writer_shape<format>::scratch_bytes(engine.writer().given);
+    return measure(
+        [&](arena& memory) { return describe<format>(memory, shape.chunks, pieces, each); });
   }
 
   template <executor Executor, class Job>
@@ -253,14 +266,22 @@ struct ordered {
     using shape = typename kernel_type::shape;
     const auto wanted =
         min<std::size_t>(gpu.limits().multiprocessors * shape::blocks_per_sm, shape::most_blocks);
+    // The host cannot read an array of codecs, so those get what any can need, if there is room.
+    const std::uint8_t any_dictionary = 0;
+    const std::size_t least =
+        shape::scratch_bytes(detail::representative(job.codecs).writer().given);
+    const std::size_t most = is_one_codec<decltype(job.codecs)>
+                                 ? least
+                                 : shape::scratch_bytes({max_level, {&any_dictionary, 1}});
     scratch_scope scope{gpu, context.workspace};
     const arrays held = scope.carve([&](arena& memory) {
-      return describe<typename kernel_type::format>(memory, job.size(), wanted);
+      return describe<typename kernel_type::format>(memory, job.size(), wanted, most);
     });
-    const std::size_t blocks = min(wanted, held.pool.size() / shape::scratch_bytes);
+    const std::size_t each = held.pool.size() / min(wanted, job.size()) >= most ? most : least;
+    const std::size_t blocks = min(wanted, held.pool.size() / each);
     if (blocks == 0) return gpu.report(status::invalid_argument);
     gpu.clear(held.claims, address_of(held.streams + job.size()) - address_of(held.claims));
-    gpu.launch(kernel_type{job, context.results, held.claims, held.streams, held.pool.data()},
+    gpu.launch(kernel_type{job, context.results, held.claims, held.streams, held.pool.data(), each},
                blocks);
   }
 
@@ -272,10 +293,10 @@ struct ordered {
   };
 
   template <class Format>
-  static constexpr arrays describe(arena& memory, std::size_t chunks, std::size_t blocks) noexcept {
-    using shape = writer_shape<Format>;
+  static constexpr arrays describe(arena& memory, std::size_t chunks, std::size_t blocks,
+                                   std::size_t each) noexcept {
     return {memory.take<chunk_claims>(), memory.take<stream_progress>(chunks),
-            memory.take_pool(min(blocks, shape::most_blocks) * shape::scratch_bytes)};
+            memory.take_pool(min(blocks, writer_shape<Format>::most_blocks) * each)};
   }
 };
 

@@ -30,14 +30,21 @@ class blosc_list : public framing::list_header {
   static constexpr std::size_t usual_block_bytes = 32 << 10;
   static constexpr std::uint32_t usual_codec = 2;
 
+  // The flags.
+  static constexpr std::uint32_t shuffles_bytes = 0x01;
+  static constexpr std::uint32_t is_stored = 0x02;
+  static constexpr std::uint32_t shuffles_bits = 0x04;
+  static constexpr std::uint32_t reserved = 0x08;
+  static constexpr std::uint32_t is_unsplit = 0x10;
+
   /// After the first, in the order of the flags' top three bits.
   template <template <class...> class List>
   using codecs = List<copy, blosclz, lz4_block, snappy, zlib, cudec::zstd>;
 
-  /// c-blosc stores a chunk that does not shrink.
+  /// c-blosc stores a chunk that does not shrink, and this library each such block of 64 KiB.
   [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t max_encoded_bytes(
       std::size_t plain) noexcept {
-    return saturating_add(plain, header_bytes);
+    return saturating_add(plain, header_bytes + 8 * parts_of(plain, 64 << 10));
   }
 
   CUDEC_DETAIL_INLINE blosc_list(const_byte_span input, parameters /*none*/) noexcept
@@ -80,12 +87,6 @@ class blosc_list : public framing::list_header {
   }
 
  private:
-  static constexpr std::uint32_t shuffles_bytes = 0x01;
-  static constexpr std::uint32_t is_stored = 0x02;
-  static constexpr std::uint32_t shuffles_bits = 0x04;
-  static constexpr std::uint32_t reserved = 0x08;
-  static constexpr std::uint32_t is_unsplit = 0x10;
-
   /// Of a full block. The flag is younger than the rest of the rule.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t splits() const noexcept {
     return (flags_ & is_unsplit) == 0 && width_ <= 16 && block_bytes_ >= 128 * width_ ? width_ : 1;

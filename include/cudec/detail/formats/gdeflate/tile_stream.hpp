@@ -13,11 +13,13 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/formats/gdeflate/page.hpp>
+#include <cudec/detail/framing/writer.hpp>
 #include <cudec/detail/lz/output.hpp>
 
 namespace cudec::detail::gdeflate {
 
 inline constexpr std::uint32_t tile_bytes = 65'536;
+inline constexpr std::uint32_t tile_magic = 0xfb04;
 
 struct tile_table {
   const_byte_span entries;
@@ -30,7 +32,7 @@ struct tile_table {
     std::uint16_t tiles = 0;
     std::uint32_t sizes = 0;
     if (!reader.read(magic)) return cause::truncated;
-    if (magic != 0xfb04) return cause::unknown_magic;
+    if (magic != tile_magic) return cause::unknown_magic;
     if (!reader.read(tiles) || !reader.read(sizes)) return cause::truncated;
     if (sizes % 4 != 1) return cause::reserved_field;
     const std::uint32_t last = sizes / 4 % (1U << 18); // or 0 for a whole tile
@@ -141,6 +143,34 @@ struct tile_engine {
     const bool misfits = outcome.status == status::ok ? outcome.bytes != room.size()
                                                       : outcome.cause == cause::output_full;
     return misfits ? cause::size_mismatch : outcome.cause;
+  }
+};
+
+/// The stream carries where its table ends.
+struct tile_layout : framing::bare_layout {
+  static constexpr std::size_t max_bytes = max_decoded_bytes;
+  static constexpr std::uint32_t header_bytes = 0;
+  static constexpr bool has_table = true;
+  static_assert(tile_bytes == framing::written_block_bytes);
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static void open(Group group, const_byte_span input,
+                                       matches::stream& out) noexcept {
+    const std::size_t tiles = parts_of(input.size(), tile_bytes);
+    out.put(group, (input.size() % tile_bytes * 4 + 1) << 32 | tiles << 16 | tile_magic, 8);
+    out.size += 4 * tiles;
+    out.carry = static_cast<std::uint32_t>(out.size);
+  }
+
+  CUDEC_DETAIL_INLINE static void write_header(std::uint8_t* /*to*/,
+                                               framing::written_block /*block*/) noexcept {}
+
+  CUDEC_DETAIL_INLINE static void record(const matches::window& tile, std::size_t begin,
+                                         const matches::stream& out) noexcept {
+    std::uint8_t* const entries = out.output.data() + 8;
+    if (tile.number != 0)
+      store_number(entries + std::size_t{4} * tile.number, begin - out.carry, 4);
+    if (tile.is_last) store_number(entries, out.size - begin, 4);
   }
 };
 

@@ -16,6 +16,7 @@
 #include <cudec/detail/formats/container_blocks.hpp>
 #include <cudec/detail/framing/grammar.hpp>
 #include <cudec/detail/framing/reader.hpp>
+#include <cudec/detail/framing/writer.hpp>
 
 namespace cudec::detail {
 
@@ -95,7 +96,24 @@ class hadoop_grammar : public blocks_of<Codec> {
   }
 };
 
+/// Each block has one chunk.
+struct hadoop_layout : framing::bare_layout {
+  static constexpr std::uint32_t header_bytes = 8;
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static void open(Group group, const_byte_span input,
+                                       matches::stream& out) noexcept {
+    if (input.empty()) out.put(group, 0, 4);
+  }
+
+  CUDEC_DETAIL_INLINE static void write_header(std::uint8_t* to,
+                                               framing::written_block block) noexcept {
+    store_big_endian(store_big_endian(to, block.plain_bytes), block.size);
+  }
+};
+
 template <class Codec>
-using hadoop_engine = framing::engine<hadoop_grammar<Codec>>;
+using hadoop_engine = framing::with_layout<framing::engine<hadoop_grammar<Codec>>, hadoop_layout,
+                                           typename Codec::writer_type>;
 
 } // namespace cudec::detail

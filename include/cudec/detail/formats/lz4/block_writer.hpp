@@ -17,7 +17,8 @@ class lz4_writer : public matches::token_format {
 
  public:
   /// So the last match begins at least 12 bytes before the end, and at least 5 literals follow it.
-  static constexpr std::uint32_t last_literals = 12 - matches::min_length;
+  static constexpr std::uint32_t last_literals = 12 - matches::min_chained_length;
+  static constexpr std::uint32_t history_bytes = matches::max_offset;
 
   CUDEC_DETAIL_INLINE static std::uint32_t head_bytes(std::uint32_t literals) noexcept {
     return 1 + more_bytes(literals);
@@ -42,9 +43,9 @@ class lz4_writer : public matches::token_format {
                                        matches::stream& /*out*/) noexcept {}
 
   template <class Group, class Bench>
-  CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
-                                        matches::stream& out, Bench bench) noexcept {
-    matches::write_tokens<lz4_writer>(group, piece, out, bench);
+  CUDEC_DETAIL_INLINE void write(Group group, const matches::window& piece, matches::stream& out,
+                                 Bench bench) const noexcept {
+    matches::write_tokens<lz4_writer>(group, given, piece, out, bench);
   }
 
   /// Only the last token may lack a match, so the draft's first takes on the pending literals.

@@ -5,19 +5,17 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/checksum/xxhash32.hpp>
 #include <cudec/detail/collective/scan.hpp>
-#include <cudec/detail/formats/lz4/block_writer.hpp>
 #include <cudec/detail/formats/lz4/frame_grammar.hpp>
+#include <cudec/detail/framing/writer.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
 #include <cudec/detail/matches/pieces.hpp>
-#include <cudec/detail/matches/token_writer.hpp>
 
 namespace cudec::detail {
 
-/// One standard frame that states its size, with an independent block for each piece.
-struct lz4_frame_writer : matches::token_format {
-  static constexpr std::size_t max_bytes = std::size_t{1}
-                                           << 47; ///< Pieces are numbered in 32 bits.
-  static constexpr std::uint32_t last_literals = 0;
+/// One standard frame that states its size, with independent blocks.
+struct lz4_frame_layout : framing::bare_layout {
+  static constexpr std::uint32_t header_bytes = 4;
+  static constexpr bool stores = true;
 
   bool has_checksum;
 
@@ -25,7 +23,7 @@ struct lz4_frame_writer : matches::token_format {
   CUDEC_DETAIL_INLINE void open(Group group, const_byte_span input,
                                 matches::stream& out) const noexcept {
     using frame = lz4_frame_grammar;
-    static_assert(search.piece_bytes == 64 << 10);
+    static_assert(framing::written_block_bytes == 64 << 10);
     const std::uint32_t flags = 4 << 12 | frame::version_1 | frame::independent | frame::has_size |
                                 (has_checksum ? frame::content_checksum : 0);
     std::uint8_t descriptor[10];
@@ -35,24 +33,10 @@ struct lz4_frame_writer : matches::token_format {
     out.put(group, frame::header_checksum(descriptor), 1);
   }
 
-  /// A piece that does not shrink is stored.
-  template <class Group, class Bench>
-  CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
-                                        matches::stream& out, Bench bench) noexcept {
-    const const_byte_span plain{piece.data, piece.end};
-    if (plain.empty()) return;
-    std::uint8_t* const header = out.claim(4);
-    matches::stream block{{out.rest().first(min(out.rest().size(), plain.size() - 1))}};
-    lz4_writer::write(group, matches::piece_of<lz4_writer>(plain, 0), block, bench);
-    lz4_writer::close(group, plain, block);
-    if (block.overflowed()) {
-      group.sync();
-      out.copy(group, plain.data(), piece.end);
-      block.size = piece.end | lz4_frame_grammar::stored_bit;
-    } else {
-      out.size += block.size;
-    }
-    if (header != nullptr && group.rank() == 0) store_number(header, block.size, 4);
+  CUDEC_DETAIL_INLINE static void write_header(std::uint8_t* to,
+                                               framing::written_block block) noexcept {
+    store_number(to, block.size | (block.is_stored ? lz4_frame_grammar::stored_bit : 0),
+                 header_bytes);
   }
 
   template <class Group>

@@ -13,6 +13,8 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/container_blocks.hpp>
 #include <cudec/detail/framing/grammar.hpp>
+#include <cudec/detail/framing/reader.hpp>
+#include <cudec/detail/framing/writer.hpp>
 #include <cudec/detail/lz/engine.hpp>
 #include <cudec/formats/lz4_block.hpp>
 
@@ -25,6 +27,7 @@ class lz4_java_grammar {
   static constexpr std::uint64_t magic = 0x6b'63'6f'6c'42'34'5a'4c;
   static constexpr std::uint32_t header_bytes = 21;
   static constexpr std::uint8_t stored = 0x10;
+  static constexpr std::uint8_t compressed = 0x20;
   static constexpr bool sizes_blocks = true;
   static constexpr bool sums_output = true;
 
@@ -80,18 +83,53 @@ class lz4_java_grammar {
     return blocks_of<lz4_block>::expand<Write>(group, data, room, before, memory.blocks);
   }
 
-  /// lz4-java keeps 28 bits of the hash.
   template <class Group>
   CUDEC_DETAIL_INLINE static std::uint32_t checksum(Group group, const_byte_span bytes,
                                                     storage<Group>& memory) noexcept {
-    return from_first_team(group, memory.checksum, [&](auto team) {
-      return xxhash32::of(team, bytes, 0x9747'b28c) % (1U << 28);
-    });
+    return from_first_team(group, memory.checksum, [&](auto team) { return hash_of(team, bytes); });
+  }
+
+  /// lz4-java keeps 28 bits of it.
+  template <class Team>
+  CUDEC_DETAIL_INLINE static std::uint32_t hash_of(Team team, const_byte_span bytes) noexcept {
+    return xxhash32::of(team, bytes, 0x9747'b28c) % (1U << 28);
   }
 
  private:
-  static constexpr std::uint8_t compressed = 0x20;
   static constexpr mode in_stream = 1;
 };
+
+struct lz4_java_layout : framing::bare_layout {
+  using grammar = lz4_java_grammar;
+  static constexpr std::uint32_t header_bytes = grammar::header_bytes;
+  static constexpr bool stores = true;
+
+  /// Only the first team gets it.
+  template <class Group>
+  CUDEC_DETAIL_INLINE static std::uint32_t checksum(Group group, const_byte_span plain,
+                                                    storage<Group>& /*memory*/) noexcept {
+    return team_index(group) == 0 ? grammar::hash_of(team_of(group), plain) : 0;
+  }
+
+  CUDEC_DETAIL_INLINE static void write_header(std::uint8_t* to,
+                                               framing::written_block block) noexcept {
+    constexpr std::uint32_t size_code = 6;
+    static_assert(1024U << size_code == framing::written_block_bytes);
+    to = store_number(to, grammar::magic, 8);
+    to = store_number(to, size_code | (block.is_stored ? grammar::stored : grammar::compressed), 1);
+    to = store_number(to, std::uint64_t{block.plain_bytes} << 32 | block.size, 8);
+    store_number(to, block.checksum, 4);
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static void close(Group group, const_byte_span /*input*/,
+                                        matches::stream& out) noexcept {
+    std::uint8_t* const to = out.claim(header_bytes);
+    if (to != nullptr && group.rank() == 0) write_header(to, {0, 0, true, 0});
+  }
+};
+
+using lz4_java_engine =
+    framing::with_layout<framing::engine<lz4_java_grammar>, lz4_java_layout, lz4_writer>;
 
 } // namespace cudec::detail

@@ -8,6 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/framing/block_list.hpp>
+#include <cudec/detail/framing/writer.hpp>
 #include <cudec/integers/copy.hpp>
 
 namespace cudec::detail {
@@ -49,6 +50,16 @@ class orc_list : public framing::list_header {
 
  private:
   byte_reader rest_;
+};
+
+struct orc_layout : framing::bare_layout {
+  static constexpr std::uint32_t header_bytes = 3;
+  static constexpr bool stores = true;
+
+  CUDEC_DETAIL_INLINE static void write_header(std::uint8_t* to,
+                                               framing::written_block block) noexcept {
+    store_number(to, 2 * block.size + (block.is_stored ? 1 : 0), header_bytes);
+  }
 };
 
 } // namespace cudec::detail

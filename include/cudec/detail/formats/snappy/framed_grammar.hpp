@@ -14,6 +14,7 @@
 #include <cudec/detail/formats/container_blocks.hpp>
 #include <cudec/detail/framing/grammar.hpp>
 #include <cudec/detail/framing/reader.hpp>
+#include <cudec/detail/framing/writer.hpp>
 #include <cudec/detail/lz/engine.hpp>
 #include <cudec/formats/snappy.hpp>
 
@@ -23,6 +24,8 @@ class snappy_framed_grammar {
   using mode = framing::mode;
 
  public:
+  static constexpr std::uint32_t opening = 0x06'ff;
+  static constexpr std::uint64_t magic = 0x59'70'50'61'4e'73;
   static constexpr bool sizes_blocks = true;
   static constexpr bool sums_output = true;
 
@@ -46,8 +49,8 @@ class snappy_framed_grammar {
     if (state == 0 || type == identifier) {
       state = 1;
       next.opens = true;
-      const cause broken = framing::read_magic(input, 0x06'ff, 4);
-      return broken != cause::none ? broken : framing::read_magic(input, 0x59'70'50'61'4e'73, 6);
+      const cause broken = framing::read_magic(input, opening, 4);
+      return broken != cause::none ? broken : framing::read_magic(input, magic, 6);
     }
     if (type > stored && type < first_skippable) return cause::reserved_field;
     std::uint32_t header = 0;
@@ -80,7 +83,10 @@ class snappy_framed_grammar {
   template <class Group>
   CUDEC_DETAIL_INLINE static std::uint32_t checksum(Group group, const_byte_span bytes,
                                                     storage<Group>& memory) noexcept {
-    const std::uint32_t crc = crc32c::of(group, bytes, memory.checksum);
+    return masked(crc32c::of(group, bytes, memory.checksum));
+  }
+
+  CUDEC_DETAIL_INLINE static std::uint32_t masked(std::uint32_t crc) noexcept {
     return (crc >> 15 | crc << 17) + 0xa282'ead8;
   }
 
@@ -91,6 +97,34 @@ class snappy_framed_grammar {
   static constexpr std::uint32_t chunk_bytes = 65'536;
 };
 
-using snappy_framed_engine = framing::engine<snappy_framed_grammar>;
+struct snappy_framed_layout : framing::bare_layout {
+  static constexpr std::uint32_t header_bytes = 8;
+  static constexpr bool stores = true;
+
+  template <class Group>
+  using storage = crc32c::storage<Group>;
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static void open(Group group, const_byte_span /*input*/,
+                                       matches::stream& out) noexcept {
+    out.put(group, snappy_framed_grammar::opening, 4);
+    out.put(group, snappy_framed_grammar::magic, 6);
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static std::uint32_t checksum(Group group, const_byte_span plain,
+                                                    storage<Group>& memory) noexcept {
+    return snappy_framed_grammar::masked(crc32c::of(group, plain, memory));
+  }
+
+  CUDEC_DETAIL_INLINE static void write_header(std::uint8_t* to,
+                                               framing::written_block block) noexcept {
+    store_number(store_number(to, (block.size + 4) << 8 | (block.is_stored ? 1 : 0), 4),
+                 block.checksum, 4);
+  }
+};
+
+using snappy_framed_engine = framing::with_layout<framing::engine<snappy_framed_grammar>,
+                                                  snappy_framed_layout, snappy_writer>;
 
 } // namespace cudec::detail

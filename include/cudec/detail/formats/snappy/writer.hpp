@@ -17,6 +17,7 @@ class snappy_writer : public matches::token_format {
 
  public:
   static constexpr std::uint32_t last_literals = 0;
+  static constexpr std::uint32_t history_bytes = 0;
 
   CUDEC_DETAIL_INLINE static std::uint32_t head_bytes(std::uint32_t literals) noexcept {
     if (literals <= max_tag_literals) return min(literals, 1U);
@@ -58,9 +59,9 @@ class snappy_writer : public matches::token_format {
   }
 
   template <class Group, class Bench>
-  CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
-                                        matches::stream& out, Bench bench) noexcept {
-    matches::write_tokens<snappy_writer>(group, piece, out, bench);
+  CUDEC_DETAIL_INLINE void write(Group group, const matches::window& piece, matches::stream& out,
+                                 Bench bench) const noexcept {
+    matches::write_tokens<snappy_writer>(group, given, piece, out, bench);
     std::uint8_t* const head = out.claim(head_bytes(out.carry));
     if (head != nullptr && group.rank() == 0) write_head(head, {out.carry, 0, 0});
     out.copy(group, piece.data + (piece.end - out.carry), out.carry);

@@ -14,11 +14,14 @@
 #include <cudec/detail/formats/padding.hpp>
 #include <cudec/detail/framing/grammar.hpp>
 #include <cudec/detail/framing/reader.hpp>
+#include <cudec/detail/framing/writer.hpp>
 #include <cudec/formats/snappy.hpp>
 
 namespace cudec::detail {
 
 struct snappy_xerial_grammar : blocks_of<snappy> {
+  static constexpr std::uint64_t magic = 0x00'59'50'50'41'4e'53'82;
+
   template <class Group>
   using storage = snappy::storage<Group>;
 
@@ -30,7 +33,6 @@ struct snappy_xerial_grammar : blocks_of<snappy> {
 
   CUDEC_DETAIL_INLINE static cause read(byte_reader& input, framing::mode& state,
                                         framing::unit& next) noexcept {
-    constexpr std::uint64_t magic = 0x00'59'50'50'41'4e'53'82;
     const_byte_span data;
     // In a raw stream, the magic number's third byte would be a copy with nothing before it.
     if (state == 0 && !begins_like(input.rest(), magic % (1U << 24), 0xffU << 24)) {
@@ -57,6 +59,23 @@ struct snappy_xerial_grammar : blocks_of<snappy> {
   }
 };
 
-using snappy_xerial_engine = framing::engine<snappy_xerial_grammar>;
+struct snappy_xerial_layout : framing::bare_layout {
+  static constexpr std::uint32_t header_bytes = 4;
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE static void open(Group group, const_byte_span /*input*/,
+                                       matches::stream& out) noexcept {
+    out.put(group, snappy_xerial_grammar::magic, 8);
+    out.put(group, 0x01'00'00'00'01'00'00'00, 8); // both versions are 1
+  }
+
+  CUDEC_DETAIL_INLINE static void write_header(std::uint8_t* to,
+                                               framing::written_block block) noexcept {
+    store_big_endian(to, block.size);
+  }
+};
+
+using snappy_xerial_engine = framing::with_layout<framing::engine<snappy_xerial_grammar>,
+                                                  snappy_xerial_layout, snappy_writer>;
 
 } // namespace cudec::detail

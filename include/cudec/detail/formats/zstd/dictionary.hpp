@@ -38,15 +38,23 @@ struct dictionary {
   }
 };
 
+inline constexpr std::uint32_t trained_magic = 0xec30'a437;
+
+/// 0 if it has none.
+CUDEC_DETAIL_INLINE std::uint32_t id_of(const_byte_span dictionary) noexcept {
+  std::uint64_t first = 0;
+  const bool is_trained = byte_reader{dictionary}.read(first) && first << 32 >> 32 == trained_magic;
+  return is_trained ? static_cast<std::uint32_t>(first >> 32) : 0;
+}
+
 CUDEC_DETAIL_INLINE cause read_dictionary(const_byte_span bytes, dictionary& found,
                                           literals_storage& memory) noexcept {
-  constexpr std::uint32_t trained = 0xec30'a437;
   found = {section::of(bytes), {}, first_offsets(), 0};
   if (bytes.data() == nullptr && !bytes.empty()) return cause::invalid_parameter;
   if (bytes.size() > max_dictionary_bytes) return cause::size_limit;
   byte_reader input{bytes};
   std::uint32_t magic = 0;
-  if (!input.read(magic) || magic != trained || !input.read(found.id)) return cause::none;
+  if (!input.read(magic) || magic != trained_magic || !input.read(found.id)) return cause::none;
 
   bool valid = take_tree(input, found.sources.tree) && read_tree<false>(found.sources.tree, memory);
   CUDEC_DETAIL_NO_UNROLL

@@ -14,13 +14,13 @@
 #include <cudec/detail/formats/zstd/sequences.hpp>
 #include <cudec/detail/formats/zstd/waves.hpp>
 #include <cudec/detail/formats/zstd/wrapper.hpp>
+#include <cudec/detail/matches/encoding.hpp>
 
 namespace cudec::detail::zstd {
 
-struct engine {
+struct decoder {
   const_byte_span history;
   bool verify_checksum;
-  bool write_checksum;
 
   /// Four slots keep it within 40 KiB for `block<256>`.
   template <class Group>
@@ -64,48 +64,7 @@ struct engine {
     return run<false>(group, input, {}, memory, {});
   }
 
-  /// Up to `block<256>` the hash table is in the scratch, which keeps the storage within 40 KiB.
-  template <class Group>
-  static constexpr bool holds_table = Group::size > 256;
-
-  template <class Group>
-  using encode_storage =
-      std::conditional_t<holds_table<Group>, matches::storage_with_table<frame_writer, Group>,
-                         frame_writer::storage<Group>>;
-
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr frame_writer writer() const noexcept {
-    return {write_checksum};
-  }
-
-  [[nodiscard]] CUDEC_HOST_DEVICE static constexpr std::size_t encode_scratch_bytes(
-      std::size_t bytes) noexcept {
-    const auto piece = static_cast<std::uint32_t>(min<std::size_t>(bytes, max_block_bytes));
-    return alignof(table) - 1 + sizeof(table) + frame_writer::scratch_bytes(piece);
-  }
-
-  template <thread_group Group>
-  CUDEC_DETAIL_INLINE result encode(Group group, const_byte_span input, byte_span output,
-                                    encode_storage<Group>& memory,
-                                    byte_span scratch) const noexcept {
-    if (scratch.size() < encode_scratch_bytes(input.size())) {
-      return failure(cause::scratch_too_small);
-    }
-    std::uint8_t* const aligned =
-        scratch.data() + (0 - misalignment(scratch.data(), alignof(table))) % alignof(table);
-    using workbench = matches::workbench<frame_writer, Group>;
-    if constexpr (holds_table<Group>) {
-      return matches::encode(writer(), group, input, output,
-                             workbench{memory.table, memory.rest, aligned});
-    } else {
-      return matches::encode(
-          writer(), group, input, output,
-          workbench{*reinterpret_cast<table*>(aligned), memory, aligned + sizeof(table)});
-    }
-  }
-
  private:
-  using table = matches::hash_table<frame_writer::search>;
-
   template <bool Write, class Group>
   CUDEC_DETAIL_INLINE result run(Group group, const_byte_span input, byte_span output,
                                  storage<Group>& memory, byte_span scratch) const noexcept {
@@ -115,15 +74,14 @@ struct engine {
   }
 };
 
+using engine = matches::with_writer<decoder, frame_writer>;
+
 } // namespace cudec::detail::zstd
 
 namespace cudec::detail {
 
 template <operation Op>
-struct scheduler_of<zstd::engine, Op>
+struct scheduler_of<zstd::decoder, Op>
     : scheduled_by<split<zstd::frame_marks, sliced<zstd::wrapper, multi_chunk>>> {};
-
-template <>
-struct scheduler_of<zstd::engine, operation::encode> : scheduled_by<ordered> {};
 
 } // namespace cudec::detail

@@ -1,4 +1,4 @@
-// Writes a list of items as one Deflate block, with fixed codes or its own.
+// Writes a list of items as one Deflate block.
 //
 // A block that is not the last is followed by an empty stored one, as after a flush. So the next
 // begins on a byte, and any group can write it.
@@ -6,67 +6,35 @@
 
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
-#include <cudec/detail/arch/atomics.hpp>
 #include <cudec/detail/collective/scan.hpp>
-#include <cudec/detail/formats/deflate/encode/code.hpp>
-#include <cudec/detail/formats/deflate/encode/description.hpp>
+#include <cudec/detail/formats/deflate/encode/block_code.hpp>
 #include <cudec/detail/formats/deflate/encode/items.hpp>
-#include <cudec/detail/formats/deflate/header.hpp>
-#include <cudec/detail/formats/deflate/symbols.hpp>
 #include <cudec/detail/io/bit_writer.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
-#include <cudec/group/warp.hpp>
 
 namespace cudec::detail::deflate {
-
-template <class Group>
-struct block_writer_storage {
-  code_maker<literal_table::max_bits, max_literal_symbols> literals;
-  code_maker<distance_table::max_bits, max_distance_symbols> distances;
-  code_description description;
-  /// First a count, and then a code with its extra bits. It is padded to whole warps, as nvcc 13.0
-  /// lets a warp reach the barrier divided after a loop over 514.
-  packed_field by_item[parts_of(item::nothing + 1, warp::size) * warp::size];
-  scan_storage<Group> sums;
-};
 
 /// All threads call `measure`, and then perhaps `write`.
 template <class Group>
 class block_writer {
  public:
   CUDEC_DETAIL_INLINE block_writer(Group group, item_list list, bool is_final,
-                                   block_writer_storage<Group>& memory) noexcept
-      : group_{group}, list_{list}, is_final_{is_final}, memory_{memory} {}
+                                   block_code_storage<Group>& memory) noexcept
+      : group_{group},
+        list_{list},
+        is_final_{is_final},
+        code_{group, list, memory},
+        sums_{memory.sums} {}
 
   /// Chooses the codes, and returns the size in bytes. Needs a barrier before it.
   CUDEC_DETAIL_INLINE std::uint32_t measure() noexcept {
-    count_symbols();
-    memory_.literals.find_lengths(group_, memory_.sums);
-    if (team_index(group_) == 0) {
-      scan_storage<team_t<Group>> unused;
-      memory_.distances.find_lengths(team_of(group_), unused);
-      memory_.description.make(team_of(group_), memory_.literals.lengths,
-                               memory_.distances.lengths);
-    }
-    group_.sync();
-
-    std::uint32_t own = 0;
-    std::uint32_t fixed = 0;
-    for_each_symbol([&](std::uint32_t index, std::uint32_t count, const std::uint8_t& length) {
-      const std::uint32_t extra = extra_bits_of(index);
-      own += count * (length + extra);
-      fixed += count * (fixed_length(index) + extra);
-    });
-    own = scan(group_, own, memory_.sums).total + memory_.description.bits;
-    fixed = scan(group_, fixed, memory_.sums).total;
-    type_ = own < fixed ? block_type::dynamic : block_type::fixed;
-    bytes_ = (type_bits + min(own, fixed) + (is_final_ ? 0 : type_bits) + 7) / 8;
+    bytes_ = (code_.choose() + (is_final_ ? 0 : type_bits) + 7) / 8;
     return bytes_ + (is_final_ ? 0 : flush_bytes);
   }
 
   /// Each thread takes an equal share of the vectors, of the header's fields and then of items.
   CUDEC_DETAIL_INLINE void write(std::uint8_t* to) const noexcept {
-    make_codes();
+    code_.make_codes(is_final_ ? 0 : type_bits); // of the flush
     const std::uint32_t vectors = header_vectors() + list_.vectors;
     const std::uint32_t begin = group_.rank() * vectors / Group::size;
     const std::uint32_t end = (group_.rank() + 1) * vectors / Group::size;
@@ -76,7 +44,7 @@ class block_writer {
       for_each_field(vector, [&](entropy::bit_field field) { bits += field.count; });
     }
 
-    entropy::bit_writer writer{{to, bytes_}, scan(group_, bits, memory_.sums).before, bits};
+    entropy::bit_writer writer{{to, bytes_}, scan(group_, bits, sums_).before, bits};
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t vector = begin; vector < vectors && writer.wants_more(); ++vector) {
       for_each_field(vector, [&](entropy::bit_field field) { writer.write(field); });
@@ -86,117 +54,30 @@ class block_writer {
   }
 
  private:
-  static constexpr std::uint32_t type_bits = 3;
   static constexpr std::uint32_t flush_bytes = 4; ///< A stored block's size, and its complement.
 
-  /// Distances count on from the literals, as in a header.
-  CUDEC_DETAIL_INLINE static std::uint32_t extra_bits_of(std::uint32_t index) noexcept {
-    return symbol{
-        index < max_literal_symbols
-            ? meaning_of<dialect::deflate, alphabet::literals>(index)
-            : meaning_of<dialect::deflate, alphabet::distances>(index - max_literal_symbols)}
-        .bits();
-  }
-
-  /// Some thread calls `visit(index, count, length)` for each of both codes.
-  template <class Visit>
-  CUDEC_DETAIL_INLINE void for_each_symbol(Visit visit) const noexcept {
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = group_.rank(); i < max_literal_symbols; i += Group::size) {
-      visit(i, memory_.literals.counts[i], memory_.literals.lengths[i]);
-    }
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = group_.rank(); i < max_distance_symbols; i += Group::size) {
-      visit(max_literal_symbols + i, memory_.distances.counts[i], memory_.distances.lengths[i]);
-    }
-  }
-
-  /// Some thread calls `visit(item, entry)` for each entry of `by_item`. Ends with a barrier.
-  template <class Visit>
-  CUDEC_DETAIL_INLINE void for_each_entry(Visit visit) const noexcept {
-    constexpr std::uint32_t count = sizeof(memory_.by_item) / sizeof(packed_field);
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = group_.rank(); i < count; i += Group::size)
-      visit(item{i}, memory_.by_item[i]);
-    group_.sync();
-  }
-
-  /// Ends with a barrier.
-  CUDEC_DETAIL_INLINE void count_symbols() const noexcept {
-    memory_.literals.clear(group_);
-    memory_.distances.clear(group_);
-    for_each_entry([](item /*each*/, packed_field& count) { count = {}; });
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t vector = group_.rank(); vector < list_.vectors; vector += Group::size) {
-      list_.for_each_in(vector, [&](item each) {
-        fetch_add<Group>(each.is_distance() ? memory_.distances.counts[each.as_distance().symbol]
-                                            : memory_.by_item[each.packed].packed,
-                         1);
-      });
-    }
-    group_.sync();
-    for_each_entry([&](item each, packed_field count) {
-      if (each.packed >= item::nothing) return;
-      fetch_add<Group>(memory_.literals.counts[each.as_literal().symbol], count.packed);
-    });
-  }
-
-  /// Ends with a barrier.
-  CUDEC_DETAIL_INLINE void make_codes() const noexcept {
-    if (type_ == block_type::fixed) {
-      for_each_symbol([](std::uint32_t index, std::uint32_t /*count*/, std::uint8_t& length) {
-        length = static_cast<std::uint8_t>(fixed_length(index));
-      });
-    }
-    group_.sync();
-    if (team_index(group_) == 0) memory_.literals.assign_codes(team_of(group_));
-    if (team_index(group_) == team_count<Group> - 1)
-      memory_.distances.assign_codes(team_of(group_));
-    group_.sync();
-    for_each_entry([&](item each, packed_field& code) {
-      entropy::bit_field field{};
-      if (each.packed < item::nothing) {
-        const spelling own = each.as_literal();
-        field = memory_.literals.code_of(own.symbol).then(own.extra);
-      }
-      if (each.packed == end_of_block && !is_final_) field.count += type_bits; // of the flush
-      code = packed_field::of(field);
-    });
-  }
-
-  /// With the block's first bits.
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t header_fields() const noexcept {
-    return 1 + (type_ == block_type::dynamic ? memory_.description.field_count : 0);
-  }
-
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t header_vectors() const noexcept {
-    return (header_fields() - 1) / item::per_vector + 1;
+    return code_.described_fields() / item::per_vector + 1;
   }
 
   template <class Visit>
   CUDEC_DETAIL_INLINE void for_each_field(std::uint32_t vector, Visit visit) const noexcept {
     if (vector < header_vectors()) {
-      const entropy::bit_field first{2 * static_cast<std::uint32_t>(type_) + (is_final_ ? 1 : 0),
-                                     type_bits};
-      const std::uint32_t end = min((vector + 1) * item::per_vector, header_fields());
+      const std::uint32_t end = min((vector + 1) * item::per_vector, 1 + code_.described_fields());
       CUDEC_DETAIL_NO_UNROLL
       for (std::uint32_t i = vector * item::per_vector; i < end; ++i) {
-        visit(i == 0 ? first : memory_.description.field(i - 1));
+        visit(i == 0 ? code_.first_field(is_final_) : code_.description().field(i - 1));
       }
       return;
     }
-    list_.for_each_in(vector - header_vectors(), [&](item each) {
-      const spelling distance = each.as_distance();
-      visit(each.is_distance() ? memory_.distances.code_of(distance.symbol).then(distance.extra)
-                               : memory_.by_item[each.packed].unpack());
-    });
+    list_.for_each_in(vector - header_vectors(), [&](item each) { visit(code_.field_of(each)); });
   }
 
   Group group_;
   item_list list_;
   bool is_final_;
-  block_writer_storage<Group>& memory_;
-  block_type type_ = block_type::fixed;
+  block_code<dialect::deflate, Group> code_;
+  scan_storage<Group>& sums_;
   std::uint32_t bytes_ = 0; // up to a stored block's size
 };
 

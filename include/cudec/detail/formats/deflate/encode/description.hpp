@@ -14,6 +14,9 @@ namespace cudec::detail::deflate {
 
 class code_description {
  public:
+  /// After the three counts, and the precode's lengths.
+  static constexpr std::uint32_t first_run_field = 1 + precode_symbols;
+
   /// Of the fields that follow the block's first three bits.
   std::uint32_t field_count;
   std::uint32_t bits;
@@ -67,9 +70,6 @@ class code_description {
   }
 
  private:
-  /// After the three counts, and the precode's lengths.
-  static constexpr std::uint32_t first_run_field = 1 + precode_symbols;
-
   /// How many of the `count` lengths there are up to the last that is not 0.
   template <class Team, class LengthOf>
   CUDEC_DETAIL_INLINE static std::uint32_t needed(Team team, std::uint32_t count,

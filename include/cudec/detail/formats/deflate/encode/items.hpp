@@ -9,9 +9,18 @@
 #include <cudec/detail/formats/deflate/symbols.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
 #include <cudec/detail/io/bit_writer.hpp>
-#include <cudec/detail/matches/finder.hpp>
+#include <cudec/detail/matches/find.hpp>
 
 namespace cudec::detail::deflate {
+
+inline constexpr matches::effort search{.piece_bytes = 64 << 10,
+                                        .history_bytes = window_bytes,
+                                        .table_bits = 12,
+                                        .segment_bytes = 32,
+                                        .tile_segments = 256,
+                                        .overlap = matches::min_length - 1,
+                                        .farthest = window_bytes,
+                                        .codes_entropy = true};
 
 /// A symbol, and the bits after its code.
 struct spelling {
@@ -45,11 +54,12 @@ struct item {
     return grade(packed - first_distance, 2);
   }
 
-  /// For one that is below `nothing`.
+  /// For one that is below `nothing`. GDeflate has no symbol of its own for the longest match.
+  template <dialect Dialect>
   [[nodiscard]] CUDEC_DETAIL_INLINE spelling as_literal() const noexcept {
     constexpr std::uint32_t of_longest = 285;
     if (packed < first_length) return {packed, {}};
-    if (packed == nothing - 1) return {of_longest, {}};
+    if (Dialect == dialect::deflate && packed == nothing - 1) return {of_longest, {}};
     const spelling length = grade(packed - first_length, 4);
     return {first_length + length.symbol, length.extra};
   }
@@ -94,17 +104,25 @@ CUDEC_DETAIL_INLINE std::uint16_t* list_match(std::uint16_t* to, matches::sequen
   return to;
 }
 
+/// The scratch of `list_items`, for any piece of a chunk of so many `bytes`.
+CUDEC_HOST_DEVICE constexpr std::uint32_t listing_bytes(const matches::settings& given,
+                                                        std::size_t bytes) noexcept {
+  const auto piece = static_cast<std::uint32_t>(min<std::size_t>(bytes, search.piece_bytes));
+  return item_list::most_bytes(piece) + matches::search_bytes<search>(given, bytes);
+}
+
 /// Finds a piece's matches, and lists it in the scratch. Begins and ends with a barrier.
 template <matches::effort Effort, class Group>
-CUDEC_DETAIL_INLINE item_list list_items(Group group, const matches::window& piece,
+CUDEC_DETAIL_INLINE item_list list_items(Group group, const matches::settings& given,
+                                         const matches::window& piece,
                                          matches::hash_table<Effort>& table,
                                          matches::finder_storage<Effort, Group>& memory,
                                          std::uint8_t* scratch) noexcept {
-  static_assert(Effort.farthest <= window_bytes);
   auto* const items = reinterpret_cast<std::uint16_t*>(scratch);
   std::uint32_t count = 0;
-  matches::finder<Effort, Group> finder{group, piece, 0, table, memory};
-  const std::uint32_t last = finder.run([&](const matches::share<Effort>& own) {
+  const matches::search_bench<Effort, Group> tools{
+      table, memory, scratch + item_list::most_bytes(piece.piece_bytes())};
+  const std::uint32_t last = matches::find(group, given, piece, 0, tools, [&](const auto& own) {
     std::uint32_t size = 0;
     own.for_each([&](matches::sequence next, const std::uint8_t* /*literals*/) {
       size += next.literals + 2 * match_parts(next.length);

@@ -1,4 +1,5 @@
-// Writes one Deflate stream, with a block for each piece: bare, or in zlib's or gzip's wrapper.
+// Writes one Deflate stream, with a block for each piece or stretch: bare, or in zlib's or gzip's
+// wrapper.
 #pragma once
 
 #include <cudec/core/bytes.hpp>
@@ -12,6 +13,7 @@
 #include <cudec/detail/formats/deflate/encode/items.hpp>
 #include <cudec/detail/matches/finder.hpp>
 #include <cudec/detail/matches/pieces.hpp>
+#include <cudec/detail/matches/stretches.hpp>
 #include <cudec/detail/matches/window.hpp>
 
 namespace cudec::detail::deflate {
@@ -20,39 +22,44 @@ namespace cudec::detail::deflate {
 /// carries the checksum so far, less that of no bytes.
 template <checksum_kind Sum>
 struct stream_writer {
-  static constexpr matches::effort search{.piece_bytes = 64 << 10,
-                                          .history_bytes = window_bytes,
-                                          .table_bits = 12,
-                                          .segment_bytes = 32,
-                                          .tile_segments = 256,
-                                          .overlap = matches::min_length - 1,
-                                          .farthest = window_bytes};
-  static constexpr std::size_t max_bytes = std::size_t{1}
-                                           << 47; ///< Pieces are numbered in 32 bits.
+  static constexpr matches::effort search = deflate::search;
+  static constexpr std::uint32_t piece_bytes = search.piece_bytes;
+  static constexpr std::uint32_t history_bytes = window_bytes;
+  static constexpr std::size_t max_bytes = matches::any_size;
   static constexpr std::uint32_t last_literals = 0;
   static constexpr std::uint32_t most_stored = 65'535;
   static constexpr std::uint32_t stored_header_bytes = 5;
-  static constexpr std::uint32_t max_piece_bytes = search.piece_bytes + 2 * stored_header_bytes;
+  static constexpr std::uint32_t max_piece_bytes =
+      piece_bytes + matches::most_stretches * stored_header_bytes;
 
   template <class Group>
   union storage {
     matches::finder_storage<search, Group> finder;
-    block_writer_storage<Group> block;
+    block_code_storage<Group> block;
+    matches::stretch_storage<Group> stretches;
     crc32::storage<Group> crc;
     scan_storage<Group> adler;
   };
 
-  CUDEC_DETAIL_INLINE static constexpr std::uint32_t scratch_bytes(
-      std::uint32_t piece_bytes) noexcept {
-    return item_list::most_bytes(piece_bytes);
+  matches::settings given;
+
+  CUDEC_HOST_DEVICE static constexpr std::uint32_t scratch_bytes(const matches::settings& chosen,
+                                                                 std::size_t bytes) noexcept {
+    return listing_bytes(chosen, bytes);
   }
 
-  /// zlib's header says that the level is fast. gzip's has no name, no time and no known system.
+  /// zlib's header says that the level is fast, and names any dictionary. gzip's has no name, no
+  /// time and no known system.
   template <class Group>
-  CUDEC_DETAIL_INLINE static void open([[maybe_unused]] Group group, const_byte_span /*input*/,
-                                       [[maybe_unused]] matches::stream& out) noexcept {
+  CUDEC_DETAIL_INLINE void open([[maybe_unused]] Group group, const_byte_span /*input*/,
+                                [[maybe_unused]] matches::stream& out) const noexcept {
     if constexpr (Sum == checksum_kind::adler) {
-      out.put(group, 0x5e78, 2);
+      out.put(group, given.has_dictionary() ? 0x7d78 : 0x5e78, 2);
+      if (!given.has_dictionary()) return;
+      scan_storage<team_t<Group>> unused;
+      const std::uint32_t name =
+          team_index(group) == 0 ? adler32(team_of(group), given.dictionary, unused) : 0;
+      out.put(group, pick_bytes(name, 0, 0x0123), 4);
     } else if constexpr (Sum == checksum_kind::crc) {
       out.put(group, 0x08'8b1f, 8);
       out.put(group, 0xff00, 2);
@@ -60,20 +67,23 @@ struct stream_writer {
   }
 
   template <class Group, class Bench>
-  CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
-                                        matches::stream& out, Bench bench) noexcept {
-    const const_byte_span plain{piece.data + piece.begin, piece.piece_bytes()};
-    const item_list list =
-        list_items(group, piece, bench.table, bench.memory.finder, bench.scratch);
-    block_writer<Group> block{group, list, piece.is_last, bench.memory.block};
-    const std::uint32_t bytes = block.measure();
-    // Bytes that hardly shrink are not worth a decoder's time.
-    if (bytes + plain.size() / 128 >= stored_header_bytes + plain.size()) {
-      store(group, plain, piece.is_last, out);
-    } else if (std::uint8_t* const to = out.claim(bytes); to != nullptr) {
-      block.write(to);
-    }
+  CUDEC_DETAIL_INLINE void write(Group group, const matches::window& piece, matches::stream& out,
+                                 Bench bench) const noexcept {
+    matches::for_each_stretch(
+        group, given, piece, bench.memory.stretches, [&](const matches::window& part) {
+          const item_list list =
+              list_items(group, given, part, bench.table, bench.memory.finder, bench.scratch);
+          block_writer<Group> block{group, list, part.is_last, bench.memory.block};
+          const std::uint32_t bytes = block.measure();
+          // Bytes that hardly shrink are not worth a decoder's time.
+          if (bytes + part.piece_bytes() / 128 >= stored_header_bytes + part.piece_bytes()) {
+            store(group, part.piece(), part.is_last, out);
+          } else if (std::uint8_t* const to = out.claim(bytes); to != nullptr) {
+            block.write(to);
+          }
+        });
 
+    [[maybe_unused]] const const_byte_span plain = piece.piece();
     if constexpr (Sum == checksum_kind::crc) {
       out.carry = crc32::of(group, plain, bench.memory.crc, out.carry);
     } else if constexpr (Sum == checksum_kind::adler) {

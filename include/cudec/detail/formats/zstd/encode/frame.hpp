@@ -1,5 +1,5 @@
-// Writes one Zstandard frame, with a block for each piece. No block repeats an earlier one's tables
-// or offsets, so any group can write any of them.
+// Writes one Zstandard frame, with a block for each piece or stretch. No block repeats an earlier
+// one's tables or offsets, so any group can write any of them.
 #pragma once
 
 #include <cudec/core/bytes.hpp>
@@ -8,20 +8,24 @@
 #include <cudec/detail/checksum/xxhash64.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
+#include <cudec/detail/formats/zstd/dictionary.hpp>
 #include <cudec/detail/formats/zstd/encode/literals.hpp>
 #include <cudec/detail/formats/zstd/encode/records.hpp>
 #include <cudec/detail/formats/zstd/encode/sequences.hpp>
 #include <cudec/detail/formats/zstd/headers.hpp>
-#include <cudec/detail/matches/finder.hpp>
+#include <cudec/detail/matches/find.hpp>
 #include <cudec/detail/matches/pieces.hpp>
+#include <cudec/detail/matches/stretches.hpp>
 
 namespace cudec::detail::zstd {
 
 struct frame_writer {
   static constexpr matches::effort search = matches::thorough;
   static_assert(search.piece_bytes == max_block_bytes);
+  static constexpr std::uint32_t piece_bytes = max_block_bytes;
+  static constexpr std::uint32_t history_bytes = search.farthest;
   static constexpr std::size_t max_bytes = max_decoded_bytes;
-  static constexpr std::uint32_t max_piece_bytes = 3 + max_block_bytes;
+  static constexpr std::uint32_t max_piece_bytes = 3 * matches::most_stretches + max_block_bytes;
   static constexpr std::uint32_t last_literals = 0;
 
   template <class Group>
@@ -30,42 +34,94 @@ struct frame_writer {
     sequences_writer_storage<Group> sequences;
   };
 
+  struct dictionary_storage {
+    literals_storage tree;
+    dictionary found;
+    cause broken;
+  };
+
   template <class Group>
   struct storage {
     union {
       matches::finder_storage<search, Group> finder;
       section_storage<Group> sections;
+      matches::stretch_storage<Group> stretches;
+      dictionary_storage reading;
     };
   };
 
+  matches::settings given;
   bool has_checksum;
 
-  /// Literals fill it from the front, and sequences from the back.
-  CUDEC_DETAIL_INLINE static constexpr std::uint32_t scratch_bytes(
-      std::uint32_t piece_bytes) noexcept {
-    constexpr std::uint32_t sequence_bytes = sizeof(words<2>);
-    return (piece_bytes * sequence_bytes / matches::min_length / vector_bytes + 2) * vector_bytes;
+  CUDEC_HOST_DEVICE static constexpr std::uint32_t scratch_bytes(const matches::settings& chosen,
+                                                                 std::size_t bytes) noexcept {
+    return list_bytes(chosen, static_cast<std::uint32_t>(min<std::size_t>(bytes, piece_bytes))) +
+           matches::search_bytes<search>(chosen, bytes);
   }
 
-  /// A frame of several blocks asks for a window of one.
+  /// A frame of several blocks asks for a window of one, or for what chains reach.
   template <class Group>
   CUDEC_DETAIL_INLINE void open(Group group, const_byte_span input,
                                 matches::stream& out) const noexcept {
     const std::size_t size = input.size();
     const bool is_one_segment = size <= max_block_bytes;
     const std::uint32_t size_code = (size >= 256 ? 1 : 0) + (size >= 256 + 65'536 ? 1 : 0);
+    const std::uint32_t id = id_of(given.dictionary);
     out.put(group, frame_magic, 4);
-    out.put(group, size_code << 6 | (is_one_segment ? 32 : 0) | (has_checksum ? 4 : 0), 1);
-    if (!is_one_segment) out.put(group, (17 - 10) << 3, 1);
+    out.put(group,
+            size_code << 6 | (is_one_segment ? 32 : 0) | (has_checksum ? 4 : 0) | (id != 0 ? 3 : 0),
+            1);
+    if (!is_one_segment) out.put(group, (given.follows_chains() ? 20 - 10 : 17 - 10) << 3, 1);
+    out.put(group, id, id != 0 ? 4 : 0);
     out.put(group, size_code == 1 ? size - 256 : size, 1U << size_code);
   }
 
+  /// The stream carries any fault of the dictionary.
   template <class Group, class Bench>
-  CUDEC_DETAIL_INLINE static void write(Group group, const matches::window& piece,
-                                        matches::stream& out, Bench bench) noexcept {
+  CUDEC_DETAIL_INLINE void write(Group group, const matches::window& piece, matches::stream& out,
+                                 Bench bench) const noexcept {
+    matches::settings own = given;
+    if (piece.number == 0 && !given.dictionary.empty()) {
+      dictionary_storage& reading = bench.memory.reading;
+      group.sync();
+      if (group.rank() == 0)
+        reading.broken = read_dictionary(given.dictionary, reading.found, reading.tree);
+      group.sync();
+      out.carry = static_cast<std::uint32_t>(reading.broken);
+      if (out.carry != 0) return;
+      own.dictionary = reading.found.content.span();
+    }
+    matches::for_each_stretch(
+        group, own, piece, bench.memory.stretches,
+        [&](const matches::window& part) { write_block(group, own, part, out, bench); });
+  }
+
+  template <class Group>
+  CUDEC_DETAIL_INLINE void close(Group group, const_byte_span input,
+                                 matches::stream& out) const noexcept {
+    out.fault = static_cast<cause>(out.carry);
+    if (!has_checksum || out.overflowed()) return;
+    out.put(group, team_index(group) == 0 ? xxhash64::of(team_of(group), input) : 0, 4);
+  }
+
+ private:
+  /// Literals fill the scratch from its front, and sequences from here back.
+  CUDEC_HOST_DEVICE static constexpr std::uint32_t list_bytes(const matches::settings& chosen,
+                                                              std::uint32_t size) noexcept {
+    constexpr std::uint32_t sequence_bytes = sizeof(words<2>);
+    const std::uint32_t most = chosen.follows_chains()
+                                   ? size * sequence_bytes / matches::min_chained_length
+                                   : size * sequence_bytes / matches::min_length;
+    return (most / vector_bytes + 2) * vector_bytes;
+  }
+
+  template <class Group, class Bench>
+  CUDEC_DETAIL_INLINE static void write_block(Group group, const matches::settings& chosen,
+                                              const matches::window& piece, matches::stream& out,
+                                              Bench bench) noexcept {
     const std::uint32_t size = piece.piece_bytes();
-    sequence_list list{reinterpret_cast<words<2>*>(bench.scratch + scratch_bytes(size)), 0};
-    const std::uint32_t literal_count = split(group, piece, list, bench);
+    sequence_list list{reinterpret_cast<words<2>*>(bench.scratch + list_bytes(chosen, size)), 0};
+    const std::uint32_t literal_count = split(group, chosen, piece, list, bench);
 
     auto& memory = bench.memory.sections;
     literals_writer<Group> literals{group, bench.scratch, literal_count, memory.literals};
@@ -95,23 +151,17 @@ struct frame_writer {
     }
   }
 
-  template <class Group>
-  CUDEC_DETAIL_INLINE void close(Group group, const_byte_span input,
-                                 matches::stream& out) const noexcept {
-    if (!has_checksum || out.overflowed()) return;
-    out.put(group, team_index(group) == 0 ? xxhash64::of(team_of(group), input) : 0, 4);
-  }
-
- private:
   /// Moves the piece's sequences to `list` and its literals to the scratch, and counts those.
   /// Begins and ends with a barrier.
   template <class Group, class Bench>
-  CUDEC_DETAIL_INLINE static std::uint32_t split(Group group, const matches::window& piece,
-                                                 sequence_list& list, Bench bench) noexcept {
+  CUDEC_DETAIL_INLINE static std::uint32_t split(Group group, const matches::settings& chosen,
+                                                 const matches::window& piece, sequence_list& list,
+                                                 Bench bench) noexcept {
     constexpr std::uint32_t one_sequence = 1 << 18; // above the literals, in a sum of both
     std::uint32_t literals = 0;
-    matches::finder<search, Group> finder{group, piece, 0, bench.table, bench.memory.finder};
-    const std::uint32_t last = finder.run([&](const matches::share<search>& own) {
+    const matches::search_bench<search, Group> tools{bench.table, bench.memory.finder,
+                                                     reinterpret_cast<std::uint8_t*>(list.end)};
+    const std::uint32_t last = matches::find(group, chosen, piece, 0, tools, [&](const auto& own) {
       std::uint32_t size = 0;
       own.for_each([&](matches::sequence next, const std::uint8_t* /*literals*/) {
         size += one_sequence + next.literals;

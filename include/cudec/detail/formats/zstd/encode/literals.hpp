@@ -60,15 +60,18 @@ class literals_writer {
     }
     group_.sync();
     std::uint32_t used = 0;
+    bool is_common = false;
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t symbol = group_.rank(); symbol < 256; symbol += Group::size) {
       std::uint32_t sum = 0;
       for (const auto& counts : memory_.counts) sum += counts[symbol];
       memory_.keys[symbol] = sum << 8 | symbol;
       used += sum != 0 ? 1 : 0;
+      is_common = is_common || sum > count_ / 160;
     }
     used = scan(group_, used, memory_.scans).total;
-    group_.sync();
+    // Bytes that are all about as likely would hardly shrink.
+    if (!any_of(group_, is_common)) return;
     kind_ = used == 1 ? repeated : coded;
     if (kind_ == coded) memory_.finder.find(group_, memory_.keys, used, memory_.lengths);
   }

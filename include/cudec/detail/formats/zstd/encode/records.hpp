@@ -14,14 +14,14 @@
 
 namespace cudec::detail::zstd {
 
-/// A sequence as the finder gives it, in 8 bytes.
+/// A sequence as the finder gives it, in 8 bytes. Its offset's value has at most 20 bits.
 CUDEC_DETAIL_INLINE words<2> pack_found(matches::sequence next) noexcept {
-  return {next.length << 17 | next.literals, next.length >> 15 << 16 | next.offset};
+  return {next.length << 17 | next.literals, next.length >> 15 << 20 | next.offset};
 }
 
 CUDEC_DETAIL_INLINE matches::sequence unpack_found(words<2> packed) noexcept {
-  return {packed.at[0] & low_bits(17), packed.at[1] >> 16 << 15 | packed.at[0] >> 17,
-          packed.at[1] & 0xffff};
+  return {packed.at[0] & low_bits(17), packed.at[1] >> 20 << 15 | packed.at[0] >> 17,
+          packed.at[1] & low_bits(20)};
 }
 
 /// A sequence as codes, in the same 8 bytes.

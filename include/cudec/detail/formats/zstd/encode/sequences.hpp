@@ -156,7 +156,9 @@ class sequences_writer {
   CUDEC_DETAIL_INLINE void write(std::uint8_t* to) const noexcept {
     const std::uint32_t count = list_.count;
     if (group_.rank() == 0) {
-      store_number(to, count < 128 ? count : count << 8 | count >> 8 | 128, count_bytes());
+      const std::uint32_t wide =
+          count < long_count ? count << 8 | count >> 8 | 128 : (count - long_count) << 8 | 255;
+      store_number(to, count < 128 ? count : wide, count_bytes());
     }
     if (count == 0) return;
     std::uint8_t* next = to + count_bytes() + 1;
@@ -173,10 +175,10 @@ class sequences_writer {
   }
 
  private:
-  static_assert(max_block_bytes / matches::min_length < 0x7f00, "or the count takes three bytes");
+  static constexpr std::uint32_t long_count = 0x7f00; ///< From here on, it takes three bytes.
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t count_bytes() const noexcept {
-    return list_.count < 128 ? 1 : 2;
+    return 1 + (list_.count >= 128 ? 1U : 0U) + (list_.count >= long_count ? 1U : 0U);
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE coded_sequence at(std::uint32_t index) const noexcept {
