@@ -98,7 +98,8 @@ inline std::pair<trial, std::size_t> nvcomp_decoder(const std::string& name) {
   if (name == "lz4" || name == "lz4-hc")
     return {nvcomp_lz4, nvcompLZ4RequiredDecompressionAlignment};
   if (name == "snappy") return {nvcomp_snappy, nvcompSnappyRequiredDecompressionAlignment};
-  if (name == "zstd" || name == "zstd-19" || name == "zstd-flushed")
+  // It runs out of scratch on the many blocks of `zstd-flushed`, and faults.
+  if (name == "zstd" || name == "zstd-19")
     return {nvcomp_zstd, nvcompZstdRequiredDecompressionAlignment};
   if (name.starts_with("deflate"))
     return {nvcomp_deflate, nvcompDeflateRequiredDecompressionAlignment};

@@ -2,6 +2,7 @@
 #include <cudec.h>
 
 #include <algorithm>
+#include <cudec/core/level.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 #include <memory>
 #include <vector>

@@ -248,7 +248,7 @@ void decode_lz4_frames(job& work) {
 }
 
 void decode_lz4_hadoop(job& work) {
-  decode_units(work, cudec::hadoop<cudec::lz4_block>::engine().format, true);
+  decode_units(work, cudec::hadoop<cudec::lz4_block>{}.engine().format, true);
 }
 
 /// Each piece gets an end mark, since it may stop in mid-stream.
@@ -291,11 +291,11 @@ void decode_snappy_framed(job& work) {
 }
 
 void decode_snappy_hadoop(job& work) {
-  decode_units(work, cudec::hadoop<cudec::snappy>::engine().format, true);
+  decode_units(work, cudec::hadoop<cudec::snappy>{}.engine().format, true);
 }
 
 void decode_snappy_xerial(job& work) {
-  decode_units(work, cudec::snappy_xerial::engine().format, false);
+  decode_units(work, cudec::snappy_xerial{}.engine().format, false);
 }
 
 } // namespace tool

@@ -133,12 +133,17 @@ TEST_CASE("each chunk may have its own encoder, and a bad one fails alone", "[re
   const thrust::device_vector<std::size_t> sizes = std::vector<std::size_t>(3, plain.size());
   thrust::device_vector<std::uint8_t> output(600);
   thrust::device_vector<cudec::result> results(3);
-  check(cudec::batch_encoder{cudec::per_chunk{raw(on_gpu), 3}}.encode(
-      cudec::chunks(raw(pointers), raw(sizes), 3), cudec::equal_chunks(raw(output), 600, 200),
-      raw(results), nullptr));
-  CHECK(download(results) == std::vector{cudec::success(encode_on_host(codecs[0], plain).size()),
-                                         cudec::success(encode_on_host(codecs[1], plain).size()),
-                                         cudec::failure(cause::invalid_chunk)});
+  thrust::device_vector<std::uint8_t> workspace(
+      cudec::batch_encoder{codecs[1]}.workspace_bytes({3, plain.size()}));
+  for (const auto& options :
+       {cudec::batch_options{}, {.workspace = {raw(workspace), workspace.size()}}}) {
+    check(cudec::batch_encoder{cudec::per_chunk{raw(on_gpu), 3}}.encode(
+        cudec::chunks(raw(pointers), raw(sizes), 3), cudec::equal_chunks(raw(output), 600, 200),
+        raw(results), nullptr, options));
+    CHECK(download(results) == std::vector{cudec::success(encode_on_host(codecs[0], plain).size()),
+                                           cudec::success(encode_on_host(codecs[1], plain).size()),
+                                           cudec::failure(cause::invalid_chunk)});
+  }
 }
 
 TEMPLATE_TEST_CASE("one chunk may encode up to the limit, and an LZ4 frame or gzip further", "",

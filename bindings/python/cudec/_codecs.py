@@ -24,14 +24,20 @@ def _codec(descriptions: tuple[str, ...], dictionary: bytes, checksum: bool, lev
 
 
 def choose(
-    descriptions: Sequence[str], choices: Choices = None, dictionary: bytes = b"", checksum: bool = False, level: int = 0
+    descriptions: Sequence[str],
+    choices: Choices = None,
+    dictionary: bytes = b"",
+    checksum: bool = False,
+    level: int = 0,
 ) -> ChosenCodec:
     if len(descriptions) > 1:
         return _codec(tuple(descriptions), dictionary, checksum, level), choices
     return _codec(tuple(descriptions) or ("copy",), dictionary, checksum, level), None
 
 
-def named(codec: str | Sequence[str], count: int, dictionary: bytes, checksum: bool = False, level: int = 0) -> ChosenCodec:
+def named(
+    codec: str | Sequence[str], count: int, dictionary: bytes, checksum: bool = False, level: int = 0
+) -> ChosenCodec:
     if isinstance(codec, str):
         return _codec((codec,), dictionary, checksum, level), None
     if not isinstance(codec, (list, tuple)):

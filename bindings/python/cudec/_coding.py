@@ -164,7 +164,14 @@ def compress(  # type: ignore[overload-overlap]
 ) -> Chunks: ...
 @overload
 def compress(
-    data: object, codec: str, *, level: int = ..., dictionary: bytes = ..., checksum: bool = ..., device: object = ..., stream: object = ...
+    data: object,
+    codec: str,
+    *,
+    level: int = ...,
+    dictionary: bytes = ...,
+    checksum: bool = ...,
+    device: object = ...,
+    stream: object = ...,
 ) -> Buffer: ...
 def compress(
     data: object,

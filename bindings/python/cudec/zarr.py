@@ -209,7 +209,9 @@ class Pipeline(BatchedCodecPipeline):
         def encode() -> list[Any]:
             arrays = (array.as_ndarray_like().transpose(layout.order) for array, _ in present)
             inputs = [array.astype(layout.dtype, order="C", copy=False) for array in arrays]
-            chunks = compress(inputs, encoding.description, level=encoding.level, checksum=encoding.has_checksum, device=_device())
+            chunks = compress(
+                inputs, encoding.description, level=encoding.level, checksum=encoding.has_checksum, device=_device()
+            )
             return list(_parts(chunks, spec))
 
         streams = iter(await asyncio.to_thread(encode))

@@ -50,6 +50,8 @@ struct workbench {
 ///   it, that is a copy.
 /// - `record`, which is optional, learns where in the stream a piece has come to begin.
 /// - No match covers the `last_literals` of a chunk, and no chunk is larger than `max_bytes`.
+/// - With `has_fastest_kernel`, a batch has one for the default settings alone. Sharing registers
+///   with the other searches costs up to a tenth of the speed.
 /// - `scratch_bytes` is what any piece of a chunk of a size needs, and a multiple of 16.
 template <class Format>
 concept piece_writer =

@@ -24,6 +24,10 @@ struct settings {
     return !dictionary.empty();
   }
 
+  [[nodiscard]] constexpr bool is_default() const noexcept {
+    return (level == 0 || level == 1) && !has_dictionary();
+  }
+
   /// Whether the search is `chains.hpp`'s, and not `table.hpp`'s.
   [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool follows_chains() const noexcept {
     return level > 1 || (level >= 0 && has_dictionary());

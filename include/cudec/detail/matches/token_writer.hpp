@@ -22,6 +22,7 @@ concept spelling = requires(sequence next, std::uint8_t* to) {
 struct token_format {
   static constexpr effort search = quick;
   static constexpr std::uint32_t piece_bytes = search.piece_bytes;
+  static constexpr bool has_fastest_kernel = true;
   static constexpr std::size_t max_bytes = max_decoded_bytes;
 
   /// A head costs more than a match saves only for long literals.

@@ -62,7 +62,8 @@ struct writer_shape {
   }
 };
 
-template <class Job>
+/// If `Fastest`, all chunks have the default `settings`, and the kernel has no code for others.
+template <class Job, bool Fastest>
 struct encode_pieces {
   using format = matches::writer_t<typename Job::engine>;
   using shape = writer_shape<format>;
@@ -107,10 +108,15 @@ struct encode_pieces {
   }
 
  private:
+  [[nodiscard]] CUDEC_DETAIL_INLINE format writer_at(std::size_t index) const noexcept {
+    format writer = job.engine_at(index).writer();
+    if constexpr (Fastest) writer.given = {};
+    return writer;
+  }
+
   [[nodiscard]] CUDEC_DETAIL_INLINE cause refusal(std::size_t index,
                                                   const_byte_span input) const noexcept {
-    return matches::refusal(job.engine_at(index).writer(), input.size(),
-                            scratch_bytes - shape::draft_bytes);
+    return matches::refusal(writer_at(index), input.size(), scratch_bytes - shape::draft_bytes);
   }
 
   /// 1 for a chunk that is refused.
@@ -197,7 +203,7 @@ struct encode_pieces {
                                          const_byte_span input, byte_span output) const noexcept {
     if (const cause broken = refusal(memory.index, input); broken != cause::none)
       return failure(broken);
-    const format writer = job.engine_at(memory.index).writer();
+    const format writer = writer_at(memory.index);
     const std::uint32_t index = memory.seen.taken;
     const matches::window piece = matches::piece_of<format>(input, index);
     const bool is_next = memory.seen.placed == index;
@@ -262,11 +268,20 @@ struct ordered {
 
   template <executor Executor, class Job>
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {
-    using kernel_type = encode_pieces<Job>;
-    using shape = typename kernel_type::shape;
+    const auto writer = detail::representative(job.codecs).writer();
+    if constexpr (is_one_codec<decltype(job.codecs)> && requires { writer.has_fastest_kernel; }) {
+      if (writer.given.is_default()) return launch<encode_pieces<Job, true>>(gpu, job, context);
+    }
+    launch<encode_pieces<Job, false>>(gpu, job, context);
+  }
+
+ private:
+  template <class Kernel, class Executor, class Job>
+  static void launch(Executor& gpu, const Job& job, const job_context& context) noexcept {
+    using shape = typename Kernel::shape;
     const auto wanted =
         min<std::size_t>(gpu.limits().multiprocessors * shape::blocks_per_sm, shape::most_blocks);
-    // The host cannot read an array of codecs, so those get what any can need, if there is room.
+    // The host cannot read an array of codecs, so those get their share, up to what any can need.
     const std::uint8_t any_dictionary = 0;
     const std::size_t least =
         shape::scratch_bytes(detail::representative(job.codecs).writer().given);
@@ -275,17 +290,17 @@ struct ordered {
                                  : shape::scratch_bytes({max_level, {&any_dictionary, 1}});
     scratch_scope scope{gpu, context.workspace};
     const arrays held = scope.carve([&](arena& memory) {
-      return describe<typename kernel_type::format>(memory, job.size(), wanted, most);
+      return describe<typename Kernel::format>(memory, job.size(), wanted, most);
     });
-    const std::size_t each = held.pool.size() / min(wanted, job.size()) >= most ? most : least;
+    const std::size_t share = held.pool.size() / min(wanted, job.size()) / line_bytes * line_bytes;
+    const std::size_t each = max(least, min(share, most));
     const std::size_t blocks = min(wanted, held.pool.size() / each);
     if (blocks == 0) return gpu.report(status::invalid_argument);
     gpu.clear(held.claims, address_of(held.streams + job.size()) - address_of(held.claims));
-    gpu.launch(kernel_type{job, context.results, held.claims, held.streams, held.pool.data(), each},
+    gpu.launch(Kernel{job, context.results, held.claims, held.streams, held.pool.data(), each},
                blocks);
   }
 
- private:
   struct arrays {
     chunk_claims* claims;
     stream_progress* streams;

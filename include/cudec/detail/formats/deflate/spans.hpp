@@ -38,9 +38,9 @@ struct alignas(2) span_record {
 template <std::uint32_t Threads>
 struct span_storage {
   /// With more, less of the work is spent on falling into step, and more past a block's end. A
-  /// large group would seldom find a block long enough for 18, and more would cost a multiprocessor
-  /// two of its warps.
-  static constexpr std::uint32_t per_thread = Threads <= 128 ? 18 : 8;
+  /// large group would seldom find a block long enough, and a multiprocessor would hold fewer than
+  /// 28 warps.
+  static constexpr std::uint32_t per_thread = Threads > 128 ? 8 : min(10 + Threads / 16, 18U);
 
   span_record records[1 + per_thread * Threads]; ///< The first only holds the window's entry.
   std::uint32_t listed;                          ///< The tokens of the last row.

@@ -123,6 +123,12 @@ struct multi_chunk {
     return measure([&](arena& memory) { return describe<Op, Engine>(memory, shape, true); });
   }
 
+  /// Most size queries only read headers, which takes less than forming teams does.
+  template <class Job>
+  static constexpr long_rule narrowed(long_rule wanted, const device_limits& /*gpu*/) noexcept {
+    return {wanted.least_bytes, Job::writes ? wanted.most_chunks : min(wanted.most_chunks, 16U)};
+  }
+
   template <executor Executor, class Job>
     requires set_decoder<typename Job::engine>
   static void run(Executor& gpu, const Job& job, const job_context& context) noexcept {

@@ -29,6 +29,9 @@ CUDEC_HOST_DEVICE constexpr group group_at(bottleneck limit, std::uint32_t index
       {.threads = 64, .groups_per_block = 1, .blocks_per_sm = 16},
       {.threads = 32, .groups_per_block = 4, .blocks_per_sm = 9},
   };
+  // Fewer blocks leave more shared memory for tables, since the driver reserves some for each.
+  if (limit == bottleneck::lookups && index == group_count - 1)
+    return {.threads = 32, .groups_per_block = 4, .blocks_per_sm = 8};
   return limit == bottleneck::tokens ? of_tokens[index] : table[index];
 }
 

@@ -25,6 +25,7 @@ struct stream_writer {
   static constexpr matches::effort search = deflate::search;
   static constexpr std::uint32_t piece_bytes = search.piece_bytes;
   static constexpr std::uint32_t history_bytes = window_bytes;
+  static constexpr bool has_fastest_kernel = true;
   static constexpr std::size_t max_bytes = matches::any_size;
   static constexpr std::uint32_t last_literals = 0;
   static constexpr std::uint32_t most_stored = 65'535;

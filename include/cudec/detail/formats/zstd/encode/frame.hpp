@@ -24,6 +24,7 @@ struct frame_writer {
   static_assert(search.piece_bytes == max_block_bytes);
   static constexpr std::uint32_t piece_bytes = max_block_bytes;
   static constexpr std::uint32_t history_bytes = search.farthest;
+  static constexpr bool has_fastest_kernel = true;
   static constexpr std::size_t max_bytes = max_decoded_bytes;
   static constexpr std::uint32_t max_piece_bytes = 3 * matches::most_stretches + max_block_bytes;
   static constexpr std::uint32_t last_literals = 0;
