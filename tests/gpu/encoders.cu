@@ -139,7 +139,7 @@ TEST_CASE("each chunk may have its own encoder, and a bad one fails alone", "[re
        {cudec::batch_options{}, {.workspace = {raw(workspace), workspace.size()}}}) {
     check(cudec::batch_encoder{cudec::per_chunk{raw(on_gpu), 3}}.encode(
         cudec::chunks(raw(pointers), raw(sizes), 3), cudec::equal_chunks(raw(output), 600, 200),
-        raw(results), nullptr, options));
+        raw(results), options, nullptr));
     CHECK(download(results) == std::vector{cudec::success(encode_on_host(codecs[0], plain).size()),
                                            cudec::success(encode_on_host(codecs[1], plain).size()),
                                            cudec::failure(cause::invalid_chunk)});

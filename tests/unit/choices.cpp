@@ -66,7 +66,7 @@ struct lookalike : serial_run_length {
   using set_storage = int;
 
   static int engine() { return 0; }
-  static auto writer() { return cudec::lz4_block::writer(); }
+  static auto writer() { return cudec::lz4_block{}.writer(); }
   static auto tree() { return cudec::vbyte::engine().tree(); }
 };
 
