@@ -111,9 +111,7 @@ cudec_status cudec_decoded_sizes(cudec_format format, const void* const* src_ptr
 cudec_status cudec_workspace_size(cudec_format format, size_t count, size_t max_chunk_size,
                                   size_t total_size, size_t* workspace_size);
 
-/* Encodes, in the form of cudec_decode_batch. The formats are LZ4_BLOCK, LZ4_FRAME, SNAPPY, ZSTD,
- * DEFLATE, ZLIB and GZIP; for the rest, this and the next two calls say CUDEC_ERR_UNSUPPORTED. Any
- * capacity is safe. */
+/* Encodes, in the form of cudec_decode_batch, at the default level. Any capacity is safe. */
 cudec_status cudec_encode_batch(cudec_format format, const void* const* src_ptrs,
                                 const size_t* src_sizes, void* const* dst_ptrs,
                                 const size_t* dst_capacities, size_t count, cudec_result* results,

@@ -1,6 +1,7 @@
 // The levels of the encoders that find matches, and their dictionaries.
 #include <catch2/catch_test_macros.hpp>
 #include <cudec/core/level.hpp>
+#include <set>
 
 #include "conformance/check.hpp"
 #include "formats/zstd.hpp"
@@ -12,7 +13,7 @@ using cudec::cause;
 using cudec::entropy_only;
 using cudec::failure;
 
-/// Chains have none here: theirs is a member of a stage.
+/// Chains and choices have none here: theirs is a member of a part.
 bool has_levels(const subject& each) {
   if (!encodes(each) || !each.reference.finds_matches) return false;
   const task beyond{{1}, 300, 0, 0, cudec::max_level + 1};
@@ -70,10 +71,19 @@ TEST_CASE("a stronger level writes less, over several pieces", "[reduced][long]"
   CHECK(size_at(6, tested, plain) < size_at(1, tested, plain));
 }
 
-TEST_CASE("the formats that find matches refuse a level out of range") {
-  const subject tested = each_subject([](const subject& each) {
-    return encodes(each) && (each.reference.is_lz || each.reference.in_blocks != nullptr);
-  });
+TEST_CASE("each format that finds matches has levels", "[unsharded]") {
+  std::set<std::string> finding;
+  std::set<std::string> with_levels;
+  for (const subject& each : subjects()) {
+    if (!encodes(each) || (!each.reference.is_lz && each.reference.in_blocks == nullptr)) continue;
+    finding.insert(each.reference.name);
+    if (has_levels(each)) with_levels.insert(each.reference.name);
+  }
+  CHECK(with_levels == finding);
+}
+
+TEST_CASE("an encoder refuses a level out of range") {
+  const subject tested = each_subject(has_levels);
   for (const int level : {-3, -1, cudec::max_level + 1}) {
     CHECK(tested.encode({{bytes(70'000), 80'000, 0, 0, level}}, {}).front().decoded ==
           failure(cause::invalid_parameter));

@@ -97,7 +97,7 @@ TEST_CASE("a chain's options reach the stages that have them") {
 TEST_CASE("a bad description names the word at fault, and the choices") {
   const std::pair<const char*, const char*> cases[]{
       {"shuffle:4,zstdd",
-       R"("zstdd" is no stage; the choices are bitshuffle-lz4:WIDTH, bitshuffle:WIDTH[:BLOCK], blosc,)"},
+       R"("zstdd" is no stage; the choices are bitshuffle-lz4:WIDTH, bitshuffle:WIDTH[:BLOCK], blosc[)"},
       {"", R"("" is no stage; the choices are)"},
       {"zstd,", R"("" is no stage)"},
       {"shuffle", R"("shuffle" must be written shuffle:WIDTH)"},

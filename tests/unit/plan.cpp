@@ -79,7 +79,7 @@ TEST_CASE("chunks get blocks where shared memory holds too few warps") {
   gpu.limit = detail::bottleneck::lookups;
   gpu.usable_groups = 0b1100;
   gpu.shared_bytes[2] = 20 * kib;
-  gpu.shared_bytes[3] = 24 * kib; // for two warps
+  gpu.shared_bytes[3] = 48 * kib; // for four warps
   CHECK(plan_for({{65'536, 64 * kib}}, gpu) == shares{{32, 65'536}});
   gpu.shared_per_sm = 100 * kib;
   CHECK(gpu.resident(3) == 8 * gpu.multiprocessors);

@@ -102,7 +102,7 @@ static void test_encoding_arguments(void) {
   CHECK(cudec_encode_batch(zstd, NULL, NULL, NULL, NULL, 0, NULL, &primed, NULL) ==
         CUDEC_ERR_INVALID_ARGUMENT);
   CHECK(cudec_encode_batch(CUDEC_FORMAT_GDEFLATE, NULL, NULL, NULL, NULL, 0, NULL, NULL, NULL) ==
-        CUDEC_ERR_UNSUPPORTED);
+        CUDEC_OK);
   CHECK(cudec_pack(NULL, NULL, 0, NULL, NULL, 0, NULL, NULL) == CUDEC_ERR_INVALID_ARGUMENT);
 }
 

@@ -19,12 +19,23 @@ struct distribution {
   std::uint32_t log;
 };
 
+/// The most zeros that one field of a description adds, which also says that another follows.
+inline constexpr std::uint32_t more_zeros = 3;
+
+/// Sets up to `more_zeros` of any `counts`.
+CUDEC_DETAIL_INLINE void set_counts(std::int16_t* counts, std::uint32_t first, std::uint32_t times,
+                                    std::uint32_t count) noexcept {
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t i = 0; i < more_zeros; ++i) {
+    if (counts != nullptr && i < times) counts[first + i] = static_cast<std::int16_t>(count);
+  }
+}
+
 /// Reads `shares`, whose `symbols` begins as the size of the alphabet, with one thread. With null
 /// counts it only checks them and moves past.
 CUDEC_DETAIL_INLINE cause read_distribution(byte_reader& input, std::uint32_t max_log,
                                             distribution& shares) noexcept {
   constexpr std::uint32_t min_log = 5;
-  constexpr std::uint32_t more_zeros = 3;
   bit_reader bits{input.rest()};
   shares.log = min_log + bits.peek() % 16;
   bits.skip(4);
@@ -48,11 +59,7 @@ CUDEC_DETAIL_INLINE cause read_distribution(byte_reader& input, std::uint32_t ma
 
     const std::uint32_t count = is_run ? 0 : value - 1;
     const std::uint32_t times = min(is_run ? value : 1, shares.symbols - symbol);
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < more_zeros; ++i) {
-      if (shares.counts != nullptr && i < times)
-        shares.counts[symbol + i] = static_cast<std::int16_t>(count);
-    }
+    set_counts(shares.counts, symbol, times, count);
     symbol += times;
     left -= count == UINT32_MAX ? 1 : count;
     is_run = value == (is_run ? more_zeros : 1);
@@ -100,6 +107,16 @@ struct fse_state {
   }
 };
 
+/// The first of at most 64 symbols whose count, a running sum, is above `turn`.
+CUDEC_DETAIL_INLINE std::uint32_t symbol_of_turn(distribution shares, std::int32_t turn) noexcept {
+  std::uint32_t symbol = 0;
+  CUDEC_DETAIL_UNROLL
+  for (std::uint32_t span = 32; span != 0; span /= 2) {
+    if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn) symbol += span;
+  }
+  return symbol;
+}
+
 /// Puts each state's symbol in `table`, and turns the counts into running sums without the rare.
 template <class Team>
 CUDEC_DETAIL_INLINE void spread_symbols(Team team, distribution shares, fse_state* table) noexcept {
@@ -133,12 +150,7 @@ CUDEC_DETAIL_INLINE void spread_symbols(Team team, distribution shares, fse_stat
       CUDEC_DETAIL_NO_UNROLL
       while (is_free && shares.counts[symbol] <= turn) ++symbol;
     } else {
-      symbol = 0;
-      CUDEC_DETAIL_UNROLL
-      for (std::uint32_t span = 32; span != 0; span /= 2) {
-        if (symbol + span < shares.symbols && shares.counts[symbol + span - 1] <= turn)
-          symbol += span;
-      }
+      symbol = symbol_of_turn(shares, turn);
     }
     if (is_free) table[state].packed = symbol;
     dealt += all.total;

@@ -187,7 +187,8 @@ template <class Warp>
                                                     parts_storage& memory) noexcept {
   const std::uint32_t nth = lanes.rank() & (parts - 1);
   const auto bits = static_cast<std::uint32_t>(
-      8 * (stream.size() - 1) + cuda::std::bit_width(std::uint32_t{stream.back()}) - 1);
+      8 * (stream.size() - 1) +
+      static_cast<std::size_t>(cuda::std::bit_width(std::uint32_t{stream.back()})) - 1);
   // Codes of one length never fall into step, so every guess is right for those.
   const std::uint32_t unit = memory.shortest_code();
   const std::uint32_t units = bits / (parts * unit) + 1;

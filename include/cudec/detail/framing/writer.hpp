@@ -80,7 +80,7 @@ struct writer {
 
   CUDEC_HOST_DEVICE static constexpr std::uint32_t scratch_bytes(const matches::settings& chosen,
                                                                  std::size_t bytes) noexcept {
-    const std::size_t block = min<std::size_t>(bytes, piece_bytes);
+    const auto block = min<std::size_t>(bytes, piece_bytes);
     return filtered_bytes(block) + Inner::scratch_bytes(chosen, block);
   }
 

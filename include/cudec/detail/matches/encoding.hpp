@@ -56,7 +56,7 @@ CUDEC_DETAIL_INLINE result encode(const Format& format, Group group, const_byte_
     write_all(format, group, input, out,
               {*reinterpret_cast<table*>(aligned), memory, aligned + sizeof(table)});
   }
-  return out.outcome();
+  return out.verdict();
 }
 
 /// The engine that decodes as `Decoder` does, and encodes by a `Writer`.

@@ -20,8 +20,8 @@ struct stream : byte_writer {
 
   cause fault = cause::none; ///< Only `close` may set it.
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE result outcome() const noexcept {
-    return fault != cause::none ? failure(fault) : byte_writer::outcome();
+  [[nodiscard]] CUDEC_DETAIL_INLINE result verdict() const noexcept {
+    return fault != cause::none ? failure(fault) : outcome();
   }
 
   /// Appends fewer than 2^31 bytes.

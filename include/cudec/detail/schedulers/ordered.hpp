@@ -227,7 +227,7 @@ struct encode_pieces {
     }
     matches::record<format>(group, piece, begin, out);
     if (piece.is_last) writer.close(group, input, out);
-    return out.outcome();
+    return out.verdict();
   }
 
   /// The next piece learns where it begins before this one is copied.

@@ -9,9 +9,6 @@
 
 namespace cudec::detail::deflate {
 
-/// How many of a block's tokens are short literals, to judge by their codes.
-enum class literal_share : std::uint8_t { few, some, nearly_all };
-
 struct short_literals {
   /// Bytes that are all about as likely get codes of 8 and 9 bits.
   static constexpr std::uint32_t max_bits = 9;
@@ -22,7 +19,7 @@ struct short_literals {
 
   std::uint8_t steps[size]; ///< By the next bits of input, or 0 if they begin anything else.
 
-  literal_share share;
+  bool are_nearly_all; ///< Of the block's tokens, to judge by their codes.
 
   template <class Warp>
   CUDEC_DETAIL_INLINE void build(Warp warp, const literal_table& table) noexcept {
@@ -37,10 +34,7 @@ struct short_literals {
       sum += is_short ? 1 : 0;
     }
     sum = warp.sum(sum);
-    const std::uint32_t sixteenths = 16 * sum / size;
-    const literal_share unless_few =
-        sixteenths < 15 ? literal_share::some : literal_share::nearly_all;
-    if (warp.rank() == 0) share = sixteenths < 5 ? literal_share::few : unless_few;
+    if (warp.rank() == 0) are_nearly_all = 16 * sum >= 15 * size;
   }
 };
 

@@ -44,7 +44,7 @@ class span_walker {
       : codes_{tables},
         literals_{literals},
         column_{&columns.words[0][rank]},
-        share_{literals.share} {}
+        is_dense_{literals.are_nearly_all} {}
 
   CUDEC_DETAIL_INLINE void fill(words<4> own, words<4> next) const noexcept {
     CUDEC_DETAIL_UNROLL
@@ -57,19 +57,17 @@ class span_walker {
   [[nodiscard]] CUDEC_DETAIL_INLINE walked walk(std::uint32_t bit, std::uint32_t end,
                                                 Take take) const noexcept {
     walked at{bit, 0, 0, lz::not_bytewise};
-    if (share_ == literal_share::nearly_all) {
+    if (is_dense_) {
       at.reach = 0;
       CUDEC_DETAIL_NO_UNROLL
       while (at.bit < end) {
         pass_literals(at, end, take);
         if (at.bit < end) pass_bytewise(at, take);
       }
-    } else if (share_ == literal_share::some) {
+    } else {
+      // A loop of its own for blocks with few literals would cost more than it saves.
       CUDEC_DETAIL_NO_UNROLL
       while (at.bit < end) pass_two(at, end, take);
-    } else {
-      CUDEC_DETAIL_NO_UNROLL
-      while (at.bit < end) pass_one(at, bits_at(at.bit), 0, take);
     }
     return at;
   }
@@ -94,16 +92,6 @@ class span_walker {
     return lz::token::pack(codes_.literal<short_literals::max_bits>(bits).least(), 0);
   }
 
-  /// Moves past the `skipped` bits of `input`, and any token after them.
-  template <class Take>
-  CUDEC_DETAIL_INLINE void pass_one(walked& at, next_bits input, std::uint32_t skipped,
-                                    Take take) const noexcept {
-    const coded_token next{codes_, input.low, input.high, skipped};
-    take(at.tokens++, next.packed);
-    at.stop = at.bit + skipped;
-    at.bit = at.stop + next.bits;
-  }
-
   /// Moves past a short literal, unless it is the span's last token, and then past any token.
   template <class Take>
   CUDEC_DETAIL_INLINE void pass_two(walked& at, std::uint32_t end, Take take) const noexcept {
@@ -112,7 +100,11 @@ class span_walker {
     take(at.tokens, literal_of(input.low));
     if (at.bit + step >= end + short_literals::one) step = 0;
     at.tokens += step / short_literals::one;
-    pass_one(at, input, step % short_literals::one, take);
+    const std::uint32_t skipped = step % short_literals::one;
+    const coded_token next{codes_, input.low, input.high, skipped};
+    take(at.tokens++, next.packed);
+    at.stop = at.bit + skipped;
+    at.bit = at.stop + next.bits;
   }
 
   /// Moves past up to six short literals. Anything else holds the lane up.
@@ -159,7 +151,7 @@ class span_walker {
   symbol_reader codes_;
   const short_literals& literals_;
   std::uint32_t* column_;
-  literal_share share_;
+  bool is_dense_;
 };
 
 } // namespace cudec::detail::deflate

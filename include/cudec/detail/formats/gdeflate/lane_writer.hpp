@@ -95,8 +95,9 @@ class lane_writer {
       const std::uint64_t high = team_.ballot(!item_at(own + lane_count).is_distance());
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t span = lane_count; span != 0; span /= 2) {
-        const int before = cuda::std::popcount((high << 32 | low) << (64 - place - span));
-        if (static_cast<std::uint32_t>(before) <= nth) place += span;
+        const auto before = static_cast<std::uint32_t>(
+            cuda::std::popcount((high << 32 | low) << (64 - place - span)));
+        if (before <= nth) place += span;
       }
     }
     return place;

@@ -72,7 +72,7 @@ struct frame_writer {
     out.put(group,
             size_code << 6 | (is_one_segment ? 32 : 0) | (has_checksum ? 4 : 0) | (id != 0 ? 3 : 0),
             1);
-    if (!is_one_segment) out.put(group, (given.follows_chains() ? 20 - 10 : 17 - 10) << 3, 1);
+    if (!is_one_segment) out.put(group, (given.follows_chains() ? 20U - 10 : 17U - 10) << 3, 1);
     out.put(group, id, id != 0 ? 4 : 0);
     out.put(group, size_code == 1 ? size - 256 : size, 1U << size_code);
   }
