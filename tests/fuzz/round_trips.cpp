@@ -26,9 +26,8 @@ void fuzz(const std::uint8_t* settings, bytes plain) {
   const std::size_t capacity = (settings[0] & 2) != 0 ? settings[1] * std::size_t{8}
                                                       : tested.max_encoded_bytes(plain.size());
   int level = settings[4] % 16 <= cudec::max_level ? settings[4] % 16 : 0;
-  const bool codes_entropy =
-      cudec::detail::engine_of(format::codec({})).writer().search.codes_entropy;
-  if (codes_entropy && settings[4] % 16 == 15) level = cudec::entropy_only;
+  using writer = decltype(cudec::detail::engine_of(format::codec({})).writer());
+  if (writer::search.codes_entropy && settings[4] % 16 == 15) level = cudec::entropy_only;
   // The first byte keeps it from passing for a trained one.
   const bytes dictionary = tested.reference.has_dictionary && settings[4] >= 192
                                ? bytes{0} + bytes(plain.rbegin(), plain.rend()) + plain
