@@ -113,6 +113,42 @@ TEST_CASE("a Zstandard block may have more sequences than two bytes count") {
   CHECK(size_at(2, tested, plain) < plain.size() / 4 * 3);
 }
 
+TEST_CASE("Zstandard encodes a column of numbers in little more than their entropy", "[reduced]") {
+  const subject tested = each_subject(is_zstd);
+  random_source random{8};
+  constexpr std::size_t count = 2100;
+  for (const std::size_t width : {8U, 16U}) {
+    bytes plain(count * width);
+    for (std::size_t at = 0; at < plain.size(); at += width)
+      plain[at] = static_cast<std::uint8_t>(random.between(1, 16));
+    // Four bits each. A match for each value takes ten.
+    for (const int level : {1, 4}) CHECK(size_at(level, tested, plain) < count * 6 / 8);
+  }
+}
+
+TEST_CASE("Zstandard encodes sequences that are nearly all alike", "[reduced]") {
+  const subject tested = each_subject(is_zstd);
+  random_source random{9};
+  // An FSE state never forgets its past in a run of one code, and each gap ends such a run.
+  for (const std::size_t gaps : {0U, 3U, 40U}) {
+    bytes plain(24'000);
+    for (std::size_t i = 0; i < plain.size() / 8; ++i) {
+      plain[8 * i] = static_cast<std::uint8_t>(i);
+      plain[8 * i + 1] = static_cast<std::uint8_t>(i >> 8);
+    }
+    for (std::size_t i = 0; i < gaps; ++i) plain[random.below(plain.size())] = 0xee;
+    CHECK(size_at(1, tested, plain) < plain.size() / 7);
+  }
+}
+
+TEST_CASE("where literals are cheap, a strong level encodes no short matches", "[reduced]") {
+  const subject tested = each_subject(codes_entropy);
+  random_source random{10};
+  bytes plain = random.noise(8000);
+  for (std::uint8_t& each : plain) each %= 2;
+  CHECK(size_at(5, tested, plain) < plain.size() / 5);
+}
+
 TEST_CASE("with entropy_only, each plane of shuffled numbers gets its own code", "[reduced]") {
   const subject tested = each_subject(codes_entropy);
   random_source random{5};

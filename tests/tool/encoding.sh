@@ -27,7 +27,7 @@ for format in blosc:2 gdeflate-tiles lz4-hadoop lz4-java orc-zstd snappy-framed 
   encode --format $format plain - | gives plain --format "${format%:*}" -
 done
 encode -9 --format gzip plain - | tee packed | gzip -d | cmp - plain
-(($(wc -c <packed) != $(encode -1 --format gzip plain - | wc -c))) || fail 'the level is unused'
+(($(wc -c <packed) < $(encode -1 --format gzip plain - | wc -c))) || fail 'the level is unused'
 encode --entropy-only --format zstd plain - | zstd -qd | cmp - plain
 encode -D words --format zstd words - | tee packed | zstd -qd -D words | cmp - words
 (($(wc -c <packed) < $(encode --format zstd words - | wc -c))) || fail 'the dictionary is unused'

@@ -107,6 +107,9 @@ class fse_encoder {
     team.sync();
   }
 
+  /// The states are the numbers from this to twice this, exclusive.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t size() const noexcept { return 1U << log_; }
+
   /// The state of the last symbol. If the table has another, a decoder needs bits to leave it.
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t start(std::uint32_t symbol) const noexcept {
     std::uint32_t state = (0 - rules_[symbol]) & low_bits(state_bits);

@@ -1,26 +1,28 @@
-// One thread finds the matches of a segment along `chains`, and weighs each against the next.
+// One thread turns a segment's `proposals` into matches, and weighs each against the next few.
 #pragma once
 
 #include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
-#include <cudec/detail/matches/chains.hpp>
+#include <cudec/detail/matches/passes.hpp>
+#include <cudec/detail/matches/prices.hpp>
+#include <cudec/detail/matches/proposals.hpp>
 #include <cudec/detail/matches/segment.hpp>
 #include <cudec/detail/matches/window.hpp>
 
 namespace cudec::detail::matches {
 
-inline constexpr std::uint32_t min_chained_length = 4;
+inline constexpr std::uint32_t min_lazy_length = 4;
 
 /// As a `segment`.
 template <effort Effort>
 class lazy_segment {
-  static constexpr std::uint32_t match_words = chains<Effort>::reaches_far ? 2 : 1;
+  static constexpr std::uint32_t match_words = Effort.farthest > max_offset ? 2 : 1;
 
  public:
   static constexpr std::uint32_t bytes = 64;
-  static constexpr std::uint32_t shortest = min_chained_length;
+  static constexpr std::uint32_t shortest = min_lazy_length;
   static_assert(sizeof(segment_storage<Effort>) >= 4 * match_words * (bytes / shortest + 1));
 
   std::uint32_t count = 0;
@@ -31,25 +33,31 @@ class lazy_segment {
       : memory_{memory}, first_{first} {}
 
   /// It begins a little early, so as to fall into step with the segment before. A turn of the loop
-  /// is one position, for which it tries up to `depth` links.
+  /// is one position: the end of a match, or one where a new offset is proposed.
   CUDEC_DETAIL_INLINE void parse(const window& input, std::uint32_t from,
-                                 const chains<Effort>& links, std::uint32_t depth) noexcept {
+                                 const proposals<Effort>& proposed, const prices& priced) noexcept {
+    priced_ = priced;
     constexpr std::uint32_t lead = 16;
-    const std::uint32_t patience = depth < 4 ? 1 : 2;
+    constexpr std::uint32_t patience = 3; // how far past a match's position a better may lie
+    const std::uint32_t last_stop = input.limit - shortest + 1;
     std::uint32_t at = max(max(from, input.begin), first_ - min(first_, lead));
     std::uint32_t floor = at;
+    std::uint32_t stop = min(first_ + bytes, last_stop);
     candidate held{};
     CUDEC_DETAIL_NO_UNROLL
-    while (at < first_ + bytes || held.length != 0) {
-      const candidate found = best_at(input, at, links, depth);
-      if (held.length == 0 || found.gain > held.gain + literal_bits / 2 * (at - held.at))
+    while (at < stop) {
+      const candidate found = best_at(input, at, floor, proposed[at]);
+      if (found.gain != 0 && (held.gain == 0 || beats(found, held))) {
         held = found;
-      ++at;
-      if (held.length == 0) continue;
-      if (held.at >= first_ + bytes) break;
-      if (at - held.at <= patience && held.at + held.length < stop(input)) continue;
-      take(input, held, floor);
-      floor = at = held.at + held.length;
+        const bool is_record = priced.has_records() && held.offset == priced.stride;
+        stop = is_record || held.end == far_end(input) ? at : min(at + patience + 1, last_stop);
+      }
+      at = proposed.next_change(at + 1, stop);
+      if (held.gain == 0 || at < stop) continue;
+      if (held.begin >= first_ + bytes) break;
+      take(input, held);
+      floor = at = held.end;
+      stop = min(first_ + bytes, last_stop);
       held = {};
     }
   }
@@ -61,104 +69,73 @@ class lazy_segment {
   }
 
  private:
-  static constexpr std::uint32_t literal_bits = 6;
-
-  /// Before any link, it tries the two recent offsets, and the far ones of this span and the next.
-  static constexpr std::uint32_t guesses = Effort.repeats_offsets ? 4 : 0;
-  static_assert(Effort.repeats_offsets == chains<Effort>::reaches_far);
-
-  struct candidate {
-    std::uint32_t at;
-    std::uint32_t length; ///< 0 for none.
-    std::uint32_t offset;
-    std::uint32_t gain; ///< About the bits that it saves.
+  struct candidate : match {
+    std::uint32_t gain; ///< As `prices` counts, or 0 for no match.
   };
 
+  /// The bytes by which it begins later count half against it.
+  [[nodiscard]] CUDEC_DETAIL_INLINE bool beats(candidate later, candidate held) const noexcept {
+    const std::uint32_t half = priced_.per_byte / 2;
+    return later.gain + half * held.begin > held.gain + half * later.begin;
+  }
+
   /// A match that gets this far is left open.
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t stop(const window& input) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t far_end(const window& input) const noexcept {
     return min(first_ + 2 * bytes, input.limit);
   }
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t gain_of(std::uint32_t length,
-                                                          std::uint32_t offset) const noexcept {
-    std::uint32_t cost = 0;
-    if (Effort.codes_entropy) cost = 5 + static_cast<std::uint32_t>(cuda::std::bit_width(offset));
-    if (Effort.repeats_offsets && (offset == recent_[0] || offset == recent_[1])) cost = 11;
-    return length < shortest ? 0 : max(literal_bits * length, cost) - cost;
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t gain_of(const window& input,
+                                                          match next) const noexcept {
+    const std::uint32_t length = next.end - next.begin;
+    if (length < shortest) return 0;
+    if (!Effort.codes_entropy) return length * priced_.per_byte;
+    // The prices assume a match at the stride, and one that is left open may be of any length.
+    if (priced_.has_records() && next.offset == priced_.stride) return 1;
+    const bool is_recent = Effort.repeats_offsets && !priced_.has_records() &&
+                           (next.offset == recent_[0] || next.offset == recent_[1]);
+    if (is_recent) next.offset = priced_.stride;
+    return max(priced_.gain_of<Effort>(input, next), next.end == first_ + 2 * bytes ? 1U : 0U);
   }
 
-  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t guess(const window& input,
-                                                        const chains<Effort>& links,
-                                                        std::uint32_t nth) const noexcept {
-    if (nth < 2) return nth == 0 ? recent_[0] : recent_[1];
-    return links.far_offset((first_ - input.begin) / chains<Effort>::far_span + nth - 2);
-  }
-
-  /// Of a match for the bytes at `at`, which begin with `own`: up to `most`.
-  CUDEC_DETAIL_INLINE static std::uint32_t length_of(const window& input, std::uint32_t at,
-                                                     words<4> own, std::uint32_t offset,
-                                                     std::uint32_t most) noexcept {
-    const words<4> earlier = input.load(at - offset);
-    CUDEC_DETAIL_UNROLL
-    for (std::uint32_t i = 0; i < 4; ++i) own.at[i] ^= earlier.at[i];
-    std::uint32_t length = equal_bytes(own);
+  /// The match with that offset around `at`. It begins up to 4 bytes earlier, down to `floor`.
+  [[nodiscard]] CUDEC_DETAIL_INLINE candidate weigh(const window& input, std::uint32_t at,
+                                                    std::uint32_t floor,
+                                                    std::uint32_t offset) const noexcept {
+    if (offset - 1 >= at) return {};
+    words<4> differences = input.compare(at - 4, offset);
+    const auto earlier = static_cast<std::uint32_t>(cuda::std::countl_zero(differences.at[0])) / 8;
+    differences.at[0] = 0;
+    std::uint32_t end = at - 4 + equal_bytes(differences);
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t seen = sizeof(own); length == seen && length < most; seen += sizeof(own))
-      length += equal_bytes(input.compare(at + seen, offset));
-    return min(length, most);
+    for (std::uint32_t seen = at + 12; end == seen && end < far_end(input); seen += vector_bytes)
+      end += equal_bytes(input.compare(seen, offset));
+    const match next{max(at - min(earlier, at - offset), floor), min(end, far_end(input)), offset};
+    return {next, end == at ? 0 : gain_of(input, next)};
   }
 
+  /// Among records it tries the stride too, and otherwise the latest offset if that can repeat.
   [[nodiscard]] CUDEC_DETAIL_INLINE candidate best_at(const window& input, std::uint32_t at,
-                                                      const chains<Effort>& links,
-                                                      std::uint32_t depth) const noexcept {
-    candidate best{at, 0, 0, 0};
-    if (at + shortest > input.limit) return best;
-    const std::uint32_t most = stop(input) - at;
-    const words<4> own = input.load(at);
-    std::uint32_t key = at; // whose chain it follows
-    std::uint32_t linked = 0;
-    std::uint32_t gap = links.gap_at(key);
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t turn = 0; turn < guesses + depth && best.length < most; ++turn) {
-      std::uint32_t offset = 0;
-      if (turn + 1 <= guesses) {
-        offset = guess(input, links, turn);
-      } else {
-        offset = linked += gap;
-        if (gap == 0 || offset > min(Effort.farthest, max_offset)) break;
-        gap = links.gap_at(key - offset);
-      }
-      if (offset - 1 >= at) continue;
-      const std::uint32_t length = length_of(input, at, own, offset, most);
-      const std::uint32_t gain = gain_of(length, offset);
-      if (gain <= best.gain) continue;
-      best = {at, length, offset, gain};
-      // A longer match also has the byte that ends this one, whose chain may skip more.
-      const std::uint32_t last_key = at + length + 1 - shortest;
-      if (const std::uint32_t skip = links.gap_at(last_key); skip - 1 >= linked + gap - 1) {
-        key = last_key;
-        linked = 0;
-        gap = skip;
-      }
-    }
-    return best;
+                                                      std::uint32_t floor,
+                                                      std::uint32_t offset) const noexcept {
+    const candidate found = weigh(input, at, floor, offset);
+    std::uint32_t other = Effort.repeats_offsets ? recent_[0] : 0;
+    if (priced_.has_records()) other = priced_.stride;
+    if (other == 0 || other == offset || input.load_word(at) != input.load_word(at - other))
+      return found;
+    const candidate repeat = weigh(input, at, floor, other);
+    return repeat.gain > found.gain ? repeat : found;
   }
 
-  /// Extends it back as far as `floor`, and keeps what lies in the segment or after it.
-  CUDEC_DETAIL_INLINE void take(const window& input, candidate next, std::uint32_t floor) noexcept {
+  /// Keeps what lies in the segment or after it.
+  CUDEC_DETAIL_INLINE void take(const window& input, match next) noexcept {
     if (next.offset != recent_[0]) recent_[1] = recent_[0];
     recent_[0] = next.offset;
-    const words<4> differences = input.compare(next.at - 8, next.offset);
-    const std::uint64_t before = std::uint64_t{differences.at[1]} << 32 | differences.at[0];
-    const auto earlier = static_cast<std::uint32_t>(cuda::std::countl_zero(before)) / 8;
-    const std::uint32_t begin =
-        max(next.at - min(earlier, next.at - next.offset), max(floor, first_));
-    const std::uint32_t end = next.at + next.length;
-    if (end < begin + shortest) return;
-    last = {begin, end, next.offset};
-    is_open = end == stop(input) && end != input.limit;
+    next.begin = max(next.begin, first_);
+    if (next.end < next.begin + shortest) return;
+    last = next;
+    is_open = next.end == far_end(input) && next.end != input.limit;
     memory_.matches[match_words * count] =
-        next.offset << 16 | (end - first_) << 8 | (begin - first_);
+        next.offset << 16 | (next.end - first_) << 8 | (next.begin - first_);
     if constexpr (match_words == 2) memory_.matches[match_words * count + 1] = next.offset;
     ++count;
   }
@@ -166,21 +143,30 @@ class lazy_segment {
   segment_storage<Effort>& memory_;
   std::uint32_t first_;
   std::uint32_t recent_[2] = {};
+  prices priced_;
 };
 
 /// The `search` of the stronger levels.
 template <effort Effort>
-struct chain_search {
+struct lazy_search {
   static constexpr effort tuning = Effort;
   using segment_type = lazy_segment<Effort>;
 
-  hash_table<Effort>& table;
-  chains<Effort> links;
-  std::uint32_t depth;
+  pass_table<Effort> table;
+  proposals<Effort> proposed;
+  prices priced;
+  int level;
 
   template <class Group>
   CUDEC_DETAIL_INLINE void start(Group group, const window& input) const noexcept {
-    links.build(group, input, table);
+    proposed.reset(group, input, priced.stride);
+    for_each_pass(level, Effort.farthest > max_offset && input.begin > max_offset, [&](pass way) {
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t share = 0; share < way.shares; ++share)
+        sweep<Effort, Group>{group, input, table, proposed, way, share}.run();
+    });
+    group.sync();
+    proposed.mark_changes(group, input);
   }
 
   template <class Group>
@@ -190,7 +176,7 @@ struct chain_search {
 
   CUDEC_DETAIL_INLINE void parse(segment_type& own, const window& input,
                                  std::uint32_t from) const noexcept {
-    own.parse(input, from, links, depth);
+    own.parse(input, from, proposed, priced);
   }
 };
 

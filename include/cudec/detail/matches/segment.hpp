@@ -5,16 +5,11 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
+#include <cudec/detail/matches/prices.hpp>
 #include <cudec/detail/matches/table.hpp>
 #include <cudec/detail/matches/window.hpp>
 
 namespace cudec::detail::matches {
-
-struct match {
-  std::uint32_t begin;
-  std::uint32_t end;
-  std::uint32_t offset;
-};
 
 /// The gaps of a segment's positions, which its matches then overwrite from the front. The
 /// padding puts each lane's in other banks than its neighbours'.
@@ -43,10 +38,13 @@ class segment {
   CUDEC_DETAIL_INLINE segment(segment_storage<Effort>& memory, std::uint32_t first) noexcept
       : memory_{memory}, first_{first} {}
 
-  /// Takes each match as it comes, from `from` on. A turn of the loop is one comparison, whether it
-  /// begins a match or continues one, so that a warp's lanes stay together.
-  CUDEC_DETAIL_INLINE void parse(const window& input, std::uint32_t from) noexcept {
-    position_set left = proposed() & positions_from(from) & ~positions_from(input.limit);
+  /// Takes each match that pays as it comes, from `from` on. A turn of the loop is one comparison,
+  /// whether it begins a match or continues one, so that a warp's lanes stay together.
+  CUDEC_DETAIL_INLINE void parse(const window& input, std::uint32_t from,
+                                 const prices& priced) noexcept {
+    position_set left = gaps_unlike(no_gap) & positions_from(from) & ~positions_from(input.limit);
+    const position_set strides =
+        Effort.repeats_offsets && priced.has_records() ? ~gaps_unlike(priced.stride - 1) : 0;
     match next{};
     std::uint32_t probe = 0;
     floor_ = first_;
@@ -70,9 +68,7 @@ class segment {
       is_open = equal == sizeof(differences) && next.end != input.limit;
       if (is_open && next.end < first_ + Effort.segment_bytes + overrun) continue;
 
-      const bool is_match = next.end - probe >= min_length;
-      if (is_match) take(next);
-      left &= positions_from(is_match ? next.end - Effort.overlap : probe + 1);
+      left &= judge(input, next, probe, priced, strides);
     }
     keep_last();
     last = count == 0 ? match{} : stored(count - 1);
@@ -85,15 +81,15 @@ class segment {
   }
 
  private:
-  [[nodiscard]] CUDEC_DETAIL_INLINE position_set proposed() const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE position_set gaps_unlike(std::uint32_t gap) const noexcept {
     position_set all = 0;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t first = 0; first < Effort.segment_bytes; first += 16) {
-      static_assert(no_gap == 0xffff);
       std::uint32_t halves = 0; // even positions in the low half, and odd ones in the high
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 16; i += 2) {
-        const std::uint32_t pair = ~load_words<2>(memory_.gaps + first + i / 4 * 4).at[i / 2 % 2];
+        const std::uint32_t pair =
+            load_words<2>(memory_.gaps + first + i / 4 * 4).at[i / 2 % 2] ^ gap * 0x1'0001;
         halves |= ((((pair & 0x7fff'7fff) + 0x7fff'7fff) | pair) & 0x8000'8000) >> (15 - i);
       }
       all |= position_set{(halves | halves >> 15) & 0xffff} << first;
@@ -104,6 +100,22 @@ class segment {
   [[nodiscard]] CUDEC_DETAIL_INLINE position_set positions_from(std::uint32_t at) const noexcept {
     const std::uint32_t skipped = max(at, first_) - first_;
     return skipped < Effort.segment_bytes ? ~position_set{0} << skipped : 0;
+  }
+
+  /// Takes the match that was found at `probe`, if it pays. Returns the positions left to try.
+  CUDEC_DETAIL_INLINE position_set judge(const window& input, match next, std::uint32_t probe,
+                                         const prices& priced, position_set strides) noexcept {
+    const bool is_match = next.end - probe >= min_length;
+    position_set ahead = positions_from(is_match ? next.end - Effort.overlap : probe + 1);
+    bool pays = is_match;
+    if (Effort.repeats_offsets && is_match && priced.is_sparse()) {
+      pays = is_open || next.offset == priced.stride || priced.gain_of<Effort>(input, next) != 0;
+      // One try for each record is enough, but a match at the stride may begin in one that fails.
+      if (priced.has_records())
+        ahead = positions_from(next.end) | (pays ? 0 : strides & positions_from(probe + 1));
+    }
+    if (pays) take(next);
+    return ahead;
   }
 
   /// A match that covers all of the last one, or all but a byte, takes its place.
@@ -138,10 +150,11 @@ struct table_search {
   using segment_type = segment<Effort>;
 
   hash_table<Effort>& table;
+  prices priced;
 
   template <class Group>
   CUDEC_DETAIL_INLINE void start(Group group, const window& input) const noexcept {
-    table.reset(group, input);
+    table.reset(group, input, priced.stride);
   }
 
   template <class Group>
@@ -150,7 +163,7 @@ struct table_search {
                                    segment_storage<Effort>* segments) const noexcept {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t step = tile; step < end; step += step_bytes) {
-      table.add_step(group, input, step, [&](std::uint32_t at, words<2> gaps) {
+      table.add_step(group, input, step, priced.stride, [&](std::uint32_t at, words<2> gaps) {
         auto& row = segments[(at - tile) / Effort.segment_bytes];
         store_words(row.gaps + at % Effort.segment_bytes, gaps);
       });
@@ -158,9 +171,9 @@ struct table_search {
     group.sync();
   }
 
-  CUDEC_DETAIL_INLINE static void parse(segment_type& own, const window& input,
-                                        std::uint32_t from) noexcept {
-    own.parse(input, from);
+  CUDEC_DETAIL_INLINE void parse(segment_type& own, const window& input,
+                                 std::uint32_t from) const noexcept {
+    own.parse(input, from, priced);
   }
 };
 

@@ -28,8 +28,8 @@ struct settings {
     return (level == 0 || level == 1) && !has_dictionary();
   }
 
-  /// Whether the search is `chains.hpp`'s, and not `table.hpp`'s.
-  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool follows_chains() const noexcept {
+  /// Whether the search is `passes.hpp`'s, and not `table.hpp`'s.
+  [[nodiscard]] CUDEC_HOST_DEVICE constexpr bool takes_passes() const noexcept {
     return level > 1 || (level >= 0 && has_dictionary());
   }
 

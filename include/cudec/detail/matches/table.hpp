@@ -27,7 +27,7 @@ class hash_table {
 
   /// Starts over, with the history of `input`. Needs a barrier before and after.
   template <class Group>
-  CUDEC_DETAIL_INLINE void reset(Group group, const window& input) noexcept {
+  CUDEC_DETAIL_INLINE void reset(Group group, const window& input, std::uint32_t stride) noexcept {
     for (std::uint32_t i = 4 * group.rank(); i < slots; i += 4 * Group::size) {
       store_words(keys_ + i, words<4>{reversed, reversed, reversed, reversed}); // out of reach
     }
@@ -35,7 +35,7 @@ class hash_table {
       group.sync();
       CUDEC_DETAIL_UNROLL_4
       for (std::uint32_t at = 4 * group.rank(); at < input.begin; at += 4 * Group::size) {
-        insert<Group>(quad_at(input, at));
+        insert<Group>(quad_at(input, at, stride));
       }
     }
   }
@@ -45,7 +45,7 @@ class hash_table {
   /// `no_gap`. It points into the window, and nearly always at a match.
   template <class Group, class Propose>
   CUDEC_DETAIL_INLINE void add_step(Group group, const window& input, std::uint32_t first,
-                                    Propose propose) noexcept {
+                                    std::uint32_t stride, Propose propose) noexcept {
     constexpr std::uint32_t turns = parts_of(step_bytes, 4 * Group::size);
     quad quads[turns];
     const auto for_each_quad = [&](auto work) {
@@ -57,7 +57,7 @@ class hash_table {
     };
 
     for_each_quad([&](quad& own, std::uint32_t at) {
-      own = quad_at(input, at);
+      own = quad_at(input, at, stride);
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 4; ++i) {
         own.offer(i, own.keys[i] - (keys_[own.slots[i]] ^ reversed));
@@ -86,16 +86,12 @@ class hash_table {
   static_assert(first_position + Effort.history_bytes + Effort.piece_bytes <=
                 1U << (32 - tag_bits));
 
-  /// This offset is tried without the table. It finds runs of values of 1, 2, 4 or 8 bytes, whose
-  /// positions then stay out of the table, where they would queue for one slot.
-  static constexpr std::uint32_t near = 8;
-
   /// Four positions in a row.
   struct quad {
     std::uint32_t slots[4];
     std::uint32_t keys[4];
     std::uint32_t gaps[4];
-    bool is_run; ///< All four match at `near`.
+    bool is_run; ///< All four match at the stride.
 
     /// Keeps the nearest. The rotation makes a gap too large if the keys' tags differ.
     CUDEC_DETAIL_INLINE void offer(std::uint32_t i, std::uint32_t distance) noexcept {
@@ -104,9 +100,16 @@ class hash_table {
     }
   };
 
-  CUDEC_DETAIL_INLINE static quad quad_at(const window& input, std::uint32_t at) noexcept {
-    const words<4> bytes = input.load(at - near);
-    const std::uint32_t changes[2] = {at < near ? 0xffff'ffff : bytes.at[0] ^ bytes.at[2],
+  /// The `stride`, 8 or 16, is tried without the table. The positions of a run then stay out of
+  /// the table, where they would queue for one slot.
+  CUDEC_DETAIL_INLINE static quad quad_at(const window& input, std::uint32_t at,
+                                          std::uint32_t stride) noexcept {
+    words<4> bytes = input.load(at - 8);
+    if (Effort.repeats_offsets && stride != 8) {
+      bytes.at[0] = input.load_word(at - stride);
+      bytes.at[1] = input.load_word(at - stride + 4);
+    }
+    const std::uint32_t changes[2] = {at < stride ? 0xffff'ffff : bytes.at[0] ^ bytes.at[2],
                                       bytes.at[1] ^ bytes.at[3]};
     quad own{};
     own.is_run = (changes[0] | changes[1]) == 0;
@@ -119,7 +122,7 @@ class hash_table {
       own.slots[i] = hash >> (32 - Effort.table_bits);
       own.keys[i] = (first_position + at + i) << tag_bits | (hash >> 5) % (1U << tag_bits);
       const bool is_near = (changes[0] >> 8 * i | (changes[1] & 0xffff'ffffU >> 8 * (3 - i))) == 0;
-      own.gaps[i] = is_near ? near - 1 : no_gap;
+      own.gaps[i] = is_near ? stride - 1 : no_gap;
     }
     return own;
   }

@@ -21,7 +21,7 @@ struct effort {
   std::uint32_t segment_bytes; ///< What one thread parses: 32 or 64.
   std::uint32_t tile_segments; ///< A multiple of 32. A larger group finds matches no sooner.
   std::uint32_t overlap;       ///< How far inside a match the search for the next begins: 0 to 4.
-  std::uint32_t farthest = max_offset; ///< Of offsets. Only `chains.hpp` goes past `max_offset`.
+  std::uint32_t farthest = max_offset; ///< Of offsets. Only `passes.hpp` goes past `max_offset`.
   bool codes_entropy = false;          ///< A near offset then takes fewer bits than a far one.
   bool repeats_offsets = false;        ///< And a recent one hardly any.
 };
@@ -42,6 +42,12 @@ inline constexpr effort thorough{.piece_bytes = 128 << 10,
                                  .farthest = (1 << 20) - 4,
                                  .codes_entropy = true,
                                  .repeats_offsets = true};
+
+struct match {
+  std::uint32_t begin;
+  std::uint32_t end;
+  std::uint32_t offset;
+};
 
 /// A piece and its history. Positions count from `data`.
 struct window {

@@ -17,7 +17,7 @@ class lz4_writer : public matches::token_format {
 
  public:
   /// So the last match begins at least 12 bytes before the end, and at least 5 literals follow it.
-  static constexpr std::uint32_t last_literals = 12 - matches::min_chained_length;
+  static constexpr std::uint32_t last_literals = 12 - matches::min_lazy_length;
   static constexpr std::uint32_t history_bytes = matches::max_offset;
 
   CUDEC_DETAIL_INLINE static std::uint32_t head_bytes(std::uint32_t literals) noexcept {

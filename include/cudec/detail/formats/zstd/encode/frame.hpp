@@ -72,7 +72,7 @@ struct frame_writer {
     out.put(group,
             size_code << 6 | (is_one_segment ? 32 : 0) | (has_checksum ? 4 : 0) | (id != 0 ? 3 : 0),
             1);
-    if (!is_one_segment) out.put(group, (given.follows_chains() ? 20U - 10 : 17U - 10) << 3, 1);
+    if (!is_one_segment) out.put(group, (given.takes_passes() ? 20U - 10 : 17U - 10) << 3, 1);
     out.put(group, id, id != 0 ? 4 : 0);
     out.put(group, size_code == 1 ? size - 256 : size, 1U << size_code);
   }
@@ -110,8 +110,8 @@ struct frame_writer {
   CUDEC_HOST_DEVICE static constexpr std::uint32_t list_bytes(const matches::settings& chosen,
                                                               std::uint32_t size) noexcept {
     constexpr std::uint32_t sequence_bytes = sizeof(words<2>);
-    const std::uint32_t most = chosen.follows_chains()
-                                   ? size * sequence_bytes / matches::min_chained_length
+    const std::uint32_t most = chosen.takes_passes()
+                                   ? size * sequence_bytes / matches::min_lazy_length
                                    : size * sequence_bytes / matches::min_length;
     return (most / vector_bytes + 2) * vector_bytes;
   }

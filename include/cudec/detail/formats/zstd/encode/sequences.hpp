@@ -2,7 +2,8 @@
 //
 // Each FSE state depends on all symbols before it, but soon forgets them. So each thread takes a
 // run of sequences from guessed states, and again from its neighbour's last ones until no thread's
-// change. That gives the serial result, at worst in the serial time.
+// change. That gives the serial result. Only a long run of one symbol never forgets, and a table
+// takes a state across such runs.
 #pragma once
 
 #include <cuda/std/bit>
@@ -20,23 +21,29 @@ namespace cudec::detail::zstd {
 
 /// The table of one field, and how the block gives it.
 struct field_table {
+  static constexpr std::uint32_t most_states = 1U << (max_log(match_length) - 1);
+
   entropy::fse_encoder<max_log(match_length) - 1, match_length_codes> encoder;
   std::int16_t shares[match_length_codes];
   std::uint8_t description[96]; // at most 12 bits a code
   std::uint32_t description_bytes;
   table_mode mode;
+  bool is_skewed; ///< One code of several is nearly all.
 
   /// With a thread or a warp. `counts` are those of the field's codes, and sum to `total`.
   template <class Team>
   CUDEC_DETAIL_INLINE void choose(Team team, std::uint32_t field, const std::uint32_t* counts,
                                   std::uint32_t total, const code_table& meanings) noexcept {
     std::uint32_t used = 0; // codes, and above them the sum of their numbers
+    bool is_most = false;
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t code = team.rank(); code < code_count(field); code += Team::size) {
       used += counts[code] != 0 ? code << 8 | 1 : 0;
+      is_most = is_most || (counts[code] != total && total - counts[code] < total / 32);
       shares[code] = meanings.of(field, code).predefined_count();
     }
     used = sum_team(team, used);
+    is_most = ballot_team(team, is_most) != 0;
     team.sync();
 
     // A description takes about as many bytes as it saves on this many sequences.
@@ -50,6 +57,7 @@ struct field_table {
     }
     if (team.rank() == 0) {
       mode = chosen;
+      is_skewed = is_most;
       description[0] = static_cast<std::uint8_t>(used >> 8);
       description_bytes = chosen == table_mode::rle ? 1 : 0;
       if (chosen == table_mode::described) {
@@ -84,6 +92,10 @@ class field_states {
   CUDEC_DETAIL_INLINE field_states(const field_table* tables, std::uint32_t packed) noexcept
       : tables_{tables}, states_{packed % 1024, packed / 1024 % 1024, packed / 1024 / 1024} {}
 
+  CUDEC_DETAIL_INLINE std::uint32_t& operator[](std::uint32_t field) noexcept {
+    return states_[field];
+  }
+
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t packed() const noexcept {
     return states_[0] + 1024 * (states_[1] + 1024 * states_[2]);
   }
@@ -115,6 +127,7 @@ struct sequences_writer_storage {
   std::uint32_t counts[all_codes];
   field_table tables[field_count];
   std::uint32_t exits[Group::size];
+  std::uint16_t across[field_count][field_table::most_states]; ///< A run of the commonest code.
   scan_storage<Group> scans;
 };
 
@@ -200,7 +213,12 @@ class sequences_writer {
     // The last sequence sets the first states, and so sheds no bits.
     const std::uint32_t stepped = min(top_, list_.count - 1);
     entry_ = field_states{memory_.tables, at(stepped)}.packed();
-    for (bool changed = true; any_of(group_, changed);) {
+    std::uint32_t plain_rounds = 3 + 256 / each; // most blocks have settled by then
+    for (const field_table& table : memory_.tables)
+      plain_rounds = table.is_skewed ? 0 : plain_rounds;
+    std::uint32_t sources[field_count] = {};
+    bool changed = true;
+    for (std::uint32_t round = 0; any_of(group_, changed); ++round) {
       if (changed) {
         field_states states{memory_.tables, entry_};
         bits_ = 0;
@@ -212,13 +230,61 @@ class sequences_writer {
         if (top_ != 0 && bottom == 0) bits_ += states.spell().count;
       }
       group_.sync();
-      changed = rank != 0 && top_ != 0 && memory_.exits[rank - 1] != entry_;
-      if (changed) entry_ = memory_.exits[rank - 1];
+      if (Group::size > 1 && round == plain_rounds) find_sources(sources, each);
+      std::uint32_t entry = entry_;
+      if (rank != 0 && top_ != 0)
+        entry = round < plain_rounds ? memory_.exits[rank - 1] : entry_from(sources);
+      changed = entry != entry_;
+      entry_ = entry;
     }
     CUDEC_DETAIL_UNROLL_4
     for (std::uint32_t i = bottom; i < top_; ++i) {
       bits_ += length_bits(at(i)) + at(i).code(offset_code);
     }
+  }
+
+  /// For each field, finds the nearest thread below whose run of `each` is not all the commonest
+  /// code, or else the first. Fills `across` for the runs between. Ends with a barrier.
+  CUDEC_DETAIL_INLINE void find_sources(std::uint32_t (&sources)[field_count],
+                                        std::uint32_t each) const noexcept {
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t field = 0; field < field_count; ++field) {
+      const std::uint32_t* const counts = memory_.counts + first_code(field);
+      std::uint32_t commonest = 0;
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t code = 1; code < code_count(field); ++code)
+        commonest = counts[code] > counts[commonest] ? code : commonest;
+      bool is_mixed = false;
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t i = top_ - min(top_, each); i < top_ && !is_mixed; ++i)
+        is_mixed = at(i).code(field) != commonest;
+      sources[field] = scan_highest(group_, is_mixed ? group_.rank() : 0, memory_.scans).before;
+
+      const auto& encoder = memory_.tables[field].encoder;
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t i = group_.rank(); i < encoder.size(); i += Group::size) {
+        std::uint32_t state = encoder.size() + i;
+        CUDEC_DETAIL_NO_UNROLL
+        for (std::uint32_t left = each; left != 0; --left) encoder.step(state, commonest);
+        memory_.across[field][i] = static_cast<std::uint16_t>(state);
+      }
+    }
+    group_.sync();
+  }
+
+  /// The states in which the `sources`' exits reach this thread.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t entry_from(
+      const std::uint32_t (&sources)[field_count]) const noexcept {
+    field_states entry{memory_.tables, 0};
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t field = 0; field < field_count; ++field) {
+      const std::uint32_t size = memory_.tables[field].encoder.size();
+      entry[field] = field_states{memory_.tables, memory_.exits[sources[field]]}[field];
+      CUDEC_DETAIL_NO_UNROLL
+      for (std::uint32_t run = sources[field] + 1; run < group_.rank(); ++run)
+        entry[field] = memory_.across[field][entry[field] - size];
+    }
+    return entry.packed();
   }
 
   CUDEC_DETAIL_INLINE void write_stream(byte_span stream) const noexcept {
