@@ -6,6 +6,7 @@
 
 #include "codecs.cuh"
 #include "encoders.hpp"
+#include "framed_streams.hpp"
 #include "gpu.cuh"
 
 #ifdef CUDEC_BENCH_NVCOMP
@@ -80,6 +81,8 @@ std::vector<codec> all_codecs() {
       entry<cudec::zstd>("zstd-checksum", encode_zstd<3, true>),
       entry<cudec::zstd>("zstd-unsized", encode_zstd<3, false, false>),
       entry<cudec::zstd>("zstd-flushed", encode_flushed_zstd<1024>),
+      entry<cudec::serial<cudec::byte_shuffle<2>, cudec::zstd>>(
+          "zstd-16-bit", framed::in_turn<shuffled<2>, encode_zstd<3>>),
       entry<cudec::deflate>("deflate", encode_deflate<libdeflate_deflate_compress>),
       entry<cudec::deflate>("deflate-by-zlib", encode_with_zlib<>),
       entry<cudec::deflate>("deflate-flushed", encode_with_zlib<1024>),

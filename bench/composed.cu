@@ -21,7 +21,7 @@ table measure_chain(const std::string& name, const shape& batch, const std::vect
   table measured{"shuffle, " + name, batch.name, batch.parts[0].count, {}, {}};
   for (const sample& source : corpus) {
     workload inner{batch, shuffled_in(source, batch.parts[0].bytes), Encode};
-    workload whole{batch, source, framed::in_turn<shuffled, Encode>};
+    workload whole{batch, source, framed::in_turn<shuffled<4>, Encode>};
     add_row(measured, source.name, whole.decoded_bytes, time_alone<Codec>(inner, how),
             time_alone<cudec::serial<shuffle, Codec>>(whole, how));
   }
@@ -61,7 +61,7 @@ table measure_encoding_chain(const shape& batch, const std::vector<sample>& corp
     const workload whole{batch, source, encode_copy};
     streams alone;
     streams chained;
-    const double apart = time_encoder<cudec::lz4_block>({batch, source, shuffled}, alone, how);
+    const double apart = time_encoder<cudec::lz4_block>({batch, source, shuffled<4>}, alone, how);
     add_row(measured, source.name, whole.decoded_bytes, apart,
             time_encoder<cudec::serial<shuffle, cudec::lz4_block>>(whole, chained, how));
     if (thrust::host_vector<std::size_t>{alone.sizes} !=

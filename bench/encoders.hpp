@@ -131,6 +131,15 @@ inline bool decode_snappy(const bytes& stream, bytes& plain) {
   return true;
 }
 
+/// As `byte_shuffle<Width>`.
+template <std::size_t Width>
+bytes shuffled(std::span<const std::uint8_t> plain) {
+  bytes planes(plain.begin(), plain.end());
+  const std::size_t count = plain.size() / Width;
+  for (std::size_t i = 0; i < Width * count; ++i) planes[i % Width * count + i / Width] = plain[i];
+  return planes;
+}
+
 inline bool decode_zstd(const bytes& stream, bytes& plain) {
   return ZSTD_decompress(plain.data(), plain.size(), stream.data(), stream.size()) == plain.size();
 }

@@ -16,8 +16,8 @@ namespace bench {
 namespace {
 
 template <class Codec>
-cost time_encoder(const workload& batch, const settings& how, streams& out) {
-  const cudec::batch_encoder encoder{Codec{.level = how.level}};
+cost time_codec(const Codec& format, const workload& batch, const settings& how, streams& out) {
+  const cudec::batch_encoder encoder{format};
   out.allocate(batch.count, encoder.max_encoded_bytes(batch.max_chunk_bytes));
   const cudec::batch_shape bounds{batch.count, batch.max_chunk_bytes, batch.decoded_bytes};
   thrust::device_vector<char> workspace(how.workspace ? encoder.workspace_bytes(bounds) : 0);
@@ -38,6 +38,25 @@ cost time_encoder(const workload& batch, const settings& how, streams& out) {
   return {seconds, workspace.size() + take_pool_peak()};
 }
 
+template <class Codec>
+cost time_encoder(const workload& batch, const settings& how, streams& out) {
+  return time_codec(Codec{.level = how.level}, batch, how, out);
+}
+
+cost time_16_bit(const workload& batch, const settings& how, streams& out) {
+  const cudec::serial chain{cudec::byte_shuffle<2>{}, cudec::zstd{.level = how.level}};
+  return time_codec(chain, batch, how, out);
+}
+
+bool decode_16_bit(const bytes& stream, bytes& plain) {
+  bytes planes = plain;
+  if (!decode_zstd(stream, planes)) return false;
+  const std::size_t count = plain.size() / 2;
+  for (std::size_t i = 0; i < plain.size(); ++i)
+    plain[i] = planes[i < 2 * count ? i % 2 * count + i / 2 : i];
+  return true;
+}
+
 struct encoding {
   encode_trial encode;
   bool (*reference_decode)(const bytes& stream, bytes& plain);
@@ -50,7 +69,8 @@ const std::map<std::string, encoding>& encodings() {
       {"gzip", {time_encoder<cudec::gzip>, decode_with_zlib<31>}},
       {"lz4", {time_encoder<cudec::lz4_block>, decode_lz4}},
       {"snappy", {time_encoder<cudec::snappy>, decode_snappy}},
-      {"zstd", {time_encoder<cudec::zstd>, decode_zstd}}};
+      {"zstd", {time_encoder<cudec::zstd>, decode_zstd}},
+      {"zstd-16-bit", {time_16_bit, decode_16_bit}}};
   return all;
 }
 

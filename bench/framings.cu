@@ -74,11 +74,11 @@ struct suite {
     framing<lz4_block>("blosc, lz4", blosc{}, framed::blosc<0x20, 512 * kib, encode_copy, lz4>,
                        {lz4, 128 * kib, nullptr, 0, 4});
     framing<lz4_block>("blosc, shuffle, lz4", blosc{},
-                       framed::blosc<0x21, 512 * kib, shuffled, lz4>,
-                       {lz4, 128 * kib, shuffled, 512 * kib, 4});
+                       framed::blosc<0x21, 512 * kib, shuffled<4>, lz4>,
+                       {lz4, 128 * kib, shuffled<4>, 512 * kib, 4});
     framing<zstd>("blosc, shuffle, zstd", blosc{},
-                  framed::blosc<0x91, 256 * kib, shuffled, level_3>,
-                  {level_3, 256 * kib, shuffled, 256 * kib});
+                  framed::blosc<0x91, 256 * kib, shuffled<4>, level_3>,
+                  {level_3, 256 * kib, shuffled<4>, 256 * kib});
     framing<lz4_block>("bitshuffle-lz4", bit_shuffle_lz4<>{4}, framed::bit_shuffle_lz4,
                        {lz4, 8 * kib, bits});
     framing<lz4_block>("lz4-java", lz4_java{}, framed::lz4_java, {lz4, 32 * kib});
@@ -97,9 +97,9 @@ struct suite {
     framing<lz4_block>("lz4-block,crc32c", serial<lz4_block, crc32c>{},
                        in_turn<lz4, encode_with<crc32c>>, {lz4});
 
-    described<serial<byte_shuffle<4>, lz4_block>>("shuffle:4,lz4-block", in_turn<shuffled, lz4>);
+    described<serial<byte_shuffle<4>, lz4_block>>("shuffle:4,lz4-block", in_turn<shuffled<4>, lz4>);
     described<serial<byte_shuffle<4>, zstd, crc32c>>(
-        "shuffle:4,zstd,crc32c", in_turn<in_turn<shuffled, level_3>, encode_with<crc32c>>);
+        "shuffle:4,zstd,crc32c", in_turn<in_turn<shuffled<4>, level_3>, encode_with<crc32c>>);
     described<serial<delta<std::uint32_t>, lz4_block>>(
         "delta:u32,lz4-block", in_turn<encode_with<delta<std::uint32_t>>, lz4>);
     described<serial<vbyte, lz4_block>>("vbyte,lz4-block", in_turn<encode_with<vbyte>, lz4>);

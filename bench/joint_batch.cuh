@@ -11,22 +11,15 @@
 #include <stdexcept>
 
 #include "codecs.cuh"
+#include "encoders.hpp"
 #include "gpu.cuh"
 #include "report.hpp"
 #include "workload.cuh"
 
 namespace bench {
 
-/// As `byte_shuffle<4>`.
-inline bytes shuffled(std::span<const std::uint8_t> plain) {
-  bytes planes(plain.begin(), plain.end());
-  const std::size_t count = plain.size() / 4;
-  for (std::size_t i = 0; i < 4 * count; ++i) planes[i % 4 * count + i / 4] = plain[i];
-  return planes;
-}
-
 /// `source`, with each of its chunks shuffled.
-inline sample shuffled_in(sample source, std::size_t chunk_bytes, encoder shuffle = shuffled) {
+inline sample shuffled_in(sample source, std::size_t chunk_bytes, encoder shuffle = shuffled<4>) {
   for (std::size_t at = 0; at + chunk_bytes <= source.data.size(); at += chunk_bytes) {
     std::ranges::copy(shuffle(std::span{source.data}.subspan(at, chunk_bytes)), &source.data[at]);
   }
