@@ -19,7 +19,8 @@ set_target_properties(cudec_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT
                       CUDA_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN/lib)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cudec cudec/*.py*)
-file(MAKE_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package}/lib)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/cudec-nvcomp ${package}/lib/cudec-nvcomp SYMBOLIC)
 foreach(source ${sources})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/cudec/${source} ${package}/${source} SYMBOLIC)
 endforeach()

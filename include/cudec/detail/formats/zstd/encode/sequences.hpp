@@ -216,7 +216,7 @@ class sequences_writer {
     std::uint32_t plain_rounds = 3 + 256 / each; // most blocks have settled by then
     for (const field_table& table : memory_.tables)
       plain_rounds = table.is_skewed ? 0 : plain_rounds;
-    std::uint32_t sources[field_count] = {};
+    [[maybe_unused]] std::uint32_t sources[field_count] = {};
     bool changed = true;
     for (std::uint32_t round = 0; any_of(group_, changed); ++round) {
       if (changed) {
@@ -230,10 +230,12 @@ class sequences_writer {
         if (top_ != 0 && bottom == 0) bits_ += states.spell().count;
       }
       group_.sync();
-      if (Group::size > 1 && round == plain_rounds) find_sources(sources, each);
       std::uint32_t entry = entry_;
-      if (rank != 0 && top_ != 0)
-        entry = round < plain_rounds ? memory_.exits[rank - 1] : entry_from(sources);
+      if constexpr (Group::size > 1) {
+        if (round == plain_rounds) find_sources(sources, each);
+        if (rank != 0 && top_ != 0)
+          entry = round < plain_rounds ? memory_.exits[rank - 1] : entry_from(sources);
+      }
       changed = entry != entry_;
       entry_ = entry;
     }
