@@ -47,7 +47,7 @@ constexpr layout decompress_layout(cudec_format format) noexcept {
   return {{backend, sorting}, 2};
 }
 
-/// nvCOMP promises zlib level 1's ratio from effort 2 on, and level 6's from 4 on.
+/// In nvCOMP, efforts 2 and 3 are the same.
 inline constexpr std::array<int, 6> level_of_effort{CUDEC_ENTROPY_ONLY, 1, 3, 3, 7, 9};
 
 constexpr status check(field kind, std::int32_t value) noexcept {

@@ -145,8 +145,8 @@ TEST_CASE("where literals are cheap, a strong level encodes no short matches", "
   const subject tested = each_subject(codes_entropy);
   random_source random{10};
   bytes plain = random.noise(8000);
-  for (std::uint8_t& each : plain) each %= 2;
-  CHECK(size_at(5, tested, plain) < plain.size() / 5);
+  for (std::uint8_t& each : plain) each %= 4;
+  CHECK(size_at(5, tested, plain) < size_at(entropy_only, tested, plain) * 21 / 20);
 }
 
 TEST_CASE("with entropy_only, each plane of shuffled numbers gets its own code", "[reduced]") {

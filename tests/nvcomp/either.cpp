@@ -99,9 +99,15 @@ TEMPLATE_LIST_TEST_CASE("it tells the sizes of chunks, and needs no statuses", "
   const array<std::uint8_t> temp{bytes(temp_bytes)};
   const chunks to{room_for(sizes_of(plain)), 8};
   const array<std::size_t> written{size_list(count)};
+  // nvCOMP needs statuses for the other formats.
+  const array<nvcompStatus_t> statuses{status_list(count)};
+  const bool needs_none = variable("CUDEC_LIBRARY") != "nvcomp" ||
+                          std::is_same_v<TestType, lz4_calls> ||
+                          std::is_same_v<TestType, zstd_calls>;
   REQUIRE(TestType::decompress(from.pointers.data(), from.sizes.data(), sizes.data(),
                                written.data(), count, temp.data(), temp_bytes, to.pointers.data(),
-                               calls.decompressing, nullptr, stream()) == nvcompSuccess);
+                               calls.decompressing, needs_none ? nullptr : statuses.data(),
+                               stream()) == nvcompSuccess);
   CHECK((to.read(written.read()) == plain));
 }
 

@@ -132,16 +132,18 @@ class price_survey {
   prices result_;
 };
 
-/// It borrows `memory` for two surveys. Has a barrier before it uses that, and after.
+/// It borrows 4 KiB of `memory`. Has a barrier before it uses that, and after.
 template <class Group>
 CUDEC_DETAIL_INLINE prices prices_of(Group group, const window& input,
                                      std::uint32_t* memory) noexcept {
   constexpr std::uint32_t samples = 128;
   auto* const surveys = reinterpret_cast<price_survey*>(memory);
   group.sync();
+  // A whole warp makes each turn. Otherwise nvcc 13.0 takes it to the barrier in two parts.
+  static_assert(2 * sizeof(price_survey) <= 256 * sizeof(words<4>));
   CUDEC_DETAIL_NO_UNROLL
-  for (std::uint32_t i = group.rank(); i < 2 * sizeof(price_survey) / 4; i += Group::size)
-    memory[i] = 0;
+  for (std::uint32_t i = group.rank(); i < 256; i += Group::size)
+    store_words(memory + 4 * i, words<4>{});
   group.sync();
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t i = group.rank(); i < 2 * samples; i += Group::size) {

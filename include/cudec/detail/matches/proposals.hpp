@@ -60,10 +60,10 @@ class proposals {
   /// Marks each position whose offset is new. Needs a barrier before and after.
   template <class Group>
   CUDEC_DETAIL_INLINE void mark_changes(Group group, const window& input) const noexcept {
-    static_assert(Effort.piece_bytes + unmarked <= 32 * hash_table<Effort>::slots);
+    static_assert(Effort.piece_bytes + step_bytes <= 32 * hash_table<Effort>::slots);
+    const std::uint32_t end = begin_ + whole_steps(input.piece_bytes() + unmarked);
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t at = begin_ + 8 * group.rank(); at < input.end + unmarked;
-         at += 8 * Group::size) {
+    for (std::uint32_t at = begin_ + 8 * group.rank(); at < end; at += 8 * Group::size) {
       std::uint32_t marks = 0;
       if (at < input.end) {
         std::uint32_t before = at == begin_ ? 0 : (*this)[at - 1];
