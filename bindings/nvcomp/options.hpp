@@ -1,7 +1,7 @@
-// The option structs of nvCOMP 5.0 to 5.3.
+// The structs of nvCOMP 5.0 to 5.3.
 //
-// Each is 64 bytes, passed by value: a few 32-bit fields, and then zeros. Later releases have only
-// added fields for which 0 means what earlier ones did.
+// Each of options is 64 bytes, passed by value: a few 32-bit fields, and then zeros. Later releases
+// have only added fields for which 0 means what earlier ones did.
 #pragma once
 
 #include <cudec.h>
@@ -15,6 +15,17 @@ namespace cudec::nvcomp {
 
 struct options {
   std::array<std::int32_t, 16> words;
+};
+
+struct alignments {
+  std::size_t input;
+  std::size_t output;
+  std::size_t temp;
+};
+
+struct properties {
+  std::uint32_t version;
+  std::uint32_t runtime_version;
 };
 
 enum class field : std::uint8_t {

@@ -10,17 +10,6 @@
 
 namespace cudec::nvcomp {
 
-struct alignments {
-  std::size_t input;
-  std::size_t output;
-  std::size_t temp;
-};
-
-struct properties {
-  std::uint32_t version;
-  std::uint32_t runtime_version;
-};
-
 namespace {
 
 template <class Call>

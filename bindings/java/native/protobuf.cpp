@@ -54,9 +54,11 @@ void decode(JNIEnv* java, jlong schema, cudec_protobuf_batch rows, jlong flags,
   const cudec_protobuf_outcome& outcome = made->outcome;
   const cudec_status ran =
       cudec_protobuf_decode(type, &rows, &made->columns, &made->outcome, stream);
-  if (ran != CUDEC_OK && outcome.bad_rows != 0 && (rows.flags & CUDEC_PROTOBUF_NULL_BAD_ROWS) == 0)
+  if (ran != CUDEC_OK && outcome.bad_rows != 0 &&
+      (rows.flags & CUDEC_PROTOBUF_NULL_BAD_ROWS) == 0) {
     throw failure{ran, cudec_cause_string(outcome.cause),
                   static_cast<jlong>(outcome.first_bad_row)};
+  }
   check(ran);
   const std::array<jlong, 5> values{0, address_of(&made->schema), address_of(&made->columns),
                                     made->columns.array.length,

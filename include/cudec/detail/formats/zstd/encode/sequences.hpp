@@ -204,6 +204,13 @@ class sequences_writer {
            meanings.of(match_length, next.code(match_length)).extra_bits();
   }
 
+  /// Before `find_sources`, for runs of `each`. Most blocks have settled by then.
+  [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t rounds_to_try(std::uint32_t each) const noexcept {
+    std::uint32_t rounds = 3 + 256 / each;
+    for (const field_table& table : memory_.tables) rounds = table.is_skewed ? 0 : rounds;
+    return rounds;
+  }
+
   /// Finds each thread's true states, and counts its bits.
   CUDEC_DETAIL_INLINE void settle() noexcept {
     const std::uint32_t rank = group_.rank();
@@ -213,9 +220,7 @@ class sequences_writer {
     // The last sequence sets the first states, and so sheds no bits.
     const std::uint32_t stepped = min(top_, list_.count - 1);
     entry_ = field_states{memory_.tables, at(stepped)}.packed();
-    std::uint32_t plain_rounds = 3 + 256 / each; // most blocks have settled by then
-    for (const field_table& table : memory_.tables)
-      plain_rounds = table.is_skewed ? 0 : plain_rounds;
+    const std::uint32_t plain_rounds = rounds_to_try(each);
     [[maybe_unused]] std::uint32_t sources[field_count] = {};
     bool changed = true;
     for (std::uint32_t round = 0; any_of(group_, changed); ++round) {
