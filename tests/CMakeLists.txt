@@ -24,6 +24,7 @@ set(catch_properties ${properties} SKIP_REGULAR_EXPRESSION ${catch_skipped})
 set(CUDEC_ARROW "" CACHE PATH "Where Apache Arrow 21 is, if the system does not have it")
 find_path(CUDEC_ARROW_INCLUDE arrow/c/bridge.h HINTS ${CUDEC_ARROW}/include REQUIRED)
 find_library(CUDEC_ARROW_LIBRARY NAMES libarrow.so.2100 arrow HINTS ${CUDEC_ARROW} REQUIRED)
+find_library(CUDEC_PARQUET_LIBRARY NAMES libparquet.so.2100 parquet HINTS ${CUDEC_ARROW} REQUIRED)
 
 find_package(Java 11 REQUIRED COMPONENTS Development)
 find_file(CUDEC_LZ4_JAVA lz4-java.jar PATH_SUFFIXES share/java REQUIRED)
@@ -37,7 +38,7 @@ add_library(cudec_conformance OBJECT ${java_streams}
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
   conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp conformance/levels.cpp
   conformance/matches.cpp conformance/ordinary.cpp conformance/suite.cpp conformance/vectors.cpp
-  conformance/writers.cpp conformance/zstd.cpp)
+  conformance/parquet.cpp conformance/writers.cpp conformance/zstd.cpp)
 target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 set(common_headers <catch2/catch_test_macros.hpp> <cudec/cudec.hpp> <random>)
@@ -46,22 +47,23 @@ target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
 add_executable(cudec_host_tests
   emulated/arrays.cpp emulated/columns.cpp emulated/containers.cpp emulated/deflate.cpp
   emulated/huge_spans.cpp emulated/limits.cpp emulated/long_streams.cpp emulated/schedulers.cpp
-  emulated/selection.cpp
+  emulated/parquet.cpp emulated/selection.cpp
   emulated/self_test.cpp emulated/stored.cpp emulated/stored_data.cpp
   emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
   emulated/work.cpp emulated/zstd.cpp
   unit/chains.cpp unit/choices.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
-  unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/padding.cpp unit/plan.cpp
+  unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/padding.cpp unit/parquet.cpp unit/plan.cpp
   unit/descriptions.cpp unit/descriptors.cpp unit/stored_data.cpp unit/waves.cpp unit/zstd.cpp)
 target_include_directories(cudec_host_tests SYSTEM PRIVATE ${CUDEC_ARROW_INCLUDE})
-target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator cudec::c ${CUDEC_ARROW_LIBRARY})
+target_link_libraries(cudec_host_tests PRIVATE cudec_conformance cudec_emulator cudec::c ${CUDEC_ARROW_LIBRARY}
+                                               ${CUDEC_PARQUET_LIBRARY})
 target_precompile_headers(cudec_host_tests PRIVATE ${common_headers})
 catch_discover_tests(cudec_host_tests PROPERTIES ${catch_properties})
 
 add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
   gpu/device_tasks.cu gpu/encoders.cu gpu/head_start.cu gpu/in_kernel.cu gpu/instances.cu
-  gpu/large_arrays.cu gpu/long_streams.cu gpu/mutations.cu gpu/no_pools.cu gpu/scale.cu
+  gpu/large_arrays.cu gpu/long_streams.cu gpu/mutations.cu gpu/no_pools.cu gpu/parquet.cu gpu/scale.cu
   gpu/schedulers.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
 target_link_options(cudec_gpu_tests PRIVATE
   LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync,--wrap=cudaFreeAsync)

@@ -13,7 +13,7 @@ add_library(cudec_oracles STATIC
   ${tests}/formats/framings.cpp ${tests}/formats/lz4_frame.cpp
   ${tests}/formats/gdeflate.cpp ${tests}/formats/gdeflate_reference.cpp
   ${tests}/formats/integers.cpp ${tests}/formats/long_streams.cpp ${tests}/formats/lz4.cpp
-  ${tests}/formats/snappy.cpp
+  ${tests}/formats/parquet.cpp ${tests}/formats/snappy.cpp
   ${tests}/formats/zstd.cpp ${tests}/formats/zstd_invent.cpp ${tests}/formats/zstd_rules.cpp
   ${tests}/formats/zstd_writer.cpp ${tests}/formats/toy.cpp)
 target_include_directories(cudec_oracles PUBLIC ${tests})

@@ -1,4 +1,4 @@
-// All of cudec. Each of these headers also stands alone.
+// All of cudec but Parquet and protobuf. Each of these headers also stands alone.
 #pragma once
 
 #include <cudec/compose/composite.hpp>

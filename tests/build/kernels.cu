@@ -3,6 +3,7 @@
 #include <cuda/std/cstddef>
 #include <cuda/std/cstdint>
 #include <cudec/cudec.hpp>
+#include <cudec/parquet.hpp>
 
 namespace test {
 
@@ -58,6 +59,11 @@ ENCODES_TOO(gzip, cudec::gzip)
 DECODES(gdeflate, cudec::gdeflate)
 DECODES(gdeflate_tiles, cudec::gdeflate_tiles)
 DECODES(blosc, cudec::blosc)
+DECODES(parquet_hybrid, cudec::parquet::hybrid<std::uint8_t>)
+DECODES(parquet_dictionary, cudec::parquet::dictionary<double>)
+DECODES(parquet_deltas, cudec::parquet::delta_binary_packed<std::int64_t>)
+DECODES(parquet_lengths, cudec::parquet::delta_length_byte_array)
+DECODES(parquet_strings, cudec::parquet::delta_byte_array)
 DECODES(lz4_java, cudec::lz4_java)
 DECODES(lz4_parquet, cudec::lz4_parquet)
 ENCODES_TOO(lz4_sized, cudec::lz4_sized)

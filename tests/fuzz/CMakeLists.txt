@@ -48,6 +48,11 @@ foreach(format lz4_frame lz4_hadoop lz4_java snappy_framed snappy_hadoop snappy_
 endforeach()
 add_stream_fuzzer(genie format_of<codecs::fused> emulated_block<96>)
 add_stream_fuzzer(leb128 format_of<codecs::wide> emulated_warp)
+add_stream_fuzzer(parquet_hybrid codes_format emulated_warp)
+add_stream_fuzzer(parquet_dictionary parquet_dictionary_format<float> emulated_block<96>)
+add_stream_fuzzer(parquet_deltas parquet_delta_format<std::int64_t> emulated_warp)
+add_stream_fuzzer(parquet_lengths delta_length_format emulated_warp)
+add_stream_fuzzer(parquet_strings delta_strings_format emulated_block<96>)
 
 include(../protobuf/oracle.cmake)
 foreach(target messages descriptors)

@@ -13,6 +13,7 @@
 #include "emulated/parts.hpp"
 #include "emulated/stored.hpp"
 #include "formats/all.hpp"
+#include "formats/parquet.hpp"
 
 namespace test {
 namespace {

@@ -5,25 +5,10 @@
 #include "conformance/described.hpp"
 #include "formats/all.hpp"
 #include "gpu/device_tasks.cuh"
+#include "gpu/gpu_batch.cuh"
 
 namespace test {
 namespace {
-
-template <std::uint32_t GroupSize>
-struct gpu_batch {
-  static std::string name() { return "a GPU batch with group_size " + std::to_string(GroupSize); }
-
-  template <class Format, operation Op = operation::decode>
-  static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
-    device_tasks batch{tasks, dictionary};
-    run_as_batch<Op>(codec_for<Format>(batch.dictionary, level_of(tasks)),
-                     cudec::chunks(batch.inputs, tasks.size()),
-                     cudec::chunks(batch.outputs, tasks.size()), batch.decoded, batch.sized,
-                     {.max_chunk_bytes = max_chunk_bytes(tasks), .group_size = GroupSize},
-                     cudaStream_t{});
-    return batch.outcomes();
-  }
-};
 
 struct c_on_gpu {
   static std::string name() { return "a GPU batch of the C library's"; }

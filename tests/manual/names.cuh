@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cudec/cudec.hpp>
+#include <cudec/parquet.hpp>
 #include <cudec/protobuf.hpp>
 
 namespace fl = cudec::fastlanes;

@@ -16,6 +16,13 @@
 
 namespace cudec::detail {
 
+/// A leaf of tiles that knows how many values it has before it reads them. They are the `bytes` of
+/// its `stated_count`.
+template <class Leaf>
+concept counted_leaf = requires(const Leaf leaf, const_byte_span input) {
+  { leaf.stated_count(input) } -> std::same_as<result>;
+};
+
 /// The members that do not depend on how a tree is read.
 template <class Tree>
 struct tree_engine {
@@ -23,7 +30,7 @@ struct tree_engine {
   using value_type = typename Tree::value_type;
   static constexpr bool preserves_size = keeps_size<Tree>;
   static constexpr bool works_in_place = is_plain<leaf_t<Tree>>;
-  static constexpr bool reads_empty_input = is_array<leaf_t<Tree>>;
+  static constexpr bool reads_empty_input = is_array<leaf_t<Tree>> || counted_leaf<leaf_t<Tree>>;
 
   template <class Group>
   union storage {
@@ -60,11 +67,23 @@ CUDEC_DETAIL_INLINE result stated_size(const Tree& tree, const_byte_span input,
   return bytes > capacity ? failure(cause::output_full) : success(bytes);
 }
 
+/// The same for a tree over a `counted_leaf`.
+template <class Tree>
+  requires counted_leaf<leaf_t<Tree>>
+CUDEC_DETAIL_INLINE result stated_size(const Tree& tree, const_byte_span input,
+                                       std::size_t capacity) noexcept {
+  const result count = leaf_in(tree).stated_count(input);
+  if (count.status != status::ok) return count;
+  const std::size_t bytes = count.bytes * sizeof(typename Tree::value_type);
+  return bytes > capacity ? failure(cause::output_full) : success(bytes);
+}
+
 template <class Tree>
 struct tile_engine : tree_engine<Tree> {
   using value_type = typename Tree::value_type;
   /// A count from the parameters may be far above the input's size, so it must not be walked.
-  static constexpr bool states_count = is_array<leaf_t<Tree>> && !is_plain<leaf_t<Tree>>;
+  static constexpr bool states_count =
+      (is_array<leaf_t<Tree>> && !is_plain<leaf_t<Tree>>) || counted_leaf<leaf_t<Tree>>;
   static constexpr bool declares_size = keeps_size<Tree> || states_count;
 
   template <class Group>

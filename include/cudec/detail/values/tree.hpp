@@ -33,6 +33,15 @@ struct leaf_of<over<Stage, Child>> : leaf_of<Child> {};
 template <class Tree>
 using leaf_t = typename leaf_of<Tree>::type;
 
+template <class Tree>
+CUDEC_DETAIL_INLINE constexpr leaf_t<Tree> leaf_in(const Tree& tree) noexcept {
+  if constexpr (has_stage<Tree>) {
+    return leaf_in(tree.child);
+  } else {
+    return tree;
+  }
+}
+
 /// `tree`, with `child` in place of its leaf.
 template <class Tree, class Child>
 CUDEC_DETAIL_INLINE constexpr auto graft([[maybe_unused]] const Tree& tree,

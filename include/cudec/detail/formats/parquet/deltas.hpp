@@ -1,0 +1,133 @@
+// Parquet's DELTA_BINARY_PACKED.
+//
+// Four varints come first: a block's values, its miniblocks, the count, and the first value. Each
+// block has its least delta, the width of each miniblock, and the miniblocks, which hold the deltas
+// less that. The last miniblock is padded. Those after it have widths, of any value, and no bytes.
+#pragma once
+
+#include <cudec/core/byte_reader.hpp>
+#include <cudec/core/bytes.hpp>
+#include <cudec/core/config.hpp>
+#include <cudec/core/result.hpp>
+#include <cudec/core/varint.hpp>
+#include <cudec/detail/formats/parquet/runs.hpp>
+#include <cudec/detail/values/tree.hpp>
+#include <cudec/integers/delta.hpp>
+
+namespace cudec::detail::parquet {
+
+/// A block may take only two bytes, so this keeps a walk's time linear in the input.
+inline constexpr std::uint32_t max_block_values = 1 << 15;
+
+/// Its runs are the first value, and then the miniblocks.
+template <class U>
+class delta_walker {
+ public:
+  using value_type = U;
+
+  /// Reads the header. No input has no values.
+  CUDEC_DETAIL_INLINE explicit delta_walker(const_byte_span input) noexcept
+      : size_{input.size()}, reader_{input} {
+    if (!input.empty()) fault_ = read_header();
+  }
+
+  /// The count of values, or the header's fault.
+  [[nodiscard]] CUDEC_DETAIL_INLINE result stated() const noexcept {
+    return fault_ == cause::none ? success(count_) : failure(fault_);
+  }
+
+  CUDEC_DETAIL_INLINE cause next(std::uint32_t left, run<U>& found) noexcept {
+    if (left == count_) {
+      found = {0, base_, 1, 0};
+      return cause::none;
+    }
+    if (widths_.empty()) {
+      if (const cause fault = read_base(); fault != cause::none) return fault;
+      if (!reader_.take(miniblocks_, widths_)) return cause::truncated;
+    }
+    found = {8 * std::uint64_t{size_ - reader_.remaining()}, base_, min(left, each_), widths_[0]};
+    widths_ = widths_.subspan(1);
+    if (found.width > bit_count<U>) return cause::invalid_width;
+    const_byte_span packed;
+    return reader_.take(each_ / 8 * found.width, packed) ? cause::none : cause::truncated;
+  }
+
+  /// Checks every run, and gives the size of the stream.
+  CUDEC_DETAIL_INLINE result skip() noexcept {
+    run<U> found{};
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t left = count_; left != 0 && fault_ == cause::none; left -= found.count)
+      fault_ = next(left, found);
+    return fault_ == cause::none ? success(size_ - reader_.remaining()) : failure(fault_);
+  }
+
+ private:
+  CUDEC_DETAIL_INLINE cause read_header() noexcept {
+    std::uint64_t block = 0;
+    std::uint64_t miniblocks = 0;
+    std::uint64_t count = 0;
+    cause fault = read_leb128(reader_, block, 5);
+    if (fault == cause::none) fault = read_leb128(reader_, miniblocks, 5);
+    if (fault == cause::none) fault = read_leb128(reader_, count, 5);
+    if (fault == cause::none) fault = read_base();
+    if (fault != cause::none) return fault;
+    if (block == 0 || block % 128 != 0 || miniblocks == 0 || block % (32 * miniblocks) != 0)
+      return cause::partial_element;
+    if (block > max_block_values || count > max_count) return cause::size_limit;
+    miniblocks_ = static_cast<std::uint32_t>(miniblocks);
+    each_ = static_cast<std::uint32_t>(block) / miniblocks_;
+    count_ = static_cast<std::uint32_t>(count);
+    return cause::none;
+  }
+
+  /// It is a zigzag varint.
+  CUDEC_DETAIL_INLINE cause read_base() noexcept {
+    std::uint64_t code = 0;
+    const cause fault = read_leb128(reader_, code);
+    base_ = static_cast<word_t<U>>(code >> 1 ^ (0 - code % 2));
+    return fault;
+  }
+
+  std::size_t size_;
+  byte_reader reader_;
+  const_byte_span widths_; // of the block's miniblocks that are left
+  word_t<U> base_ = 0;
+  std::uint32_t miniblocks_ = 0;
+  std::uint32_t each_ = 0; // of them, in values
+  std::uint32_t count_ = 0;
+  cause fault_ = cause::none;
+};
+
+/// It gives the first value, and then the deltas.
+template <class T>
+struct delta_leaf {
+  using value_type = T;
+  static constexpr bool reads_tiles = true;
+
+  template <class Group>
+  using storage = run_list<bits_t<T>, Group>;
+
+  /// With a last miniblock of up to 1,024 values.
+  CUDEC_HOST_DEVICE static constexpr std::size_t max_bytes(std::size_t values) noexcept {
+    return (values + 1024) * sizeof(T) + values / 8 + 1100;
+  }
+
+  [[nodiscard]] CUDEC_DETAIL_INLINE static result stated_count(const_byte_span input) noexcept {
+    return delta_walker<bits_t<T>>{input}.stated();
+  }
+
+  template <class Group, class Sink>
+  CUDEC_DETAIL_INLINE static cause read(Group group, const_byte_span input, storage<Group>& memory,
+                                        Sink& sink) noexcept {
+    const delta_walker<bits_t<T>> walker{input};
+    const result stated = walker.stated();
+    if (stated.bytes == 0) return stated.cause;
+    return run_reader{group, input, walker, memory}.read(static_cast<std::uint32_t>(stated.bytes),
+                                                         sink);
+  }
+};
+
+template <class T>
+using delta_tree = over<running_sum<T>, delta_leaf<T>>;
+
+} // namespace cudec::detail::parquet
