@@ -181,15 +181,8 @@ class sweep {
   }
 
   CUDEC_DETAIL_INLINE void add_step(std::uint32_t first) const noexcept {
-    constexpr std::uint32_t turns = parts_of(step_bytes, 4 * Group::size);
-    quad quads[turns];
-    const auto for_each_quad = [&](auto work) {
-      CUDEC_DETAIL_UNROLL_4
-      for (std::uint32_t turn = 0; turn < turns; ++turn) {
-        const std::uint32_t at = 4 * (turn * Group::size + group.rank());
-        if (at < step_bytes) work(quads[turn], first + at);
-      }
-    };
+    quad quads[quads_per_thread<Group>];
+    const auto for_each_quad = [&](auto work) { visit_quads(group, quads, first, work); };
 
     for_each_quad([&](quad& own, std::uint32_t at) {
       const quad_offsets earlier = proposed.quad_at(at);

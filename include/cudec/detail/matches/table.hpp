@@ -17,6 +17,22 @@ namespace cudec::detail::matches {
 inline constexpr std::uint32_t step_bytes = 1024;
 inline constexpr std::uint32_t no_gap = max_offset;
 
+/// A quad is four positions in a row.
+template <class Group>
+inline constexpr std::uint32_t quads_per_thread = parts_of(step_bytes, 4 * Group::size);
+
+/// Calls `work(quad, position)` for each of this thread's quads, in the step that begins at
+/// `first`.
+template <class Group, class Quad, class Work>
+CUDEC_DETAIL_INLINE void visit_quads(const Group& group, Quad* quads, std::uint32_t first,
+                                     Work work) noexcept {
+  CUDEC_DETAIL_UNROLL_4
+  for (std::uint32_t turn = 0; turn < quads_per_thread<Group>; ++turn) {
+    const std::uint32_t at = 4 * (turn * Group::size + group.rank());
+    if (at < step_bytes) work(quads[turn], first + at);
+  }
+}
+
 template <effort Effort>
 class hash_table {
  public:
@@ -46,15 +62,8 @@ class hash_table {
   template <class Group, class Propose>
   CUDEC_DETAIL_INLINE void add_step(Group group, const window& input, std::uint32_t first,
                                     std::uint32_t stride, Propose propose) noexcept {
-    constexpr std::uint32_t turns = parts_of(step_bytes, 4 * Group::size);
-    quad quads[turns];
-    const auto for_each_quad = [&](auto work) {
-      CUDEC_DETAIL_UNROLL_4
-      for (std::uint32_t turn = 0; turn < turns; ++turn) {
-        const std::uint32_t at = 4 * (turn * Group::size + group.rank());
-        if (at < step_bytes) work(quads[turn], first + at);
-      }
-    };
+    quad quads[quads_per_thread<Group>];
+    const auto for_each_quad = [&](auto work) { visit_quads(group, quads, first, work); };
 
     for_each_quad([&](quad& own, std::uint32_t at) {
       own = quad_at(input, at, stride);
