@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "support/bits.hpp"
+
 namespace test::parquet {
 namespace {
 
@@ -20,10 +22,9 @@ bytes varint(std::uint64_t value) {
 }
 
 bytes pack_bits(const numbers& values, std::size_t width) {
-  bytes all((values.size() * width + 7) / 8);
-  for (std::size_t bit = 0; bit < values.size() * width; ++bit)
-    all[bit / 8] |= static_cast<std::uint8_t>((values[bit / width] >> bit % width & 1) << bit % 8);
-  return all;
+  std::vector<bits> fields;
+  for (const std::uint64_t value : values) fields.push_back({value, width});
+  return packed(fields);
 }
 
 std::size_t width_of(std::uint64_t value) {

@@ -13,6 +13,7 @@
 #include <cudec/detail/formats/parquet/runs.hpp>
 #include <cudec/detail/values/tree.hpp>
 #include <cudec/integers/delta.hpp>
+#include <cudec/integers/zigzag.hpp>
 
 namespace cudec::detail::parquet {
 
@@ -80,11 +81,10 @@ class delta_walker {
     return cause::none;
   }
 
-  /// It is a zigzag varint.
   CUDEC_DETAIL_INLINE cause read_base() noexcept {
     std::uint64_t code = 0;
     const cause fault = read_leb128(reader_, code);
-    base_ = static_cast<word_t<U>>(code >> 1 ^ (0 - code % 2));
+    base_ = static_cast<word_t<U>>(zigzag_map<std::uint64_t>::decode_word(code));
     return fault;
   }
 
