@@ -94,8 +94,6 @@ struct split_result {
   status failure;
 
   CUDEC_HOST_DEVICE void operator()(std::size_t i) const noexcept {
-    // nvCOMP writes no bytes for an empty chunk in some formats.
-    if (failure == status::cannot_decompress && chunks.input_sizes[i] == 0) results[i] = {};
     const cudec_result outcome = results[i];
     if (chunks.output_sizes != nullptr) chunks.output_sizes[i] = outcome.bytes;
     if (chunks.statuses == nullptr) return;
