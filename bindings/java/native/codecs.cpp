@@ -12,6 +12,10 @@ namespace {
 /// In the order of `Codec.Operation`.
 constexpr std::array operations{cudec_codec_encode, cudec_codec_decode, cudec_codec_decoded_sizes};
 
+jlong saturated(std::uint64_t size) {
+  return static_cast<jlong>(std::min<std::uint64_t>(size, INT64_MAX));
+}
+
 jlong create(JNIEnv* java, jbyteArray description, jbyteArray dictionary, jlong flags, jint level) {
   const std::string content = bytes_of(java, dictionary);
   const cudec_codec_options options{sizeof options, content.data(), content.size(), size_of(flags),
@@ -26,7 +30,7 @@ void destroy(JNIEnv* /*java*/, jlong codec) { cudec_codec_destroy(pointer_at<cud
 jlong max_encoded_size(JNIEnv* /*java*/, jlong codec, jlong size) {
   std::size_t bound = 0;
   check(cudec_codec_max_encoded_size(pointer_at<cudec_codec>(codec), size_of(size), &bound));
-  return static_cast<jlong>(std::min<std::size_t>(bound, INT64_MAX));
+  return saturated(bound);
 }
 
 /// Returns the size of the output.
@@ -53,7 +57,7 @@ jlong run_on_host(JNIEnv* java, jlong codec, jint operation, jobject from, jint 
   check(operations.at(size_of(operation))(pointer_at<cudec_codec>(codec), &batch, CUDEC_ON_HOST));
   check({&result, 1});
   output.commit(std::min<std::size_t>(result.bytes, output.size()));
-  return static_cast<jlong>(std::min<std::uint64_t>(result.bytes, INT64_MAX));
+  return saturated(result.bytes);
 }
 
 /// A table is on the GPU, and has the pointer of each chunk and then the size of each. `written`
@@ -74,11 +78,9 @@ void run_on_gpu(JNIEnv* java, jlong codec, jint operation, jlong inputs, jlong o
   check(
       operations.at(size_of(operation))(pointer_at<cudec_codec>(codec), &batch, stream_at(stream)));
   std::vector<jlong> sizes(batch.count);
-  std::ranges::transform(
-      await_results(batch.results, batch.count, stream_at(stream)), sizes.begin(),
-      [](const cudec_result& each) {
-        return static_cast<jlong>(std::min<std::uint64_t>(each.bytes, INT64_MAX));
-      });
+  std::ranges::transform(await_results(batch.results, batch.count, stream_at(stream)),
+                         sizes.begin(),
+                         [](const cudec_result& each) { return saturated(each.bytes); });
   java->SetLongArrayRegion(written, 0, count, sizes.data());
 }
 

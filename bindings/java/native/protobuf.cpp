@@ -12,7 +12,6 @@ namespace {
 struct arrow_batch {
   ArrowSchema schema{};
   ArrowDeviceArray columns{};
-  cudec_protobuf_outcome outcome{};
 
   arrow_batch() = default;
   arrow_batch(const arrow_batch&) = delete;
@@ -51,21 +50,19 @@ void decode(JNIEnv* java, jlong schema, cudec_protobuf_batch rows, jlong flags,
   rows.struct_size = sizeof rows;
   rows.flags = size_of(flags);
   check(cudec_protobuf_schema_to_arrow(type, &made->schema));
-  const cudec_protobuf_outcome& outcome = made->outcome;
-  const cudec_status ran =
-      cudec_protobuf_decode(type, &rows, &made->columns, &made->outcome, stream);
+  cudec_protobuf_outcome outcome{};
+  const cudec_status ran = cudec_protobuf_decode(type, &rows, &made->columns, &outcome, stream);
   if (ran != CUDEC_OK && outcome.bad_rows != 0 &&
       (rows.flags & CUDEC_PROTOBUF_NULL_BAD_ROWS) == 0) {
     throw failure{ran, cudec_cause_string(outcome.cause),
                   static_cast<jlong>(outcome.first_bad_row)};
   }
   check(ran);
-  const std::array<jlong, 5> values{0, address_of(&made->schema), address_of(&made->columns),
-                                    made->columns.array.length,
+  arrow_batch* const batch = made.release();
+  const std::array<jlong, 5> values{address_of(batch), address_of(&batch->schema),
+                                    address_of(&batch->columns), batch->columns.array.length,
                                     static_cast<jlong>(outcome.bad_rows)};
   java->SetLongArrayRegion(facts, 0, values.size(), values.data());
-  const jlong handle = address_of(made.release());
-  java->SetLongArrayRegion(facts, 0, 1, &handle);
 }
 
 void decode_on_host(JNIEnv* java, jlong schema, jbyteArray joined, jintArray offsets, jlong flags,
