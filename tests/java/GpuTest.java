@@ -83,6 +83,22 @@ class GpuTest {
   }
 
   @Test
+  void threadsShareACodecWhoseScratchGrows() {
+    try (Codec codec = Codec.of("shuffle:4,zstd")) {
+      IntStream.rangeClosed(1, 24).parallel().forEach(turn -> {
+        List<byte[]> chunks =
+            IntStream.range(0, turn * turn).mapToObj(i -> Samples.text(4000 * turn, i)).toList();
+        try (DeviceChunks all = Samples.upload(chunks);
+            DeviceChunks packed = codec.compress(all);
+            DeviceChunks again = DeviceChunks.allocate(all.sizes())) {
+          assertArrayEquals(all.sizes(), codec.decompress(packed, again, PER_THREAD_STREAM));
+          assertArrayEquals(chunks.toArray(), Samples.download(again));
+        }
+      });
+    }
+  }
+
+  @Test
   void misuseThrows() {
     DeviceBuffer buffer = DeviceBuffer.copyOf(Samples.direct(new byte[] {1, 2, 3}));
     DeviceBuffer slice = buffer.slice(1, 2);
