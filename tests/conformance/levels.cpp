@@ -141,6 +141,27 @@ TEST_CASE("Zstandard encodes sequences that are nearly all alike", "[reduced]") 
   }
 }
 
+TEST_CASE("Zstandard encodes a column of a few words with near offsets", "[reduced]") {
+  const subject tested = each_subject(is_zstd);
+  random_source random{11};
+  const bytes words[] = {random.noise(9), random.noise(14), random.noise(17)};
+  constexpr std::size_t count = 1500;
+  bytes plain;
+  for (std::size_t i = 0; i < count; ++i) plain = std::move(plain) + words[random.below(3)];
+  CHECK(size_at(1, tested, plain) < count * 102 / 100);
+}
+
+TEST_CASE("Zstandard encodes literals that have only three quarters of the bytes", "[reduced]") {
+  const subject tested = each_subject(is_zstd);
+  random_source random{12};
+  // The first size lets the encoder read them where they are.
+  for (const std::size_t size : {16'000U, 16'001U}) {
+    bytes plain(size);
+    for (std::uint8_t& each : plain) each = static_cast<std::uint8_t>(random.below(192));
+    CHECK(size_at(1, tested, plain) < size * 98 / 100);
+  }
+}
+
 TEST_CASE("where literals are cheap, a strong level encodes no short matches", "[reduced]") {
   const subject tested = each_subject(codes_entropy);
   random_source random{10};

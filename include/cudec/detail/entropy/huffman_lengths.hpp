@@ -77,14 +77,16 @@ class length_finder {
     const auto of_pair = [&](std::uint32_t i) { return before[2 * i] + before[2 * i + 1]; };
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t i = group.rank(); i < used; i += Group::size) {
+      // The two searches take no branch, so that their loads overlap.
       const std::uint32_t count = of_symbol(i);
+      const std::uint32_t sum = i < pairs ? of_pair(i) : 0;
       const std::uint32_t place =
           i + front_where(pairs, [&](std::uint32_t j) { return of_pair(j) < count; });
+      const std::uint32_t pair_place =
+          i + front_where(used, [&](std::uint32_t j) { return of_symbol(j) <= sum; });
       list[place] = count;
       places_[level][i] = static_cast<std::uint16_t>(place);
-      if (i >= pairs) continue;
-      const std::uint32_t sum = of_pair(i);
-      list[i + front_where(used, [&](std::uint32_t j) { return of_symbol(j) <= sum; })] = sum;
+      if (i < pairs) list[pair_place] = sum;
     }
     group.sync();
   }

@@ -39,6 +39,7 @@ struct prices {
   std::uint32_t stride = 8;
   std::uint32_t per_byte = 5 * bit; ///< With literals, and matches at the `stride`.
   std::uint32_t per_literal = 0;    ///< Or 0, unless those matches cover most bytes.
+  bool has_few_words = false;       ///< As in a column of categories: any short string matches.
 
   [[nodiscard]] CUDEC_DETAIL_INLINE bool has_records() const noexcept { return per_literal != 0; }
 
@@ -90,6 +91,8 @@ class price_survey {
     const std::uint32_t literals = ~covered >> 8 & 0xffff;
     fetch_add<Group>(tally_, one_sample + one_match * ones(starts) + ones(literals));
     const words<4> bytes = input.load(at);
+    const std::uint32_t hash = (bytes.at[0] * 0x9e37'79b1 + bytes.at[1] % 256 * 0x85eb'ca77) >> 22;
+    set_bits(strings_[hash / 32], 1U << hash % 32);
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < sample_bytes; ++i) {
       if ((literals >> i & 1) != 0) fetch_add<Group>(counts_[byte_of(bytes.at[i / 4], i % 4)], 1);
@@ -106,12 +109,18 @@ class price_survey {
     for (std::uint32_t byte = team.rank(); byte < 256; byte += Team::size)
       price += counts_[byte] * max(log2_of(literals) - log2_of(counts_[byte]), +prices::bit);
     price = sum_team(team, price);
+    std::uint32_t strings = 0;
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = team.rank(); i < 32; i += Team::size) strings += ones(strings_[i]);
+    strings = sum_team(team, strings);
     const std::uint32_t matches = tally_ % one_sample / one_match;
     if (team.rank() != 0) return;
     result_ = {};
     if (bytes == 0) return;
+    const bool has_records = 2 * literals < bytes;
     result_ = {stride, (price + match_bits * prices::bit * matches) / bytes + 1,
-               2 * literals < bytes ? price / max(literals, 1U) + 1 : 0};
+               has_records ? price / max(literals, 1U) + 1 : 0,
+               !has_records && 8 * strings < 5 * (tally_ / one_sample)};
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE prices result() const noexcept { return result_; }
@@ -128,6 +137,7 @@ class price_survey {
   }
 
   std::uint32_t counts_[256];
+  std::uint32_t strings_[32]; // a bit for the hash of each sample's first five bytes
   std::uint32_t tally_;
   prices result_;
 };

@@ -154,7 +154,7 @@ struct table_search {
 
   template <class Group>
   CUDEC_DETAIL_INLINE void start(Group group, const window& input) const noexcept {
-    table.reset(group, input, priced.stride);
+    table.reset(group, input, priced);
   }
 
   template <class Group>
@@ -163,7 +163,7 @@ struct table_search {
                                    segment_storage<Effort>* segments) const noexcept {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t step = tile; step < end; step += step_bytes) {
-      table.add_step(group, input, step, priced.stride, [&](std::uint32_t at, words<2> gaps) {
+      table.add_step(group, input, step, priced, [&](std::uint32_t at, words<2> gaps) {
         auto& row = segments[(at - tile) / Effort.segment_bytes];
         store_words(row.gaps + at % Effort.segment_bytes, gaps);
       });

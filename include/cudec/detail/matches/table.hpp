@@ -10,6 +10,7 @@
 #include <cudec/detail/arch/atomics.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
+#include <cudec/detail/matches/prices.hpp>
 #include <cudec/detail/matches/window.hpp>
 
 namespace cudec::detail::matches {
@@ -43,7 +44,8 @@ class hash_table {
 
   /// Starts over, with the history of `input`. Needs a barrier before and after.
   template <class Group>
-  CUDEC_DETAIL_INLINE void reset(Group group, const window& input, std::uint32_t stride) noexcept {
+  CUDEC_DETAIL_INLINE void reset(Group group, const window& input, const prices& priced) noexcept {
+    const std::uint32_t reversed = reversal(priced);
     for (std::uint32_t i = 4 * group.rank(); i < slots; i += 4 * Group::size) {
       store_words(keys_ + i, words<4>{reversed, reversed, reversed, reversed}); // out of reach
     }
@@ -51,7 +53,7 @@ class hash_table {
       group.sync();
       CUDEC_DETAIL_UNROLL_4
       for (std::uint32_t at = 4 * group.rank(); at < input.begin; at += 4 * Group::size) {
-        insert<Group>(quad_at(input, at, stride));
+        insert<Group>(quad_at(input, at, priced.stride), reversed);
       }
     }
   }
@@ -61,21 +63,16 @@ class hash_table {
   /// `no_gap`. It points into the window, and nearly always at a match.
   template <class Group, class Propose>
   CUDEC_DETAIL_INLINE void add_step(Group group, const window& input, std::uint32_t first,
-                                    std::uint32_t stride, Propose propose) noexcept {
-    quad quads[quads_per_thread<Group>];
-    const auto for_each_quad = [&](auto work) { visit_quads(group, quads, first, work); };
-
-    for_each_quad([&](quad& own, std::uint32_t at) {
-      own = quad_at(input, at, stride);
+                                    const prices& priced, Propose propose) noexcept {
+    const std::uint32_t reversed = reversal(priced);
+    const auto look_before = [&](quad& own, std::uint32_t /*at*/) {
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 4; ++i) {
         own.offer(i, own.keys[i] - (keys_[own.slots[i]] ^ reversed));
       }
-    });
-    group.sync();
-    for_each_quad([&](const quad& own, std::uint32_t /*at*/) { insert<Group>(own); });
-    group.sync();
-    for_each_quad([&](quad& own, std::uint32_t at) {
+    };
+    const auto enter = [&](const quad& own, std::uint32_t /*at*/) { insert<Group>(own, reversed); };
+    const auto look_after = [&](quad& own, std::uint32_t at) {
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t i = 0; i < 4; ++i) {
         // An earlier step's key gives a distance far below 0, which wraps and loses.
@@ -83,7 +80,28 @@ class hash_table {
         if (Effort.farthest < max_offset && own.gaps[i] >= Effort.farthest) own.gaps[i] = no_gap;
       }
       propose(at, words<2>{own.gaps[0] + (own.gaps[1] << 16), own.gaps[2] + (own.gaps[3] << 16)});
-    });
+    };
+    quad quads[quads_per_thread<Group>];
+    const auto take_step = [&](auto for_each_quad) {
+      for_each_quad(look_before);
+      group.sync();
+      for_each_quad(enter);
+      group.sync();
+      for_each_quad(look_after);
+    };
+
+    visit_quads(group, quads, first,
+                [&](quad& own, std::uint32_t at) { own = quad_at(input, at, priced.stride); });
+    if (!has_short_steps(priced))
+      return take_step([&](auto work) { visit_quads(group, quads, first, work); });
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t step = first; step < first + step_bytes; step += short_step_bytes) {
+      take_step([&](auto work) {
+        visit_quads(group, quads, first, [&](quad& own, std::uint32_t at) {
+          if (at - step < short_step_bytes) work(own, at);
+        });
+      });
+    }
   }
 
  private:
@@ -91,9 +109,19 @@ class hash_table {
   // without a look at the input. In the table, the positions of each step count backwards.
   static constexpr std::uint32_t tag_bits = 14;
   static constexpr std::uint32_t first_position = max_offset + 1;
-  static constexpr std::uint32_t reversed = (step_bytes - 1) << tag_bits;
   static_assert(first_position + Effort.history_bytes + Effort.piece_bytes <=
                 1U << (32 - tag_bits));
+
+  /// Where words are few, the first in a whole step is far from the nearest.
+  static constexpr std::uint32_t short_step_bytes = 128;
+
+  CUDEC_DETAIL_INLINE static bool has_short_steps(const prices& priced) noexcept {
+    return Effort.repeats_offsets && priced.has_few_words;
+  }
+
+  CUDEC_DETAIL_INLINE static std::uint32_t reversal(const prices& priced) noexcept {
+    return ((has_short_steps(priced) ? short_step_bytes : step_bytes) - 1) << tag_bits;
+  }
 
   /// Four positions in a row.
   struct quad {
@@ -137,7 +165,7 @@ class hash_table {
   }
 
   template <class Group>
-  CUDEC_DETAIL_INLINE void insert(const quad& own) noexcept {
+  CUDEC_DETAIL_INLINE void insert(const quad& own, std::uint32_t reversed) noexcept {
     if (own.is_run) return;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < 4; ++i) {

@@ -122,10 +122,10 @@ struct frame_writer {
                                               Bench bench) noexcept {
     const std::uint32_t size = piece.piece_bytes();
     sequence_list list{reinterpret_cast<words<2>*>(bench.scratch + list_bytes(chosen, size)), 0};
-    const std::uint32_t literal_count = split(group, chosen, piece, list, bench);
+    const const_byte_span bytes = split(group, chosen, piece, list, bench);
 
     auto& memory = bench.memory.sections;
-    literals_writer<Group> literals{group, bench.scratch, literal_count, memory.literals};
+    literals_writer<Group> literals{group, bytes, memory.literals};
     sequences_writer<Group> sequences{group, list, memory.sequences};
     sequences.count();
     literals.count();
@@ -152,12 +152,12 @@ struct frame_writer {
     }
   }
 
-  /// Moves the piece's sequences to `list` and its literals to the scratch, and counts those.
-  /// Begins and ends with a barrier.
+  /// Moves the piece's sequences to `list`, and returns its literals. Those are in the scratch,
+  /// unless the piece itself will do. Begins and ends with a barrier.
   template <class Group, class Bench>
-  CUDEC_DETAIL_INLINE static std::uint32_t split(Group group, const matches::settings& chosen,
-                                                 const matches::window& piece, sequence_list& list,
-                                                 Bench bench) noexcept {
+  CUDEC_DETAIL_INLINE static const_byte_span split(Group group, const matches::settings& chosen,
+                                                   const matches::window& piece,
+                                                   sequence_list& list, Bench bench) noexcept {
     constexpr std::uint32_t one_sequence = 1 << 18; // above the literals, in a sum of both
     std::uint32_t literals = 0;
     const matches::search_bench<search, Group> tools{bench.table, bench.memory.finder,
@@ -177,11 +177,13 @@ struct frame_writer {
       list.count += sizes.total / one_sequence;
       literals += sizes.total % one_sequence;
     });
+    if (list.count == 0 && (address_of(piece.piece().data()) | last) % vector_bytes == 0)
+      return piece.piece();
     copy_bytes(group, bench.scratch + literals, piece.data + (piece.end - last), last);
     literals += last;
     fill_bytes(group, bench.scratch + literals, 0, (0 - literals) % vector_bytes);
     group.sync();
-    return literals;
+    return {bench.scratch, literals};
   }
 };
 

@@ -35,10 +35,12 @@ template <class Group>
 class literals_writer {
  public:
   /// The literals are aligned to 16 bytes, and padded to a multiple of that.
-  CUDEC_DETAIL_INLINE literals_writer(Group group, const std::uint8_t* literals,
-                                      std::uint32_t count,
+  CUDEC_DETAIL_INLINE literals_writer(Group group, const_byte_span literals,
                                       literals_writer_storage<Group>& memory) noexcept
-      : group_{group}, literals_{literals}, count_{count}, memory_{memory} {}
+      : group_{group},
+        literals_{literals.data()},
+        count_{static_cast<std::uint32_t>(literals.size())},
+        memory_{memory} {}
 
   /// Finds the code's lengths.
   CUDEC_DETAIL_INLINE void count() noexcept {
@@ -59,19 +61,23 @@ class literals_writer {
       }
     }
     group_.sync();
-    std::uint32_t used = 0;
-    bool is_common = false;
+    // The symbols that occur, and above them the squares of their shares. Bytes that are all as
+    // likely give `even`, and those within a tenth of that would shrink by less than 1%.
+    constexpr std::uint32_t one_square = 512;
+    constexpr std::uint32_t even = 1 << 14;
+    std::uint32_t tally = 0;
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t symbol = group_.rank(); symbol < 256; symbol += Group::size) {
       std::uint32_t sum = 0;
       for (const auto& counts : memory_.counts) sum += counts[symbol];
       memory_.keys[symbol] = sum << 8 | symbol;
-      used += sum != 0 ? 1 : 0;
-      is_common = is_common || sum > count_ / 160;
+      const std::uint32_t share = sum * even / count_;
+      tally += min(sum, 1U) + share * share / (even / 256) * one_square;
     }
-    used = scan(group_, used, memory_.scans).total;
-    // Bytes that are all about as likely would hardly shrink.
-    if (!any_of(group_, is_common)) return;
+    tally = scan(group_, tally, memory_.scans).total;
+    if (tally / one_square < even + even / 10) return;
+    group_.sync();
+    const std::uint32_t used = tally % one_square;
     kind_ = used == 1 ? repeated : coded;
     if (kind_ == coded) memory_.finder.find(group_, memory_.keys, used, memory_.lengths);
   }

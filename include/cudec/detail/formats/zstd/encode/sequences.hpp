@@ -214,7 +214,8 @@ class sequences_writer {
   /// Finds each thread's true states, and counts its bits.
   CUDEC_DETAIL_INLINE void settle() noexcept {
     const std::uint32_t rank = group_.rank();
-    const std::uint32_t each = (list_.count + Group::size - 1) / Group::size;
+    // A round of shorter runs would cost more in its barriers than in its steps.
+    const std::uint32_t each = max((list_.count + Group::size - 1) / Group::size, 8U);
     top_ = list_.count - min(rank * each, list_.count);
     const std::uint32_t bottom = top_ - min(top_, each);
     // The last sequence sets the first states, and so sheds no bits.

@@ -1,6 +1,7 @@
 // Describes a Huffman code by its weights (RFC 8878, 4.2.1).
 #pragma once
 
+#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
@@ -79,12 +80,15 @@ class tree_writer {
     entropy::bit_writer bits{room};
     std::uint32_t later = table_.start(weights_[listed - 1]);
     std::uint32_t sooner = table_.start(weights_[listed - 2]);
+    std::uint32_t left = listed - 2;
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = listed - 2; i-- > 0;) {
-      std::uint32_t state = later;
-      bits.write(table_.step(state, weights_[i]));
-      later = sooner;
-      sooner = state;
+    for (; left >= 2; left -= 2) {
+      const entropy::bit_field first = table_.step(later, weights_[left - 1]);
+      bits.write(first.then(table_.step(sooner, weights_[left - 2])));
+    }
+    if (left != 0) {
+      bits.write(table_.step(later, weights_[0]));
+      cuda::std::swap(later, sooner);
     }
     bits.write(table_.spell(later));
     bits.write(table_.spell(sooner));
