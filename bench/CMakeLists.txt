@@ -15,7 +15,7 @@ else()
 endif()
 
 add_executable(cudec_bench_integers integers/filter.cu integers/lists.cu integers/main.cu
-                                    integers/streams.cu integers/trees.cu integers/unpack.cu)
+                                    integers/parquet.cu integers/streams.cu integers/trees.cu integers/unpack.cu)
 target_include_directories(cudec_bench_integers PRIVATE .)
 target_compile_options(cudec_bench_integers PRIVATE --extended-lambda)
 target_link_libraries(cudec_bench_integers PRIVATE cudec::cudec CLI11::CLI11)

@@ -418,6 +418,83 @@ cudec_status cudec_protobuf_decode(const cudec_protobuf_schema* schema,
                                    struct ArrowDeviceArray* array, cudec_protobuf_outcome* outcome,
                                    cudec_stream_t stream);
 
+/* Parquet's column chunks, to Arrow columns */
+
+#define CUDEC_PARQUET_ENCRYPTED 1
+#define CUDEC_PARQUET_IN_OTHER_FILE 2
+
+/* What a file's footer says of a column chunk. */
+typedef struct cudec_parquet_location {
+  int64_t offset;
+  int64_t size;
+  int64_t uncompressed_size;
+  int64_t num_values;
+  int32_t codec;
+  int32_t storage; /* 0, or one of the two above. The rest is then 0. */
+} cudec_parquet_location;
+
+/* Reads the FileMetaData before a file's last 8 bytes, on the host. It fills in the rows of each
+ * group, and a location for each leaf of each group. Other counts than the footer's are corrupt. */
+cudec_status cudec_parquet_locate_chunks(const void* footer, size_t size, size_t row_group_count,
+                                         size_t leaf_count, int64_t* rows,
+                                         cudec_parquet_location* locations);
+
+/* Which leaves of a file become which columns. It is constant, so threads may share one. */
+typedef struct cudec_parquet_schema cudec_parquet_schema;
+
+/* A column of the file's schema that holds values. */
+typedef struct cudec_parquet_leaf {
+  int32_t type; /* As Type in parquet.thrift. */
+  int32_t type_length;
+  int32_t max_definition_level;
+  int32_t max_repetition_level;
+} cudec_parquet_leaf;
+
+/* type is the struct of the columns to read, and stays the caller's. There is a leaf for each of
+ * its fields with no children, depth first. It needs no GPU. For a column that cannot be read it
+ * says CUDEC_ERR_UNSUPPORTED. On failure, *schema is null. */
+cudec_status cudec_parquet_schema_create(const struct ArrowSchema* type,
+                                         const cudec_parquet_leaf* leaves, size_t leaf_count,
+                                         cudec_parquet_schema** schema);
+
+/* schema may be null. Its arrays may outlive it. */
+void cudec_parquet_schema_destroy(cudec_parquet_schema* schema);
+
+/* One leaf's pages in one row group. */
+typedef struct cudec_parquet_chunk {
+  const void* data; /* Where the call runs. */
+  size_t size;
+  int64_t num_values;
+  int32_t codec; /* As CompressionCodec in parquet.thrift. */
+} cudec_parquet_chunk;
+
+/* Both arrays are on the host. */
+typedef struct cudec_parquet_batch {
+  size_t struct_size;
+  size_t row_group_count;
+  const int64_t* rows;               /* Of each group. */
+  const cudec_parquet_chunk* chunks; /* One for each leaf, for one group after another. */
+  size_t memory_budget;              /* Or 0 for 16 GiB. */
+  uint64_t flags;                    /* CUDEC_SKIP_CHECKSUMS. */
+} cudec_parquet_batch;
+
+/* As cudec::parquet::outcome. Its strings last until the thread's next such call. */
+typedef struct cudec_parquet_outcome {
+  int32_t cause;
+  const char* column;  /* Empty if the fault has none, as the next is. */
+  const char* refused; /* What is not supported. */
+  size_t row_group;    /* SIZE_MAX if the fault has none, as the next is. */
+  size_t page;
+  size_t needed_size; /* With over_budget: the budget that would take it further. */
+} cudec_parquet_outcome;
+
+/* Reads to one array of the schema's type, on a stream or CUDEC_ON_HOST, and waits for it. The
+ * caller releases the array, which the stream must outlive. On failure it is left released. outcome
+ * may be null. */
+cudec_status cudec_parquet_read(const cudec_parquet_schema* schema,
+                                const cudec_parquet_batch* batch, struct ArrowDeviceArray* array,
+                                cudec_parquet_outcome* outcome, cudec_stream_t stream);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

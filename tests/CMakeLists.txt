@@ -38,8 +38,8 @@ add_library(cudec_conformance OBJECT ${java_streams}
   arrays/on_host.cpp arrays/rules.cpp arrays/suite.cpp arrays/vectors.cpp
   conformance/containers.cpp conformance/deflate.cpp conformance/encoding.cpp conformance/levels.cpp
   conformance/matches.cpp conformance/ordinary.cpp conformance/suite.cpp conformance/vectors.cpp
-  conformance/parquet.cpp conformance/writers.cpp conformance/zstd.cpp)
-target_link_libraries(cudec_conformance PUBLIC cudec_oracles Catch2::Catch2WithMain OpenSSL::Crypto)
+  conformance/parquet.cpp conformance/writers.cpp conformance/zstd.cpp parquet/suite.cpp)
+target_link_libraries(cudec_conformance PUBLIC cudec_parquet_files Catch2::Catch2WithMain OpenSSL::Crypto)
 target_compile_options(cudec_conformance PRIVATE -O1) # compiles in half the time
 set(common_headers <catch2/catch_test_macros.hpp> <cudec/cudec.hpp> <random>)
 target_precompile_headers(cudec_conformance PRIVATE ${common_headers})
@@ -50,7 +50,7 @@ add_executable(cudec_host_tests
   emulated/parquet.cpp emulated/selection.cpp
   emulated/self_test.cpp emulated/stored.cpp emulated/stored_data.cpp
   emulated/subjects.cpp emulated/teams.cpp emulated/wide_copies.cpp
-  emulated/work.cpp emulated/zstd.cpp
+  emulated/work.cpp emulated/zstd.cpp parquet/emulated.cpp parquet/schemas.cpp
   unit/chains.cpp unit/choices.cpp unit/containers.cpp unit/core.cpp unit/deflate.cpp unit/differences.cpp
   unit/encoders.cpp unit/fastlanes.cpp unit/host_batch.cpp unit/padding.cpp unit/parquet.cpp unit/plan.cpp
   unit/descriptions.cpp unit/descriptors.cpp unit/stored_data.cpp unit/waves.cpp unit/zstd.cpp)
@@ -64,7 +64,7 @@ add_executable(cudec_gpu_tests
   gpu/arrays.cu gpu/batch.cu gpu/chains.cu gpu/columns.cpp gpu/containers.cu gpu/deflate.cu
   gpu/device_tasks.cu gpu/encoders.cu gpu/head_start.cu gpu/in_kernel.cu gpu/instances.cu
   gpu/large_arrays.cu gpu/long_streams.cu gpu/mutations.cu gpu/no_pools.cu gpu/parquet.cu gpu/scale.cu
-  gpu/schedulers.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu)
+  gpu/schedulers.cu gpu/streaming.cu gpu/subjects.cu gpu/zstd.cu parquet/gpu.cu)
 target_link_options(cudec_gpu_tests PRIVATE
   LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaMallocAsync,--wrap=cudaFreeAsync)
 target_link_libraries(cudec_gpu_tests PRIVATE cudec_conformance cudec_kernels cudec::c)

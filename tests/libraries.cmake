@@ -22,6 +22,10 @@ target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig
                                            PkgConfig::deflate PkgConfig::zstd PkgConfig::filters
                                            ${CUDEC_BITSHUFFLE})
 
+add_library(cudec_parquet_files STATIC ${tests}/parquet/file.cpp ${tests}/parquet/invent.cpp ${tests}/parquet/writer.cpp)
+target_link_libraries(cudec_parquet_files PUBLIC cudec_oracles)
+target_compile_options(cudec_parquet_files PRIVATE -O1)
+
 # Whatever links the emulator is built with the sanitizers. It is not itself, which is much faster.
 find_package(Boost CONFIG REQUIRED COMPONENTS context)
 add_library(cudec_emulator STATIC ${tests}/emulated/emulator.cpp ${tests}/emulated/fenced_buffer.cpp)

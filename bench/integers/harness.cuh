@@ -129,5 +129,6 @@ table measure_trees(harness& bench);
 table measure_filter(harness& bench);
 table measure_lists(harness& bench);
 table measure_streams(harness& bench);
+table measure_parquet(harness& bench);
 
 } // namespace bench

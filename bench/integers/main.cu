@@ -24,12 +24,10 @@ void harness::verify(std::size_t bytes) {
 
 int main(int argc, char** argv) try {
   const std::map<std::string, bench::table (*)(bench::harness&)> tables{
-      {"unpack", bench::measure_unpacking},
-      {"trees", bench::measure_trees},
-      {"filter", bench::measure_filter},
-      {"lists", bench::measure_lists},
-      {"streams", bench::measure_streams}};
-  std::vector<std::string> chosen{"unpack", "trees", "filter", "lists", "streams"};
+      {"unpack", bench::measure_unpacking}, {"trees", bench::measure_trees},
+      {"filter", bench::measure_filter},    {"lists", bench::measure_lists},
+      {"streams", bench::measure_streams},  {"parquet", bench::measure_parquet}};
+  std::vector<std::string> chosen{"unpack", "trees", "filter", "lists", "streams", "parquet"};
   std::size_t runs = 9;
   bool workspace = false;
   std::string csv_path;

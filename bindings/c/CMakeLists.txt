@@ -18,7 +18,7 @@ target_link_libraries(cudec_kernels PUBLIC cudec::cudec)
 
 # The tool holds these objects itself, so that it is one file.
 cudec_add_part(cudec_c_objects OBJECT stages.cpp chain_kernels.cu codecs.cpp description.cpp device.cu
-               errors.cpp formats.cpp protobuf.cu recognition.cpp stepwise.cpp stream_ctx.cu streams.cpp
+               errors.cpp formats.cpp parquet.cu protobuf.cu recognition.cpp stepwise.cpp stream_ctx.cu streams.cpp
                tile_streams.cpp)
 target_link_libraries(cudec_c_objects PUBLIC cudec_kernels)
 

@@ -8,9 +8,9 @@ find_package(nanobind 3.1 CONFIG REQUIRED)
 # The warnings are not for nanobind's own sources.
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
-nanobind_add_module(cudec_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/call.cpp native/coding.cpp
-  native/files.cpp native/frames.cpp native/gpu.cpp native/interchange.cpp native/module.cpp
-  native/placement.cu native/protobuf.cpp native/recognition.cpp native/steps.cpp)
+nanobind_add_module(cudec_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/arrow.cpp native/call.cpp
+  native/coding.cpp native/files.cpp native/frames.cpp native/gpu.cpp native/interchange.cpp native/module.cpp
+  native/parquet.cpp native/placement.cu native/protobuf.cpp native/recognition.cpp native/steps.cpp)
 target_compile_options(cudec_python PRIVATE ${warnings})
 target_include_directories(cudec_python SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_link_libraries(cudec_python PRIVATE cudec::c cudec::cudec)

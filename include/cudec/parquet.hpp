@@ -3,3 +3,5 @@
 
 #include <cudec/cudec.hpp>
 #include <cudec/parquet/encodings.hpp>
+#include <cudec/parquet/footer.hpp>
+#include <cudec/parquet/reader.hpp>

@@ -15,12 +15,6 @@ using cudec::failure;
 using cudec::success;
 using verdict = std::optional<bytes>;
 
-bytes varint(std::uint64_t value) {
-  bytes all;
-  for (; value >= 128; value /= 128) all.push_back(static_cast<std::uint8_t>(value | 128));
-  return all + bytes{static_cast<std::uint8_t>(value)};
-}
-
 bytes pack_bits(const numbers& values, std::size_t width) {
   std::vector<bits> fields;
   for (const std::uint64_t value : values) fields.push_back({value, width});

@@ -53,6 +53,9 @@ add_stream_fuzzer(parquet_dictionary parquet_dictionary_format<float> emulated_b
 add_stream_fuzzer(parquet_deltas parquet_delta_format<std::int64_t> emulated_warp)
 add_stream_fuzzer(parquet_lengths delta_length_format emulated_warp)
 add_stream_fuzzer(parquet_strings delta_strings_format emulated_block<96>)
+add_fuzzer(cudec_fuzz_parquet_headers page_headers.cpp)
+add_fuzzer(cudec_fuzz_parquet_columns column_chunks.cpp)
+target_link_libraries(cudec_fuzz_parquet_columns PRIVATE cudec_parquet_files)
 
 include(../protobuf/oracle.cmake)
 foreach(target messages descriptors)

@@ -9,6 +9,7 @@
 #include "emulated/emulator.hpp"
 #include "emulated/fenced_buffer.hpp"
 #include "protobuf/subject.hpp"
+#include "support/dirty_allocator.hpp"
 
 namespace test {
 
@@ -34,13 +35,6 @@ struct emulating_executor : cudec::detail::pb::host_executor {
         run_step(step, team, order == thread_order::ascending ? i : count - 1 - i, memory);
       }
     });
-  }
-};
-
-/// Its memory holds rubbish, as a GPU's may.
-struct dirty_allocator : pb::host_allocator {
-  static void* allocate(std::size_t size) {
-    return std::memset(pb::host_allocator::allocate(size), 0xa5, size);
   }
 };
 

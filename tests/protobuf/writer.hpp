@@ -8,15 +8,13 @@
 #include <vector>
 
 #include "support/bytes.hpp"
+#include "support/numbers.hpp"
 
 namespace test {
 
 /// Takes at least `size` bytes.
 inline void put_varint(bytes& to, std::uint64_t value, std::size_t size = 1) {
-  for (std::size_t i = 1; value >= 0x80 || i < size; ++i, value >>= 7) {
-    to.push_back(static_cast<std::uint8_t>(value | 0x80));
-  }
-  to.push_back(static_cast<std::uint8_t>(value));
+  to = std::move(to) + varint(value, size);
 }
 
 inline bytes delimited(std::uint32_t number, const bytes& payload) {

@@ -5,6 +5,8 @@ import dask.array
 import distributed
 import h5py
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import zarr
 
@@ -24,6 +26,14 @@ def lazily(path, device):
     if device == "cuda":
         pytest.importorskip("cupy")
     return dask.array.from_array(cudec.open_array(path, device=device), chunks=(60, 100))
+
+
+def test_workers_read_the_row_groups_of_a_parquet_file(client, device, tmp_path):
+    expected = pa.table({"a": VALUES.ravel()})
+    pq.write_table(expected, tmp_path / "a.parquet", 30_000)
+    read = dask.delayed(cudec.read_parquet)
+    parts = client.compute([read(tmp_path / "a.parquet", row_groups=[group], device=device) for group in range(3)])
+    assert pa.concat_tables(part.to_pyarrow() for part in client.gather(parts)) == expected
 
 
 def test_a_cluster_computes_on_it(client, device, tmp_path):

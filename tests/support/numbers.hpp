@@ -16,6 +16,14 @@ inline std::uint64_t low_bits(std::uint64_t value, std::size_t count) {
   return count >= 64 ? value : value & ((std::uint64_t{1} << count) - 1);
 }
 
+/// As LEB128, padded to at least `size` bytes.
+inline bytes varint(std::uint64_t value, std::size_t size = 1) {
+  bytes all;
+  for (; value >= 0x80 || all.size() + 1 < size; value >>= 7)
+    all.push_back(static_cast<std::uint8_t>(value | 0x80));
+  return std::move(all) + bytes{static_cast<std::uint8_t>(value)};
+}
+
 /// The whole elements of `data`.
 inline numbers to_numbers(const bytes& data, std::size_t width) {
   numbers values(data.size() / width);

@@ -1,6 +1,6 @@
 """The package's exceptions."""
 
-from typing import Self
+from typing import Any, Self
 
 from ._native import CudaError as CudaError
 
@@ -31,8 +31,35 @@ class DecodeError(ValueError):
         chunk = f"chunk {index if key is None else key}"
         super().__init__(": ".join(filter(None, [path, chunk, cause, _ADVICE.get(cause)])))
 
-    def __reduce__(self) -> tuple[type[Self], tuple[int, str, str | None, str | None]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         return type(self), (self.index, self.cause, self.path, self.key)
+
+
+class ParquetError(DecodeError):
+    """A Parquet file cannot be decoded. Its `index` is the row group, or 0.
+
+    Attributes:
+        column: The path of the column with the fault, if one has it.
+        row_group: Its number in the file, if one has it.
+        page: Its place in the column chunk, from 0, if one has it.
+    """
+
+    def __init__(
+        self, cause: str, path: str, column: str | None = None, row_group: int | None = None, page: int | None = None
+    ) -> None:
+        super().__init__(row_group or 0, cause, path)
+        self.column, self.row_group, self.page = column, row_group, page
+        self.args = (
+            ": ".join(filter(None, [path, place_in_parquet(column, row_group, page), cause, _ADVICE.get(cause)])),
+        )
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), (self.cause, self.path, self.column, self.row_group, self.page)
+
+
+def place_in_parquet(column: str | None, row_group: int | None, page: int | None) -> str:
+    parts = {"column": column, "row group": row_group, "page": page}
+    return ", ".join(f"{name} {value}" for name, value in parts.items() if value is not None)
 
 
 class UnsupportedError(ValueError):

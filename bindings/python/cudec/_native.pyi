@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
-from typing import Self, overload
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,7 +106,26 @@ class Messages:
 
 class Columns:
     def to_arrow(self, with_device: bool, /) -> object: ...
+    def describe(self) -> Any: ...
+    def memory(self, address: int, size: int, /) -> Memory: ...
 
+def export_array(node: object, place: int, /) -> object: ...
+def export_stream(schema: object, nodes: list[Any], place: int, /) -> object: ...
+
+class ParquetSchema:
+    def __init__(self, schema: object, leaves: Sequence[tuple[int, int, int, int]], /) -> None: ...
+
+def locate_chunks(footer: bytes, leaves: int, rows: _Numbers, locations: NDArray[np.uint8], /) -> str: ...
+def read_chunks(
+    call: Call,
+    schema: ParquetSchema,
+    rows: Sequence[int],
+    chunks: Batch,
+    counts: Sequence[int],
+    codecs: Sequence[int],
+    budget: int,
+    /,
+) -> tuple[Columns | None, str, str, str, int | None, int | None]: ...
 def decode_rows(
     call: Call, schema: Schema, messages: Messages, flags: int, budget: int, schema_ids: Memory | None
 ) -> tuple[Columns | None, int, int, str]: ...

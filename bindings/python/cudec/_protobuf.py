@@ -11,6 +11,7 @@ from ._buffers import Buffer, batch_of, is_batch
 from ._devices import HOST, name_of, place_of
 from ._errors import DecodeError
 from ._native import Call, Columns, Messages, Schema
+from ._tables import refuse_unknown
 
 # As in cudec.h, where the schema's five come first.
 _NULL_BAD_ROWS = 32
@@ -42,8 +43,7 @@ class Records:
         return self._schema.to_arrow()
 
     def __arrow_c_device_array__(self, requested_schema: object = None, **kwargs: object) -> tuple[object, object]:
-        if unknown := [name for name, value in kwargs.items() if value is not None]:
-            raise NotImplementedError(f"cudec does not know the arguments {unknown}")
+        refuse_unknown(kwargs)
         return self._schema.to_arrow(), self._columns.to_arrow(True)
 
 

@@ -8,11 +8,13 @@
 
 #include <cerrno>
 
+#include "arrow.hpp"
 #include "coding.hpp"
 #include "errors.hpp"
 #include "files.hpp"
 #include "frames.hpp"
 #include "interchange.hpp"
+#include "parquet.hpp"
 #include "placement.hpp"
 #include "protobuf.hpp"
 #include "recognition.hpp"
@@ -240,5 +242,7 @@ NB_MODULE(_native, module) { // NOLINT(performance-unnecessary-value-param)
   bind_results(module);
   bind_call(module);
   bind_steps(module);
+  bind_arrow(module);
   bind_protobuf(module);
+  bind_parquet(module);
 }

@@ -11,6 +11,7 @@
 #include <deque>
 #include <string_view>
 
+#include "arrow.hpp"
 #include "coding.hpp"
 #include "errors.hpp"
 #include "interchange.hpp"
@@ -38,70 +39,6 @@ class schema {
   std::unique_ptr<cudec_protobuf_schema, void (*)(cudec_protobuf_schema*)> handle_{
       nullptr, cudec_protobuf_schema_destroy};
 };
-
-template <class Struct>
-void release(Struct& exported) {
-  if (exported.release != nullptr) exported.release(&exported);
-}
-
-void release(ArrowDeviceArray& exported) { release(exported.array); }
-
-template <class Struct>
-nb::capsule capsule_of(Struct content, const char* name) {
-  return {new Struct{content}, name, [](void* held) noexcept {
-            const std::unique_ptr<Struct> own{static_cast<Struct*>(held)};
-            release(*own);
-          }};
-}
-
-/// A decoded array, which every export shares.
-struct columns {
-  columns() = default;
-  columns(const columns&) = delete;
-  columns& operator=(const columns&) = delete;
-
-  ~columns() {
-    if (place == on_host) {
-      release(whole);
-      return;
-    }
-    // The array frees on the stream that made it.
-    const auto free = [](void* erased, cudaStream_t /*frees*/) {
-      auto& own = *static_cast<columns*>(erased);
-      follow_all_streams(own.maker->stream, own.event);
-      release(own.whole);
-      cudaEventDestroy(own.event);
-    };
-    free_on_gpu(place, false, free, this);
-  }
-
-  ArrowDeviceArray whole{};
-  location place = on_host;
-  const lane* maker = nullptr;
-  cudaEvent_t event = nullptr;
-};
-
-/// A consumer may move any child out, so each has an owner of its own.
-// NOLINTNEXTLINE(misc-no-recursion): a schema is at most 100 levels deep
-ArrowArray share(const ArrowArray& original, const std::shared_ptr<columns>& all) {
-  struct node {
-    std::shared_ptr<columns> all;
-    std::deque<ArrowArray> children;
-    std::vector<ArrowArray*> pointers;
-  };
-  auto* const made = new node{all, {}, {}};
-  for (std::int64_t i = 0; i < original.n_children; ++i)
-    made->pointers.push_back(&made->children.emplace_back(share(*original.children[i], all)));
-  ArrowArray shared = original;
-  shared.children = made->pointers.data();
-  shared.private_data = made;
-  shared.release = [](ArrowArray* own) {
-    const std::unique_ptr<node> held{static_cast<node*>(own->private_data)};
-    for (ArrowArray& child : held->children) release(child);
-    own->release = nullptr;
-  };
-  return shared;
-}
 
 /// Messages where the call runs.
 struct messages {
@@ -192,16 +129,10 @@ outcome decode_rows(call& work, const schema& type, const messages& all, std::ui
     schema_ids->require(0, rows.count * sizeof(std::int32_t));
     rows.schema_ids = reinterpret_cast<std::int32_t*>(schema_ids->data);
   }
-  auto made = std::make_shared<columns>();
-  cudec_stream_t stream = CUDEC_ON_HOST;
-  if (!work.is_on_host()) {
-    made->maker = &work.resources();
-    stream = work.stream();
-    check(cudaEventCreateWithFlags(&made->event, cudaEventDisableTiming));
-    made->place = work.place();
-  }
+  const auto made = std::make_shared<columns>(work);
   cudec_protobuf_outcome done{};
-  const cudec_status ran = cudec_protobuf_decode(type.get(), &rows, &made->whole, &done, stream);
+  const cudec_status ran =
+      cudec_protobuf_decode(type.get(), &rows, &made->whole, &done, made->stream());
   if (done.cause == 0) check(ran);
   return {ran == CUDEC_OK ? made : nullptr, done.bad_rows, done.first_bad_row,
           cudec_cause_string(done.cause)};
@@ -224,13 +155,6 @@ void bind_protobuf(nb::module_& module) {
       .def_static("from_chunks", from_chunks, without_gil)
       .def_static("from_arrow", from_arrow)
       .def("__len__", [](const messages& own) { return own.rows.count; });
-  nb::class_<columns>{module, "Columns"}.def(
-      "to_arrow", [](const std::shared_ptr<columns>& own, bool with_device) {
-        ArrowDeviceArray shared = own->whole;
-        shared.array = share(own->whole.array, own);
-        return with_device ? capsule_of(shared, "arrow_device_array")
-                           : capsule_of(shared.array, "arrow_array");
-      });
   module.def("decode_rows", decode_rows, "call"_a, "schema"_a, "messages"_a, "flags"_a, "budget"_a,
              "schema_ids"_a.none(), without_gil);
 }

@@ -70,6 +70,9 @@ enum class cause : std::int32_t {
   missing_required = 49,   ///< A message lacks a required field.
   blosc2_format = 50,      ///< The input is a chunk or a frame of Blosc 2.
   wrong_message_type = 51, ///< A Confluent header names another type than the schema's root.
+  invalid_metadata = 52,   ///< A Parquet page header or footer lacks a field, or has a wrong one.
+  invalid_level = 53,      ///< A definition or repetition level cannot occur where it does.
+  misplaced_dictionary = 54, ///< A column chunk's dictionary page is missing, or is not its first.
 };
 
 /// The most that one block, stream or frame decodes to: 2 GiB - 1.
@@ -180,6 +183,9 @@ static_assert(sizeof(result) == 16);
     case cause::missing_required: return "missing_required";
     case cause::blosc2_format: return "blosc2_format";
     case cause::wrong_message_type: return "wrong_message_type";
+    case cause::invalid_metadata: return "invalid_metadata";
+    case cause::invalid_level: return "invalid_level";
+    case cause::misplaced_dictionary: return "misplaced_dictionary";
   }
   return "unknown";
 }

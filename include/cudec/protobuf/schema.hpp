@@ -40,8 +40,8 @@ class schema {
       node.format = "C";
       node.name = "item";
     };
-    return detail::pb::arrow_tree<ArrowSchema>::make(layout_->columns, layout_, describe,
-                                                     describe_bytes);
+    return detail::pb::export_columns<ArrowSchema>(layout_->columns, layout_, describe,
+                                                   describe_bytes);
   }
 
   friend const detail::pb::layout& layout_of(const schema& of) noexcept { return *of.layout_; }

@@ -316,6 +316,46 @@ static void test_protobuf(void) {
   array.array.release(&array.array);
 }
 
+static void release_nothing(struct ArrowSchema* type) { type->release = NULL; }
+
+static void test_parquet(void) {
+  /* A plain page of the int32 values 7 and 9; and a footer with one such chunk, at the offset 4. */
+  static const unsigned char page[] = {21, 0, 21, 16, 21, 16, 44, 21, 4, 21, 0, 21, 6,
+                                       21, 6, 0,  0,  7,  0,  0,  0,  9, 0,  0, 0};
+  static const unsigned char footer[] = {73, 28, 25, 28, 60, 69, 0,  22, 4, 22, 50,
+                                         22, 50, 38, 8,  0,  0,  38, 4,  0, 0};
+  struct ArrowSchema column = {{"i", "a", NULL}, 0, 0, NULL, NULL, release_nothing, NULL};
+  struct ArrowSchema* columns[] = {&column};
+  const struct ArrowSchema type = {{"+s", "", NULL}, 0, 1, columns, NULL, release_nothing, NULL};
+  cudec_parquet_leaf leaf = {0, 0, 0, 0};
+  cudec_parquet_schema* schema = NULL;
+  cudec_parquet_location found;
+  cudec_parquet_chunk chunk = {place(page, sizeof(page)), sizeof(page) - 1, 2, 0};
+  int64_t rows = 0;
+  const cudec_parquet_batch batch = {sizeof(batch), 1, &rows, &chunk, 0, 0};
+  cudec_parquet_outcome outcome;
+  struct ArrowDeviceArray array;
+  int32_t numbers[2] = {0};
+
+  CHECK(cudec_parquet_locate_chunks(footer, sizeof(footer), 1, 2, &rows, &found) ==
+        CUDEC_ERR_CORRUPT_INPUT);
+  CHECK(cudec_parquet_locate_chunks(footer, sizeof(footer), 1, 1, &rows, &found) == CUDEC_OK);
+  CHECK(rows == 2 && found.offset == 4 && found.size == sizeof(page) && found.num_values == 2);
+  CHECK(cudec_parquet_schema_create(&type, &leaf, 1, &schema) == CUDEC_ERR_UNSUPPORTED);
+  leaf.type = 1;
+  CHECK(cudec_parquet_schema_create(&type, &leaf, 1, &schema) == CUDEC_OK);
+
+  CHECK(cudec_parquet_read(schema, &batch, &array, &outcome, where) == CUDEC_ERR_CORRUPT_INPUT);
+  CHECK(strcmp(cudec_last_error(), "column a, row group 0, page 0: truncated") == 0);
+  CHECK(strcmp(outcome.column, "a") == 0 && outcome.page == 0 && array.array.release == NULL);
+  chunk.size = sizeof(page);
+  CHECK(cudec_parquet_read(schema, &batch, &array, NULL, where) == CUDEC_OK);
+  cudec_parquet_schema_destroy(schema);
+  fetch(numbers, array.array.children[0]->buffers[1], sizeof(numbers));
+  CHECK(array.array.length == 2 && numbers[0] == 7 && numbers[1] == 9);
+  array.array.release(&array.array);
+}
+
 typedef struct text {
   const char* next;
   size_t size;
@@ -363,4 +403,5 @@ void test_handles(cudec_stream_t stream) {
   test_dictionary();
   test_steps();
   test_protobuf();
+  test_parquet();
 }

@@ -97,8 +97,8 @@ class stream_executor : public first_failure {
 
   static void release_pinned(void* memory) noexcept { cudaFreeHost(memory); }
 
-  void clear(void* memory, std::size_t bytes) noexcept {
-    if (ok()) check(cudaMemsetAsync(memory, 0, bytes, stream_));
+  void clear(void* memory, std::size_t bytes, std::uint8_t value = 0) noexcept {
+    if (ok()) check(cudaMemsetAsync(memory, value, bytes, stream_));
   }
 
   /// Either side may be the host's memory.

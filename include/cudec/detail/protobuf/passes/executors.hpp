@@ -1,15 +1,11 @@
 // Runs the passes on the calling thread, or on a stream.
 #pragma once
 
-#include <cstring>
-#include <cudec/batch/stream_ref.hpp>
-#include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
 #include <cudec/detail/arch/executor.hpp>
+#include <cudec/detail/arrow/places.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
-#include <cudec/protobuf/arrow.hpp>
 
 namespace cudec::detail::pb {
 
@@ -35,33 +31,14 @@ CUDEC_DETAIL_INLINE void run_step(const Step& step, Team team, std::size_t index
   }
 }
 
-struct host_executor {
+struct host_executor : arrow::host_place {
   static constexpr std::uint32_t team_size = 1;
-
-  /// After a failure, the other members do nothing.
-  [[nodiscard]] static status outcome() noexcept { return status::ok; }
-
-  /// `from` is free again on return.
-  static void upload(void* to, const void* from, std::size_t bytes) noexcept {
-    std::memcpy(to, from, bytes);
-  }
-
-  /// Waits for all work so far.
-  static void download(void* to, const void* from, std::size_t bytes) noexcept {
-    std::memcpy(to, from, bytes);
-  }
-
-  static void clear(void* memory, std::size_t bytes) noexcept { std::memset(memory, 0, bytes); }
 
   /// Has a team run `step` for each index below `count`.
   template <class Step>
   static void for_each_tile(std::size_t count, const Step& step) noexcept {
     typename step_storage<Step, thread>::type memory{};
     for (std::size_t i = 0; i < count; ++i) run_step(step, thread{}, i, memory);
-  }
-
-  [[nodiscard]] static ArrowDeviceArray locate(const ArrowArray& array) noexcept {
-    return {array, -1, ARROW_DEVICE_CPU, nullptr, {}};
   }
 };
 
@@ -92,33 +69,16 @@ struct run_tiles {
 #ifdef __CUDACC__
 
 /// As `host_executor`.
-class gpu_executor : public stream_executor {
+class gpu_executor : public arrow::gpu_place {
  public:
   static constexpr std::uint32_t team_size = warp::size;
 
-  explicit gpu_executor(stream_ref stream) noexcept : stream_executor{stream} {
-    report(current_device(device_));
-  }
-
-  void upload(void* to, const void* from, std::size_t bytes) noexcept { copy(to, from, bytes); }
-
-  void download(void* to, const void* from, std::size_t bytes) noexcept {
-    copy(to, from, bytes);
-    wait();
-  }
+  using gpu_place::gpu_place;
 
   template <class Step>
   void for_each_tile(std::size_t count, const Step& step) noexcept {
     launch(run_tiles<Step>{count, step}, parts_of(count, run_tiles<Step>::warps));
   }
-
-  /// The stream has been waited for, so there is no event.
-  [[nodiscard]] ArrowDeviceArray locate(const ArrowArray& array) const noexcept {
-    return {array, device_, ARROW_DEVICE_CUDA, nullptr, {}};
-  }
-
- private:
-  int device_ = 0;
 };
 
 #endif

@@ -116,14 +116,15 @@ class pipeline {
   /// Checks that the call may hold blocks of these sizes at once.
   template <class... Sizes>
   void afford(Sizes... bytes) const {
-    const std::size_t needed = header_bytes_ + (allocation<Allocator>::taken_for(bytes) + ...);
+    const std::size_t needed =
+        header_bytes_ + (arrow::allocation<Allocator>::taken_for(bytes) + ...);
     if (needed > options_.memory_budget) throw budget_passed{needed};
   }
 
   /// From here on, the rows are the messages after their headers.
   void strip_headers() {
     const std::vector<std::uint32_t>& indexes = schema_.root_indexes;
-    const auto divide = [&](arena& memory) {
+    const auto divide = [&](arrow::arena& memory) {
       return header_step{
           all_.rows,
           {memory.take<std::uint32_t>(indexes.size()), indexes.size()},
@@ -131,11 +132,11 @@ class pipeline {
           memory.take<cause>(rows()),
           options_.schema_ids};
     };
-    arena sizes;
+    arrow::arena sizes;
     divide(sizes);
     afford(sizes.size());
-    header_bytes_ = allocation<Allocator>::taken_for(sizes.size());
-    arena memory{headers_.emplace(allocator_, sizes.size()).address()};
+    header_bytes_ = arrow::allocation<Allocator>::taken_for(sizes.size());
+    arrow::arena memory{headers_.emplace(allocator_, sizes.size()).address()};
     const header_step step = divide(memory);
     if (!indexes.empty())
       where_.upload(at<void>(headers_->address()), indexes.data(), step.root_indexes.size_bytes());
@@ -148,7 +149,7 @@ class pipeline {
   std::size_t backlog_capacity() {
     if (Executor::team_size == 1 || !schema_.nests) return 0;
     afford(sizeof(counter));
-    const allocation<Allocator> memory{allocator_, sizeof(counter)};
+    const arrow::allocation<Allocator> memory{allocator_, sizeof(counter)};
     auto* const sum = at<counter>(memory.address());
     counter bytes = 0;
     where_.clear(sum, sizeof(counter));
@@ -170,7 +171,7 @@ class pipeline {
                                    16 * max_columns / folded.size());
     column_counts counts{.shards = static_cast<std::uint32_t>(std::bit_floor(shards | 1))};
     counter* sums = nullptr;
-    const auto divide = [&](arena memory) {
+    const auto divide = [&](arrow::arena memory) {
       static_cast<void>(memory.take<std::uint8_t>(book.bytes().size()));
       all_.rows.verdicts = memory.take<counter>(rows());
       counts.seen = memory.take<std::uint8_t>(folded.size());
@@ -179,15 +180,15 @@ class pipeline {
       sums = memory.take<counter>(folded.size());
       return memory.size();
     };
-    first_scratch_bytes_ = divide(arena{});
+    first_scratch_bytes_ = divide(arrow::arena{});
     afford(first_scratch_bytes_, later.capacity * sizeof(errand));
-    std::optional<allocation<Allocator>> errands;
+    std::optional<arrow::allocation<Allocator>> errands;
     if (later.capacity != 0) {
       later.slots =
           at<errand>(errands.emplace(allocator_, later.capacity * sizeof(errand)).address());
     }
     const std::uintptr_t base = first_scratch_.emplace(allocator_, first_scratch_bytes_).address();
-    divide(arena{base});
+    divide(arrow::arena{base});
     all_.book = {at<rule>(base + rules), at<std::uint32_t>(base + numbers),
                  at<std::uint8_t>(base + text)};
 
@@ -208,11 +209,11 @@ class pipeline {
     const std::size_t output_bytes = zeroed_bytes_ + sizes.output.size();
     const std::size_t scratch_bytes = sizes.scratch.size() + pack(work, 0).bytes().size();
     afford(first_scratch_bytes_, output_bytes, scratch_bytes);
-    output_ = std::make_shared<allocation<Allocator>>(allocator_, output_bytes);
+    output_ = std::make_shared<arrow::allocation<Allocator>>(allocator_, output_bytes);
     const std::uintptr_t scratch = scratch_.emplace(allocator_, scratch_bytes).address();
     plan_at_ = scratch + sizes.scratch.size();
-    planner::arenas memory{arena{output_->address()}, arena{output_->address() + zeroed_bytes_},
-                           arena{scratch}};
+    planner::arenas memory{arrow::arena{output_->address()},
+                           arrow::arena{output_->address() + zeroed_bytes_}, arrow::arena{scratch}};
     work.lay_out(memory);
   }
 
@@ -277,7 +278,7 @@ class pipeline {
       node.n_buffers = 2;
       node.buffers = parts.byte_buffers;
     };
-    return arrow_tree<ArrowArray>::make(schema_.columns, kept, describe, describe_bytes);
+    return export_columns<ArrowArray>(schema_.columns, kept, describe, describe_bytes);
   }
 
   Executor& where_;
@@ -285,10 +286,10 @@ class pipeline {
   const Allocator& allocator_;
   const protobuf::decode_options& options_;
   plan all_;
-  std::optional<allocation<Allocator>> headers_;
-  std::optional<allocation<Allocator>> first_scratch_;
-  std::optional<allocation<Allocator>> scratch_;
-  std::shared_ptr<allocation<Allocator>> output_;
+  std::optional<arrow::allocation<Allocator>> headers_;
+  std::optional<arrow::allocation<Allocator>> first_scratch_;
+  std::optional<arrow::allocation<Allocator>> scratch_;
+  std::shared_ptr<arrow::allocation<Allocator>> output_;
   std::size_t header_bytes_ = 0;
   std::size_t first_scratch_bytes_ = 0;
   std::size_t zeroed_bytes_ = 0; // at the start of the output

@@ -39,9 +39,9 @@ class planner {
  public:
   /// The parts of a call's memory.
   struct arenas {
-    arena zeroed; ///< Of the output.
-    arena output;
-    arena scratch;
+    arrow::arena zeroed; ///< Of the output.
+    arrow::arena output;
+    arrow::arena scratch;
   };
 
   /// `folded` is what `fold_step` wrote, and `tile` is the size of a team.
@@ -219,7 +219,7 @@ class planner {
     }
   }
 
-  static std::uint8_t* take_values(arena& from, column_kind kind, std::size_t count) {
+  static std::uint8_t* take_values(arrow::arena& from, column_kind kind, std::size_t count) {
     if (kind == column_kind::boolean) return from.take<std::uint8_t>(parts_of(count, 32), 4);
     return from.take<std::uint8_t>(count, kind == column_kind::fixed_64 ? 8 : 4);
   }
