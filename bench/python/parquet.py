@@ -58,25 +58,31 @@ def from_device_memory(path: Path, runs: int) -> float:
     return taken
 
 
-def uploaded(table: Any) -> list[Any]:
-    buffers = (buffer for column in table.columns for array in column.chunks for buffer in array.buffers())
-    return [cupy.asarray(np.frombuffer(buffer, np.uint8)) for buffer in buffers if buffer is not None]
+def upload_seconds(size: int, runs: int) -> float:
+    """At best: one copy, from pinned memory."""
+    source = np.frombuffer(cupy.cuda.alloc_pinned_memory(size), np.uint8, size)
+    target = cupy.empty(size, np.uint8)
+    return seconds(lambda: target.set(source), runs)
 
 
-def measure(name: str, path: Path, runs: int) -> None:
+def measure(name: str, path: Path, runs: int) -> Any:
+    """Returns the file's table."""
     ours = cudec.read_parquet(path)
     size, schema = ours.nbytes, ours.schema
-    if ours.to_pyarrow() != pq.read_table(path, schema=schema):
+    expected = pq.read_table(path, schema=schema)
+    if ours.to_pyarrow() != expected:
         raise RuntimeError(f"{name} is read wrongly")
     del ours
+    on_host = seconds(lambda: pq.read_table(path, schema=schema), runs)
     figures = {
         "from device memory": from_device_memory(path, runs),
         "read_parquet": seconds(lambda: cudec.read_parquet(path), runs),
-        "pyarrow": seconds(lambda: pq.read_table(path, schema=schema), runs),
-        "pyarrow and an upload": seconds(lambda: uploaded(pq.read_table(path, schema=schema)), runs),
+        "pyarrow": on_host,
+        "pyarrow and an upload": on_host + upload_seconds(size, runs),
     }
     speeds = (f"{what} {size / taken / 1e9:.3g}" for what, taken in figures.items())
     print(f"{name}, {path.stat().st_size / 1e9:.2f} to {size / 1e9:.2f} GB:", *speeds, sep="  ", flush=True)
+    return expected
 
 
 def main() -> None:
@@ -90,8 +96,8 @@ def main() -> None:
         for codec, option in (("snappy", "SNAPPY"), ("zstd", "ZSTD(1)")):
             options = [f"--scale-factor={chosen.scale}", "--tables=lineitem", f"--compression={option}"]
             subprocess.run(["tpchgen-cli", "parquet", *options, "--output-dir", folder], check=True)
-            measure(f"tpchgen-cli, {codec}", path, chosen.runs)
-            pq.write_table(pq.read_table(path, schema=Footer(str(path), None).schema), path, compression=codec)
+            table = measure(f"tpchgen-cli, {codec}", path, chosen.runs)
+            pq.write_table(table, path, compression=codec)
             measure(f"pyarrow, {codec}", path, chosen.runs)
             path.unlink()
 

@@ -182,16 +182,17 @@ std::vector<rule_case> delta_rules(std::size_t size) {
 bytes write_hybrid(const numbers& values, std::size_t width, random_source& random) {
   bytes stream;
   const std::size_t longest = std::size_t{1} << random.below(8);
+  const bool is_steady = random.below(3) == 0; // most runs are alike, as real writers' are
   for (auto next = values.begin(); next != values.end();) {
     const auto left = static_cast<std::size_t>(values.end() - next);
     if (random.below(50) == 0) stream.push_back(1); // a run of no values
-    if (random.below(2) == 0) {
+    if (random.below(is_steady ? 20 : 2) == 0) {
       const auto end = std::find_if(next, values.end(), [&](auto each) { return each != *next; });
       const auto count = static_cast<std::size_t>(end - next) + (end == values.end() ? 5 : 0);
       stream = std::move(stream) + varint(2 * count) + little_endian(*next, (width + 7) / 8);
       next = end;
     } else {
-      const std::size_t groups = random.between(1, longest);
+      const std::size_t groups = is_steady ? longest : random.between(1, longest);
       numbers part{next, next + static_cast<std::ptrdiff_t>(std::min(8 * groups, left))};
       next += std::ssize(part);
       if (random.below(2) == 0) part.resize(8 * groups, low_bits(UINT64_MAX, width));

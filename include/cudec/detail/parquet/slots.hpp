@@ -39,7 +39,9 @@ struct stored_value {
 /// One thread's. Values go by their index in the page.
 class slot_writer {
  public:
-  std::uint64_t text_bytes = 0; ///< Of the strings that it has written.
+  static constexpr std::uint32_t no_code = UINT32_MAX;
+
+  std::uint64_t text_bytes = 0; ///< Of what it has written, if that is references.
   cause fault = cause::none;
 
   CUDEC_DETAIL_INLINE explicit slot_writer(const page_task& task) noexcept
@@ -77,9 +79,7 @@ class slot_writer {
       return put_integer(index, from.little_endian(0, from.length));
     if (format_.how == conversion::int96) return put_integer(index, timestamp(from));
     if (format_.how == conversion::big_endian) return put_decimal(index, from);
-    std::uint8_t* const to = at(index);
-    CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t i = 0; i < from.length; ++i) to[i] = static_cast<std::uint8_t>(from[i]);
+    copy_value(index, from);
   }
 
   CUDEC_DETAIL_INLINE void put_string(std::uint32_t index, const std::uint8_t* text,
@@ -94,22 +94,19 @@ class slot_writer {
     }
   }
 
-  /// Copies a slot of a dictionary's.
-  CUDEC_DETAIL_INLINE void put_entry(std::uint32_t index, const std::uint8_t* table,
-                                     std::uint32_t code) noexcept {
-    const std::uint8_t* const from = table + std::size_t{code} * format_.bytes;
-    std::uint8_t* const to = at(index);
-    if (format_.bytes == 8) {
-      const words<2> entry = load_words<2>(from);
-      store_words(to, entry);
-      text_bytes += format_.how == conversion::reference ? entry.at[1] : 0;
-    } else if (format_.bytes == 4) {
-      store_words(to, load_words<1>(from));
-    } else if (format_.bytes == 16) {
-      store_words(to, load_words<4>(from));
-    } else {
-      CUDEC_DETAIL_NO_UNROLL
-      for (std::uint32_t i = 0; i < format_.bytes; ++i) to[i] = from[i];
+  /// Copies slots of a dictionary's to the values `first`, `first + step` and so on, but for the
+  /// codes that are `no_code`.
+  template <std::size_t Count>
+  CUDEC_DETAIL_INLINE void put_entries(std::uint32_t first, std::uint32_t step,
+                                       const std::uint8_t* table,
+                                       const std::uint32_t (&codes)[Count]) noexcept {
+    if (format_.bytes == 4) return move_entries<1>(first, step, table, codes);
+    if (format_.bytes == 8) return move_entries<2>(first, step, table, codes);
+    if (format_.bytes == 16) return move_entries<4>(first, step, table, codes);
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t k = 0; k < Count; ++k) {
+      if (codes[k] == no_code) continue;
+      copy_value(first + k * step, {table + std::size_t{codes[k]} * format_.bytes, format_.bytes});
     }
   }
 
@@ -120,6 +117,30 @@ class slot_writer {
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint8_t* at(std::uint32_t index) const noexcept {
     return values_ + slot_of(index) * format_.bytes;
+  }
+
+  CUDEC_DETAIL_INLINE void copy_value(std::uint32_t index, stored_value from) const noexcept {
+    std::uint8_t* const to = at(index);
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t i = 0; i < from.length; ++i) to[i] = static_cast<std::uint8_t>(from[i]);
+  }
+
+  /// All loads go out before the first store waits.
+  template <std::size_t Words, std::size_t Count>
+  CUDEC_DETAIL_INLINE void move_entries(std::uint32_t first, std::uint32_t step,
+                                        const std::uint8_t* table,
+                                        const std::uint32_t (&codes)[Count]) noexcept {
+    words<Words> entries[Count] = {};
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t k = 0; k < Count; ++k) {
+      if (codes[k] != no_code) entries[k] = load_words<Words>(table + 4 * Words * codes[k]);
+    }
+    CUDEC_DETAIL_UNROLL
+    for (std::uint32_t k = 0; k < Count; ++k) {
+      if (codes[k] != no_code)
+        store_words(values_ + 4 * Words * slot_of(first + k * step), entries[k]);
+      if constexpr (Words == 2) text_bytes += entries[k].at[1];
+    }
   }
 
   /// One outside the range of its unit wraps around, as in Apache's reader.

@@ -9,6 +9,7 @@
 #include <cudec/detail/formats/parquet/strings.hpp>
 #include <cudec/detail/parquet/sections.hpp>
 #include <cudec/detail/parquet/work.hpp>
+#include <cudec/group/thread.hpp>
 
 namespace cudec::detail::parquet {
 
@@ -101,8 +102,8 @@ class count_entries {
                                              std::uint32_t level) noexcept {
     hybrid_walker<std::uint8_t> walker{runs, 0, level_width(level)};
     parquet::run<std::uint8_t> first{};
-    return entries != 0 && walker.next(entries, first) == cause::none && first.width == 0 &&
-           first.count == entries && first.base == level;
+    return entries != 0 && walker.next(thread{}, entries, first) == cause::none &&
+           first.width == 0 && first.count == entries && first.base == level;
   }
 };
 

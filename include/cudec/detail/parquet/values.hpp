@@ -136,15 +136,17 @@ struct coded_values {
     const auto look_up = [&](const pack<std::uint32_t, 4>& codes, std::uint32_t count) {
       memory.codes[group.rank()] = bit_cast<words<4>>(codes);
       team.sync();
+      const std::uint32_t first = 4 * (group.rank() - team.rank()) + team.rank();
+      std::uint32_t own[4];
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t row = 0; row < 4; ++row) {
-        const std::uint32_t at = 4 * (group.rank() - team.rank()) + row * lanes + team.rank();
+        const std::uint32_t at = first + row * lanes;
         const std::uint32_t code = memory.codes[at / 4].at[at % 4];
-        if (at >= count) continue;
-        if (code < table_size) job.out.put_entry(done + at, table, code);
-        if (code >= table_size) job.out.fault = own_fault;
+        if (at < count && code >= table_size) job.out.fault = own_fault;
+        own[row] = at < count && code < table_size ? code : slot_writer::no_code;
       }
       team.sync();
+      job.out.put_entries(done + first, lanes, table, own);
       done += count;
     };
     return code_leaf{job.count, leading_width}.read(group, job.input, memory.runs, look_up);

@@ -179,6 +179,12 @@ template <class Tree>
 struct scheduler_of<vector_engine<Tree>, operation::decode>
     : scheduled_by<tiled<vector_engine<Tree>>> {};
 
+/// A warp alone would wait for each of its tiles.
+template <class Tree>
+  requires counted_leaf<leaf_t<Tree>>
+struct scheduler_of<tile_engine<Tree>, operation::decode>
+    : scheduled_by<single_group<bottleneck::lookups>> {};
+
 /// Whether an engine's `tree()`, if it has one, may fuse with others.
 template <class Engine>
 inline constexpr bool may_fuse = false;

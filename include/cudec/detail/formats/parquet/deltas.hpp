@@ -10,6 +10,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/core/varint.hpp>
+#include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/parquet/runs.hpp>
 #include <cudec/detail/values/tree.hpp>
 #include <cudec/integers/delta.hpp>
@@ -37,28 +38,42 @@ class delta_walker {
     return fault_ == cause::none ? success(count_) : failure(fault_);
   }
 
-  CUDEC_DETAIL_INLINE cause next(std::uint32_t left, run<U>& found) noexcept {
+  /// Each lane gets a miniblock of one block.
+  template <class Team>
+  CUDEC_DETAIL_INLINE cause next(Team team, std::uint32_t left, run<U>& found) noexcept {
+    const std::uint32_t lane = team.rank();
     if (left == count_) {
-      found = {0, base_, 1, 0};
+      found = {0, base_, lane == 0 ? 1U : 0U, 0};
       return cause::none;
     }
     if (widths_.empty()) {
       if (const cause fault = read_base(); fault != cause::none) return fault;
       if (!reader_.take(miniblocks_, widths_)) return cause::truncated;
     }
-    found = {8 * std::uint64_t{size_ - reader_.remaining()}, base_, min(left, each_), widths_[0]};
-    widths_ = widths_.subspan(1);
-    if (found.width > bit_count<U>) return cause::invalid_width;
-    const_byte_span packed;
-    return reader_.take(each_ / 8 * found.width, packed) ? cause::none : cause::truncated;
+    const std::uint32_t count =
+        lane < widths_.size() ? min(left - min(left, lane * each_), each_) : 0;
+    const std::uint32_t width = count != 0 ? widths_[lane] : 0;
+    widths_ = widths_.subspan(min<std::size_t>(widths_.size(), Team::size));
+    const std::uint32_t bytes = each_ / 8 * width;
+    const auto all = scan_team(team, bytes);
+    const std::uint32_t wide = ballot_team(team, width > bit_count<U>);
+    const std::uint32_t wrong = wide | ballot_team(team, all.before + bytes > reader_.remaining());
+    if (wrong != 0)
+      return (wrong & (0 - wrong) & wide) != 0 ? cause::invalid_width : cause::truncated;
+    found = {8 * std::uint64_t{size_ - reader_.remaining() + all.before}, base_, count, width};
+    reader_ = byte_reader{reader_.rest().subspan(all.total)};
+    return cause::none;
   }
 
   /// Checks every run, and gives the size of the stream.
-  CUDEC_DETAIL_INLINE result skip() noexcept {
-    run<U> found{};
+  template <class Team>
+  CUDEC_DETAIL_INLINE result skip(Team team) noexcept {
     CUDEC_DETAIL_NO_UNROLL
-    for (std::uint32_t left = count_; left != 0 && fault_ == cause::none; left -= found.count)
-      fault_ = next(left, found);
+    for (std::uint32_t left = count_; left != 0 && fault_ == cause::none;) {
+      run<U> found{};
+      fault_ = next(team, left, found);
+      left -= sum_team(team, found.count);
+    }
     return fault_ == cause::none ? success(size_ - reader_.remaining()) : failure(fault_);
   }
 

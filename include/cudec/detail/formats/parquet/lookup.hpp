@@ -39,16 +39,29 @@ struct dictionary_leaf {
     bool is_outside = false;
     const auto look_up = [&]<class Codes>(const Codes& wanted, std::uint32_t count) {
       const std::uint32_t own = own_count<Codes>(group, count);
-      sink(pack<bits_t<T>, Codes::size>::generate([&](std::uint32_t k) {
-             const bool is_entry = wanted[k] < table.size();
-             is_outside = is_outside || (k < own && !is_entry);
-             return is_entry ? load_value<bits_t<T>>(bytes_in(table), wanted[k]) : bits_t<T>{0};
-           }),
-           count);
+      CUDEC_DETAIL_UNROLL
+      for (std::uint32_t k = 0; k < Codes::size; ++k)
+        is_outside = is_outside || (k < own && wanted[k] >= table.size());
+      sink(entries_of(wanted), count);
     };
     if (const cause fault = codes.read(group, input, memory, look_up); fault != cause::none)
       return fault;
     return any_of(group, is_outside) ? cause::code_out_of_range : cause::none;
+  }
+
+ private:
+  /// A code outside the table gives 0. With one test of the alignment, all loads go out at once.
+  template <class Codes>
+  [[nodiscard]] CUDEC_DETAIL_INLINE auto entries_of(const Codes& wanted) const noexcept {
+    using entry = bits_t<T>;
+    const std::uint8_t* const entries = bytes_in(table);
+    const auto gather = [&](auto load) {
+      return pack<entry, Codes::size>::generate(
+          [&](std::uint32_t k) { return wanted[k] < table.size() ? load(wanted[k]) : entry{0}; });
+    };
+    if (misalignment(entries, sizeof(entry)) == 0)
+      return gather([&](std::uint32_t code) { return load_aligned<entry>(entries, code); });
+    return gather([&](std::uint32_t code) { return load_value<entry>(entries, code); });
   }
 };
 

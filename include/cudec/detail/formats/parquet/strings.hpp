@@ -59,15 +59,12 @@ struct number_array {
 template <class Group>
 CUDEC_DETAIL_INLINE length_list find_lengths(Group group, const_byte_span input,
                                              string_storage<Group>& memory) noexcept {
-  group.sync();
-  if (group.rank() == 0) {
+  return from_first_team(group, memory.found, [&](auto team) {
     delta_walker<std::uint32_t> walker{input};
     const auto count = static_cast<std::uint32_t>(walker.stated().bytes);
-    const result size = input.empty() ? failure(cause::truncated) : walker.skip();
-    memory.found = {input.data(), size.bytes, input.size() - size.bytes, count, size.cause};
-  }
-  group.sync();
-  return memory.found;
+    const result size = input.empty() ? failure(cause::truncated) : walker.skip(team);
+    return length_list{input.data(), size.bytes, input.size() - size.bytes, count, size.cause};
+  });
 }
 
 /// Writes 0 and the running sums of lengths that have no fault. Returns whether they ascend to
