@@ -33,7 +33,8 @@ extern std::uint32_t *bases, *values;
 extern std::uint8_t *bytes, *data, *encoded, *file, *output, *packed, *plain, *temp;
 extern std::size_t base_count, capacity, chunk_bytes, count, file_bytes, max_chunk_bytes;
 extern std::size_t packed_bytes, packed_capacity, padded_rows, rows, size, sum, temp_bytes, total;
-extern cudec::const_byte_span descriptor_set, message;
+extern cudec::const_byte_span descriptor_set, footer, message;
+extern ArrowSchema type;
 extern decltype(cudec::chunks(in_ptrs, in_sizes, count)) inputs;
 extern decltype(cudec::chunks(out_ptrs, out_capacities, count)) outputs;
 

@@ -146,6 +146,7 @@ class pipeline {
     download(headers, listed);
 
     list_.pages.reserve(count);
+    list_.origins.reserve(count);
     for (std::size_t i = 0; i < walks.size(); ++i)
       list_.add(i, {headers.data() + (walks[i].headers - listed), walks[i].found.pages});
   }

@@ -38,30 +38,38 @@ class delta_walker {
     return fault_ == cause::none ? success(count_) : failure(fault_);
   }
 
-  /// Each lane gets a miniblock of one block.
+  /// Each lane gets a miniblock.
   template <class Team>
   CUDEC_DETAIL_INLINE cause next(Team team, std::uint32_t left, run<U>& found) noexcept {
-    const std::uint32_t lane = team.rank();
     if (left == count_) {
-      found = {0, base_, lane == 0 ? 1U : 0U, 0};
+      found = {0, base_, team.rank() == 0 ? 1U : 0U, 0};
       return cause::none;
     }
-    if (widths_.empty()) {
-      if (const cause fault = read_base(); fault != cause::none) return fault;
-      if (!reader_.take(miniblocks_, widths_)) return cause::truncated;
+    const auto wanted = min((left - 1) / each_ + 1, Team::size);
+    found = {};
+    std::uint32_t packed = 0; // the bytes of the miniblocks so far
+    CUDEC_DETAIL_NO_UNROLL
+    for (std::uint32_t given = 0; given != wanted;) {
+      if (widths_.empty()) {
+        if (const cause fault = read_base(); fault != cause::none) return fault;
+        if (!reader_.take(miniblocks_, widths_)) return cause::truncated;
+      }
+      const auto count = min(static_cast<std::uint32_t>(widths_.size()), wanted - given);
+      const bool is_own = team.rank() - given < count;
+      const std::uint32_t width = is_own ? widths_[team.rank() - given] : 0;
+      const std::uint32_t bytes = each_ / 8 * sum_team(team, width);
+      if (ballot_team(team, width > bit_count<U>) != 0 || bytes > reader_.remaining())
+        return first_fault(team, width);
+      if (is_own) {
+        found = {8 * std::uint64_t{size_ - reader_.remaining() - packed}, base_,
+                 min(left - team.rank() * each_, each_), width};
+      }
+      reader_ = byte_reader{reader_.rest().subspan(bytes)};
+      widths_ = widths_.subspan(count);
+      packed += bytes;
+      given += count;
     }
-    const std::uint32_t count =
-        lane < widths_.size() ? min(left - min(left, lane * each_), each_) : 0;
-    const std::uint32_t width = count != 0 ? widths_[lane] : 0;
-    widths_ = widths_.subspan(min<std::size_t>(widths_.size(), Team::size));
-    const std::uint32_t bytes = each_ / 8 * width;
-    const auto all = scan_team(team, bytes);
-    const std::uint32_t wide = ballot_team(team, width > bit_count<U>);
-    const std::uint32_t wrong = wide | ballot_team(team, all.before + bytes > reader_.remaining());
-    if (wrong != 0)
-      return (wrong & (0 - wrong) & wide) != 0 ? cause::invalid_width : cause::truncated;
-    found = {8 * std::uint64_t{size_ - reader_.remaining() + all.before}, base_, count, width};
-    reader_ = byte_reader{reader_.rest().subspan(all.total)};
+    found.bit += scan_team(team, each_ * found.width).before;
     return cause::none;
   }
 
@@ -78,6 +86,17 @@ class delta_walker {
   }
 
  private:
+  /// Of the next miniblocks, which have the lanes' widths.
+  template <class Team>
+  [[nodiscard]] CUDEC_DETAIL_INLINE cause first_fault(Team team,
+                                                      std::uint32_t width) const noexcept {
+    const std::uint32_t bytes = each_ / 8 * width;
+    const bool is_cut = scan_team(team, bytes).before + bytes > reader_.remaining();
+    const std::uint32_t wide = ballot_team(team, width > bit_count<U>);
+    const std::uint32_t wrong = wide | ballot_team(team, is_cut);
+    return (wrong & (0 - wrong) & wide) != 0 ? cause::invalid_width : cause::truncated;
+  }
+
   CUDEC_DETAIL_INLINE cause read_header() noexcept {
     std::uint64_t block = 0;
     std::uint64_t miniblocks = 0;
