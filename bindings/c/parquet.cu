@@ -100,8 +100,9 @@ cudec_status cudec_parquet_read(const cudec_parquet_schema* schema,
     done =
         read_groups(required(schema, "schema").compiled,
                     read_struct(&required(batch, "batch"), CUDEC_SKIP_CHECKSUMS), *array, stream);
-    if (done.cause == cause::none && done.refused.empty()) return check(done.status);
-    throw refusal{done.status, to_string(done)};
+    if (done.cause != cause::none || !done.refused.empty())
+      throw refusal{done.status, to_string(done)};
+    check(done.status);
   });
   if (outcome != nullptr) {
     *outcome = {static_cast<std::int32_t>(done.cause),

@@ -7,7 +7,6 @@
 
 #include "support/numbers.hpp"
 
-// NOLINTBEGIN(misc-no-recursion): the tests' types are a few levels deep
 namespace test::parquet {
 namespace {
 
@@ -61,7 +60,7 @@ class array_printer {
   static bool bit(const bytes& bitmap, std::size_t i) { return (bitmap[i / 8] >> i % 8 & 1) != 0; }
 
   [[nodiscard]] bytes buffer(std::size_t index, std::size_t size) const {
-    require(index < static_cast<std::size_t>(array_.n_buffers), "a buffer is missing");
+    require(std::cmp_less(index, array_.n_buffers), "a buffer is missing");
     bytes data(size);
     if (size != 0) fetch_(data.data(), array_.buffers[index], size);
     return data;
@@ -109,7 +108,7 @@ class array_printer {
           all[i] += (k == 0 && at == starts[i] ? "" : ",") + items[at];
       }
     }
-    for (std::string& each : all) each = (is_struct ? '{' : '[') + each + (is_struct ? '}' : ']');
+    for (std::string& each : all) each.insert(0, is_struct ? "{" : "[") += is_struct ? '}' : ']';
     return all;
   }
 
@@ -153,4 +152,3 @@ verdict read_on_host(const file& source, const ours::read_options& options) {
 }
 
 } // namespace test::parquet
-// NOLINTEND(misc-no-recursion)

@@ -7,7 +7,6 @@
 #include "formats/parquet.hpp"
 #include "parquet/writer.hpp"
 
-// NOLINTBEGIN(misc-no-recursion): types are a few levels deep
 namespace test::parquet {
 namespace {
 
@@ -228,14 +227,22 @@ class inventor {
             .has_other_fields = random_.below(8) == 0};
   }
 
+  /// Of those with no dictionary.
+  encoding any_encoding(ours::physical_type type) {
+    std::vector all{encoding::plain,
+                    encoding::rle,
+                    encoding::delta_binary_packed,
+                    encoding::delta_length_byte_array,
+                    encoding::delta_byte_array,
+                    encoding::byte_stream_split};
+    std::erase_if(all,
+                  [&](encoding how) { return !cudec::detail::parquet::can_encode(how, type); });
+    return pick(random_, all);
+  }
+
   page data_page(const leaf_data& leaf, std::span<const entry> entries, bool has_dictionary) {
-    encoding how = encoding::rle_dictionary;
-    while (how == encoding::rle_dictionary
-               ? !has_dictionary || random_.below(3) == 0
-               : !cudec::detail::parquet::can_encode(how, leaf.type.physical))
-      how = pick(random_, std::array{encoding::plain, encoding::rle, encoding::delta_binary_packed,
-                                     encoding::delta_length_byte_array, encoding::delta_byte_array,
-                                     encoding::byte_stream_split});
+    const encoding how = has_dictionary && random_.below(3) != 0 ? encoding::rle_dictionary
+                                                                 : any_encoding(leaf.type.physical);
     page made = any_page(pick(random_, std::array{page_type::data, page_type::data_v2}),
                          entries.size(), how);
     numbers definitions;
@@ -292,4 +299,3 @@ invented_file invent_file(std::uint32_t seed, std::size_t most_rows) {
 }
 
 } // namespace test::parquet
-// NOLINTEND(misc-no-recursion)

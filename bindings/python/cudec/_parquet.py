@@ -2,6 +2,7 @@
 
 import operator
 import os
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -35,6 +36,10 @@ def _steps_of(footer: Footer, groups: list[int], most_bytes: int) -> Iterator[li
     yield step
 
 
+def _bytes_of(nodes: list[Node]) -> int:
+    return sum(node.nbytes for node in nodes)
+
+
 class _Reader:
     def __init__(self, footer: Footer, schema: Any, place: int) -> None:
         import pyarrow as pa
@@ -43,26 +48,33 @@ class _Reader:
         self._compiled, self._type = footer.compile(schema), pa.struct(schema)
 
     def read_all(self, steps: list[list[int]], limit: int) -> list[Node]:
-        """Steps run side by side, each in an equal share of the limit. Those that need more then run alone."""
+        """Steps run side by side, each in a share of what is left of the limit. Those that need more then run alone."""
+        idle = min(len(steps), (os.cpu_count() or 1) if self._place == HOST else _GPU_THREADS)
+        lock, left = threading.Lock(), limit
 
-        def try_step(groups: list[int]) -> list[Node] | None:
+        def try_step(groups: list[int]) -> list[Node]:
+            nonlocal idle, left
+            with lock:
+                share = left // idle
+                idle, left = idle - 1, left - share
+            nodes = []
             try:
-                return self._read(groups, limit // len(steps))
+                nodes = self._read(groups, share)
             except ParquetError as error:
-                if error.cause != "over_budget" or len(steps) == 1:
+                if error.cause != "over_budget" or share == limit:
                     raise
-                return None
+            finally:
+                with lock:
+                    idle, left = idle + 1, left + share - _bytes_of(nodes)
+            return nodes
 
-        with ThreadPoolExecutor(os.cpu_count() if self._place == HOST else _GPU_THREADS) as pool:
+        with ThreadPoolExecutor(idle) as pool:
             done = list(pool.map(try_step, steps))
-        left = limit - sum(node.nbytes for nodes in done for node in nodes or [])
-        batches: list[Node] = []
         for groups, nodes in zip(steps, done, strict=True):
-            if nodes is None:
-                nodes = self._read(groups, left)
-                left -= sum(node.nbytes for node in nodes)
-            batches += nodes
-        return batches
+            if not nodes:
+                nodes += self._read(groups, left)
+                left -= _bytes_of(nodes)
+        return [node for nodes in done for node in nodes]
 
     def _read(self, groups: list[int], budget: int) -> list[Node]:
         """One batch, unless its offsets would overflow."""
@@ -72,7 +84,7 @@ class _Reader:
             if error.cause != "size_limit" or len(groups) == 1:
                 raise
         first = self._read(groups[: len(groups) // 2], budget)
-        return first + self._read(groups[len(groups) // 2 :], budget - sum(node.nbytes for node in first))
+        return first + self._read(groups[len(groups) // 2 :], budget - _bytes_of(first))
 
     def _read_batch(self, groups: list[int], budget: int) -> Node:
         footer = self._footer

@@ -14,17 +14,6 @@
 
 #include "interchange.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming): the name is Arrow's
-struct ArrowDeviceArrayStream {
-  ArrowDeviceType device_type;
-  int (*get_schema)(ArrowDeviceArrayStream*, ArrowSchema*);
-  int (*get_next)(ArrowDeviceArrayStream*, ArrowDeviceArray*);
-  const char* (*get_last_error)(ArrowDeviceArrayStream*);
-  void (*release)(ArrowDeviceArrayStream*);
-  void* private_data;
-};
-// NOLINTEND(readability-identifier-naming)
-
 namespace native {
 
 columns::columns(call& work) : place_{work.place()} {
@@ -49,6 +38,17 @@ columns::~columns() {
 }
 
 namespace {
+
+// NOLINTBEGIN(readability-identifier-naming): the name is Arrow's
+struct ArrowDeviceArrayStream {
+  ArrowDeviceType device_type;
+  int (*get_schema)(ArrowDeviceArrayStream*, ArrowSchema*);
+  int (*get_next)(ArrowDeviceArrayStream*, ArrowDeviceArray*);
+  const char* (*get_last_error)(ArrowDeviceArrayStream*);
+  void (*release)(ArrowDeviceArrayStream*);
+  void* private_data;
+};
+// NOLINTEND(readability-identifier-naming)
 
 using array_tree = cudec::detail::arrow::tree<ArrowArray>;
 

@@ -92,7 +92,11 @@ class price_survey {
     fetch_add<Group>(tally_, one_sample + one_match * ones(starts) + ones(literals));
     const words<4> bytes = input.load(at);
     const std::uint32_t hash = (bytes.at[0] * 0x9e37'79b1 + bytes.at[1] % 256 * 0x85eb'ca77) >> 22;
-    set_bits(strings_[hash / 32], 1U << hash % 32);
+    if constexpr (Group::size == 1) { // its storage may be local memory, which has no atomics
+      strings_[hash / 32] |= 1U << hash % 32;
+    } else {
+      set_bits(strings_[hash / 32], 1U << hash % 32);
+    }
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < sample_bytes; ++i) {
       if ((literals >> i & 1) != 0) fetch_add<Group>(counts_[byte_of(bytes.at[i / 4], i % 4)], 1);

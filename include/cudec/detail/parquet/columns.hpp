@@ -79,7 +79,7 @@ class column_set {
     for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) {
       if (leaves[leaf].format.how == conversion::reference) take_values(memory, leaf);
     }
-    const page_plan* dictionary = nullptr;
+    std::size_t dictionary = 0;
     for (std::size_t i = 0; i < reports.size(); ++i) {
       page_plan& page = list_.pages[i];
       page.text = page.body;
@@ -88,7 +88,7 @@ class column_set {
       } else {
         page.values =
             memory.take<std::uint8_t>(page.header.entries, leaves[page.leaf].format.bytes);
-        dictionary = &page;
+        dictionary = i;
       }
     }
   }
@@ -201,7 +201,7 @@ class column_set {
   }
 
   void equip(arrow::arena& memory, page_plan& page, const page_report& report,
-             const page_plan* dictionary) const {
+             std::size_t dictionary) const {
     const leaf_plan& leaf = leaves[page.leaf];
     const std::uint32_t entries = page.header.entries;
     page.values = leaf.values;
@@ -210,9 +210,8 @@ class column_set {
     if (report.values != leaf.slots(entries, report.items))
       page.slots = memory.take<std::uint32_t>(report.values);
     if (page.has_codes()) {
-      page.table = dictionary->values;
-      page.table_size = dictionary->header.entries;
-      page.text = dictionary->body;
+      page.dictionary = dictionary;
+      page.text = list_.pages[dictionary].body;
     } else if (report.unpacked_bytes != 0) {
       const std::size_t offset_bytes = delta_strings::scratch_bytes(report);
       page.unpacked = memory.take<std::uint8_t>(offset_bytes + report.unpacked_bytes);

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace cudec::detail::parquet {
@@ -106,7 +107,7 @@ class layout {
     const cudec::parquet::leaf& stored = given[leaves_.size()];
     const std::optional<value_format> values = format_of(stored, format);
     if (!values) refuse("its physical type cannot become the Arrow type '" + format + "'");
-    if (stored.max_definition_level != static_cast<std::int32_t>(own.definition) ||
+    if (std::cmp_not_equal(stored.max_definition_level, own.definition) ||
         stored.max_repetition_level != (own.item_level != 0 ? 1 : 0))
       refuse("its levels do not fit the lists and the nullable fields of its type");
     leaves_.push_back({*values, own.definition, own.item_level, own.list_size.has_value(),

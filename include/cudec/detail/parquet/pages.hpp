@@ -133,8 +133,9 @@ class page_list {
     if (!header.is_data()) {
       const bool is_plain =
           header.values == encoding::plain || header.values == encoding::plain_dictionary;
-      return require(is_plain && can_encode(encoding::rle_dictionary, leaf.format.type),
-                     header.values, " of a dictionary of this type");
+      require(is_plain && can_encode(encoding::rle_dictionary, leaf.format.type), header.values,
+              " of a dictionary of this type");
+      return;
     }
     require(can_encode(header.values, leaf.format.type), header.values, " for this type");
     require(leaf.max_definition == 0 || header.definitions == encoding::rle, header.definitions,

@@ -75,11 +75,12 @@ class slot_writer {
 
   /// For any conversion of bytes but to a reference.
   CUDEC_DETAIL_INLINE void put(std::uint32_t index, stored_value from) noexcept {
-    if (format_.how == conversion::integer)
-      return put_integer(index, from.little_endian(0, from.length));
-    if (format_.how == conversion::int96) return put_integer(index, timestamp(from));
-    if (format_.how == conversion::big_endian) return put_decimal(index, from);
-    copy_value(index, from);
+    switch (format_.how) {
+      case conversion::integer: put_integer(index, from.little_endian(0, from.length)); break;
+      case conversion::int96: put_integer(index, timestamp(from)); break;
+      case conversion::big_endian: put_decimal(index, from); break;
+      default: copy_value(index, from);
+    }
   }
 
   CUDEC_DETAIL_INLINE void put_string(std::uint32_t index, const std::uint8_t* text,
@@ -153,8 +154,10 @@ class slot_writer {
   }
 
   CUDEC_DETAIL_INLINE void put_decimal(std::uint32_t index, stored_value from) noexcept {
-    if (from.length <= min(format_.bytes, 8U))
-      return put_integer(index, from.number(0, 1, from.length));
+    if (from.length <= min(format_.bytes, 8U)) {
+      put_integer(index, from.number(0, 1, from.length));
+      return;
+    }
     const std::uint32_t sign = from[0] >= 0x80 ? 0xff : 0;
     const auto byte = [&](std::uint32_t i) {
       return i < from.length ? from[from.length - 1 - i] : sign;

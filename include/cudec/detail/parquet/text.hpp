@@ -135,7 +135,10 @@ class join_strings {
   /// The rest of the vector is another tile's.
   CUDEC_DETAIL_INLINE static void store_part(std::uint8_t* to, words<4> bytes, std::uint32_t first,
                                              std::uint32_t last) noexcept {
-    if (last - first == vector_bytes) return store_words(to, bytes);
+    if (last - first == vector_bytes) {
+      store_words(to, bytes);
+      return;
+    }
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < vector_bytes; ++i) {
       if (i >= first && i < last)

@@ -129,8 +129,11 @@ struct coded_values {
                                           storage<Group>& memory) noexcept {
     constexpr std::uint32_t lanes = team_t<Group>::size;
     const auto team = team_of(group);
-    const std::uint8_t* const table = as_global(job.task.page.table);
-    const std::uint32_t table_size = job.task.page.table_size;
+    const std::size_t dictionary = job.task.page.dictionary;
+    // That fault comes first, and the table is not whole.
+    if (job.task.all.reports[dictionary].fault != cause::none) return cause::none;
+    const std::uint8_t* const table = as_global(job.task.all.pages[dictionary].values);
+    const std::uint32_t table_size = job.task.all.pages[dictionary].header.entries;
     std::uint32_t done = 0;
     // A team's lanes trade their codes, so that each store of theirs fills slots in a row.
     const auto look_up = [&](const pack<std::uint32_t, 4>& codes, std::uint32_t count) {

@@ -93,9 +93,8 @@ struct page_plan {
   // The rest is set once the entries are counted.
   std::uint64_t first_row;
   std::uint64_t first_slot;
-  std::uint8_t* values;      ///< The leaf's, or a dictionary's own.
-  const std::uint8_t* table; ///< The `values` of its chunk's dictionary.
-  std::uint32_t table_size;
+  std::uint8_t* values;     ///< The leaf's, or a dictionary's own.
+  std::size_t dictionary;   ///< The index of that page, if it `has_codes`.
   bool is_last;             ///< Of its leaf.
   std::uint8_t* levels;     ///< Room for two bytes an entry, or null if each is a row and a value.
   std::uint32_t* slots;     ///< Of each value, from `first_slot`. Null if each slot has one.

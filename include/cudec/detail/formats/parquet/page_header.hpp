@@ -56,8 +56,10 @@ class number_fields {
   /// Reads the value of any field.
   CUDEC_DETAIL_INLINE void take(thrift_reader& reader, thrift_field field) noexcept {
     const bool is_flag = field.type == thrift_type::yes || field.type == thrift_type::no;
-    if (field.id >= ids || (!is_flag && field.type != thrift_type::i32))
-      return reader.skip(field.type);
+    if (field.id >= ids || (!is_flag && field.type != thrift_type::i32)) {
+      reader.skip(field.type);
+      return;
+    }
     const std::uint64_t flag = field.type == thrift_type::yes ? 1 : 0;
     const std::uint64_t value = is_flag ? flag : reader.integer();
     values_[field.id] = static_cast<std::uint32_t>(value);

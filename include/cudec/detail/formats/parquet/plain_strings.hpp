@@ -51,7 +51,7 @@ struct string_segment {
 
   /// Calls `visit(number, first byte, length)` for each string from the one at `at` on.
   template <class Visit>
-  CUDEC_DETAIL_INLINE walked walk(std::uint32_t at, Visit visit) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_INLINE walked walk(std::uint32_t at, Visit visit) const noexcept {
     walked done;
     CUDEC_DETAIL_NO_UNROLL
     for (; at < begin + bytes; at = done.exit) {
@@ -88,7 +88,7 @@ CUDEC_DETAIL_INLINE cause walk_strings(Group group, const_byte_span input, std::
     }
     const auto counts = scan(group, found.count, memory);
     const std::uint32_t first = done + counts.before;
-    own.walk(entry, [&](std::uint32_t number, std::uint32_t at, std::uint32_t length) {
+    found = own.walk(entry, [&](std::uint32_t number, std::uint32_t at, std::uint32_t length) {
       if (first + number < count) use(first + number, at, length);
     });
     if (any_of(group, found.is_cut && first + found.count < count)) return cause::truncated;

@@ -136,9 +136,10 @@ class run_reader {
     const std::uint64_t last = fields[values::size - 1].bit / 8;
     if (Group::size > 1 && last + ahead < input_.size()) prefetch(input_.data() + last + ahead);
     // With no test of the input's ends between them, all loads go out at once.
-    if (fields[0].bit >= 32 && last + 4 * field_words <= input_.size())
+    if (fields[0].bit >= 32 && last + 4 * field_words <= input_.size()) {
       return values::generate(
           [&](std::uint32_t k) { return inner(fields[k]) & (k < own ? ~word{0} : 0); });
+    }
     return values::generate([&](std::uint32_t k) -> word {
       const auto skew = static_cast<std::uint32_t>(fields[k].bit % 8);
       return k < own

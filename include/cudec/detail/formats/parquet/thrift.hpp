@@ -62,10 +62,16 @@ class thrift_reader {
   CUDEC_DETAIL_CALLS_USER_CODE
   template <class ReadItem>
   CUDEC_DETAIL_INLINE void for_each_struct(thrift_type type, ReadItem read_item) {
-    if (type != thrift_type::list) return fail(cause::invalid_metadata);
+    if (type != thrift_type::list) {
+      fail(cause::invalid_metadata);
+      return;
+    }
     container items = enter(type);
     while (next_in(items, type) && fault_ == cause::none) {
-      if (type != thrift_type::record) return fail(cause::invalid_metadata);
+      if (type != thrift_type::record) {
+        fail(cause::invalid_metadata);
+        return;
+      }
       read_item();
     }
   }
@@ -77,7 +83,10 @@ class thrift_reader {
     CUDEC_DETAIL_NO_UNROLL
     do {
       if (const container entered = enter(type); entered.left != 0) {
-        if (depth == most_depth) return fail(cause::invalid_metadata);
+        if (depth == most_depth) {
+          fail(cause::invalid_metadata);
+          return;
+        }
         open[depth++] = entered;
       }
       CUDEC_DETAIL_NO_UNROLL
