@@ -41,7 +41,7 @@ constexpr value_type value_types[] = {
 
 template <class Choices>
 auto pick(random_source& random, const Choices& choices) {
-  return *(std::begin(choices) + random.below(std::size(choices)));
+  return choices[random.below(std::size(choices))];
 }
 
 /// As Arrow holds it.
@@ -114,8 +114,10 @@ bytes encoded(encoding how, const leaf_data& leaf, const std::vector<bytes>& val
         moved[i / 8] |= static_cast<std::uint8_t>(plain[i] << i % 8);
       return moved;
     default:
-      for (const bytes& each : values)
-        codes.push_back(std::ranges::find(leaf.choices, each) - leaf.choices.begin());
+      for (const bytes& each : values) {
+        const auto code = std::ranges::find(leaf.choices, each) - leaf.choices.begin();
+        codes.push_back(static_cast<std::uint64_t>(code));
+      }
       const auto bits = static_cast<std::uint8_t>(std::bit_width(leaf.choices.size() - 1));
       return bytes{bits} + write_hybrid(codes, bits, random);
   }
