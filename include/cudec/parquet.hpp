@@ -3,5 +3,11 @@
 
 #include <cudec/cudec.hpp>
 #include <cudec/parquet/encodings.hpp>
+
+// NVRTC compiles no host code.
+#ifndef __CUDACC_RTC__
+#include <cudec/parquet/columns.hpp>
 #include <cudec/parquet/footer.hpp>
 #include <cudec/parquet/reader.hpp>
+#include <cudec/parquet/schema.hpp>
+#endif

@@ -49,7 +49,7 @@ def test_encryption_is_refused(path, has_plain_footer):
     with pytest.raises(cudec.UnsupportedError, match="encryption is not supported"):
         cudec.read_parquet(path, device="cpu")
     if has_plain_footer:
-        check_equals_pyarrow(path, "cpu", columns=["good"])
+        assert cudec.read_parquet(path, columns=["good"], device="cpu").to_pyarrow().to_pydict() == {"good": [2]}
 
 
 def test_a_fault_names_its_place(device, path):
