@@ -81,6 +81,8 @@ TEST_CASE("a footer says where each column chunk begins") {
   CHECK(found.chunks[4].storage == ours::chunk_storage::other_file);
   CHECK(found.chunks[5].storage == ours::chunk_storage::encrypted);
 
+  CHECK(located({}).fault == cudec::cause::none);
+  CHECK(ours::locate_chunks(view({0})).fault == cudec::cause::invalid_metadata);
   CHECK(located({{chunk_at(4, 0)}, {}}).fault == cudec::cause::invalid_metadata);
   CHECK(located({{chunk_at(-4, 0)}}).fault == cudec::cause::invalid_metadata);
   CHECK(located({{thrift_struct{}}}).fault == cudec::cause::invalid_metadata);

@@ -19,15 +19,17 @@ class footer_reader {
   explicit footer_reader(const_byte_span footer) noexcept : reader_{footer} {}
 
   cudec::parquet::file_chunks read() {
+    bool has_list = false;
     for (thrift_field field; reader_.next(field);) {
       if (field.id == 4) {
+        has_list = true;
         reader_.for_each_struct(field.type, [&] { read_row_group(); });
       } else {
         reader_.skip(field.type);
       }
     }
     if (reader_.fault() != cause::none) return {reader_.fault()};
-    if (is_wrong_) return {cause::invalid_metadata};
+    if (is_wrong_ || !has_list) return {cause::invalid_metadata};
     return std::move(found_);
   }
 
