@@ -59,7 +59,8 @@ class page_batches {
   /// Takes the memory that lasts as long as the pages.
   void divide(arrow::arena& memory) {
     for (batch& own : batches_) {
-      own.arrays = memory.take<std::uintptr_t>(own.pages.size(), 4);
+      own.pointers = memory.take<void*>(own.pages.size(), 2);
+      own.sizes = memory.take<std::size_t>(own.pages.size(), 2);
       own.results = memory.take<result>(own.pages.size());
       for (std::size_t i = 0; i < own.pages.size(); ++i) {
         own.pages[i]->body = memory.take<std::uint8_t>(own.pages[i]->body_size);
@@ -92,14 +93,12 @@ class page_batches {
         pointers[count + i] = page.body;
         sizes[count + i] = page.body_size;
       }
-      auto* const pointers_there = reinterpret_cast<void**>(own.arrays);
-      auto* const sizes_there = reinterpret_cast<std::size_t*>(own.arrays + 2 * count);
-      where.upload(own.arrays, static_cast<const void*>(pointers.data()),
+      where.upload(static_cast<void*>(own.pointers), static_cast<const void*>(pointers.data()),
                    2 * count * sizeof(void*));
-      where.upload(sizes_there, sizes.data(), 2 * count * sizeof(std::size_t));
+      where.upload(own.sizes, sizes.data(), 2 * count * sizeof(std::size_t));
       launches.report(where.template decompress<Codec>(
-          chunks(static_cast<const void* const*>(pointers_there), sizes_there, count),
-          chunks(pointers_there + count, sizes_there + count, count), own.results,
+          chunks(static_cast<const void* const*>(own.pointers), own.sizes, count),
+          chunks(own.pointers + count, own.sizes + count, count), own.results,
           {workspace, own.shape.max_chunk_bytes, true}));
     });
     return launches.outcome();
@@ -109,7 +108,8 @@ class page_batches {
   struct batch {
     std::vector<page_plan*> pages;
     batch_shape shape;
-    std::uintptr_t* arrays = nullptr; ///< The pointers and then the sizes, of inputs and outputs.
+    void** pointers = nullptr; ///< Of the inputs and then the outputs, as are the sizes.
+    std::size_t* sizes = nullptr;
     result* results = nullptr;
   };
 
