@@ -1,4 +1,4 @@
-/* The calls that take a codec or a schema. */
+/* The calls that take a codec. */
 #include <string.h>
 
 #include "support.h"
@@ -6,22 +6,6 @@
 enum { count = 4, values = 500, plain_size = 4 * values, room = 3000 };
 
 static cudec_stream_t where;
-
-/* A copy where the calls run. It lasts as long as the program. */
-static void* place(const void* data, size_t size) {
-  static char arena[1 << 20];
-  static size_t used;
-  if (where != CUDEC_ON_HOST) return upload(data, size);
-  char* const copy = arena + used + (0 - (uintptr_t)(arena + used)) % 16;
-  used += size + 16;
-  CHECK(used <= sizeof(arena));
-  return memcpy(copy, data, size);
-}
-
-static void fetch(void* data, const void* copy, size_t size) {
-  if (where != CUDEC_ON_HOST) download(data, copy, size);
-  if (where == CUDEC_ON_HOST) memcpy(data, copy, size);
-}
 
 static cudec_codec* create(const char* description, const cudec_codec_options* options) {
   cudec_codec* codec = NULL;
@@ -83,10 +67,10 @@ static void test_streaming(const cudec_codec* codec, cudec_batch batch, const ui
   cudec_stream_ctx* ctx = NULL;
   size_t budget = 0;
 
-  fetch(sources, batch.src_ptrs, sizeof(sources));
-  fetch(sizes, batch.src_sizes, sizeof(sizes));
+  fetch(where, sources, batch.src_ptrs, sizeof(sources));
+  fetch(where, sizes, batch.src_sizes, sizeof(sizes));
   for (int i = 0; i < count; ++i) {
-    fetch(streams[i], sources[i], sizes[i]);
+    fetch(where, streams[i], sources[i], sizes[i]);
     sources[i] = streams[i];
     targets[i] = outputs[i];
     capacities[i] = plain_size;
@@ -153,22 +137,22 @@ static void test_round_trip(int lends) {
   CHECK(cudec_codec_abilities(codec) == (CUDEC_ENCODES | CUDEC_TAKES_DICTIONARY));
   for (uint32_t i = 0; i < values; ++i) plain[i] = i / 9 * 7;
   for (int i = 0; i < count; ++i) {
-    inputs[i] = place(plain, plain_size);
-    streams[i] = place(scrap, room);
-    outputs[i] = place(scrap, plain_size);
+    inputs[i] = place(where, plain, plain_size);
+    streams[i] = place(where, scrap, room);
+    outputs[i] = place(where, scrap, plain_size);
     sizes[i] = plain_size;
     CHECK(cudec_codec_max_encoded_size(codec, plain_size, &rooms[i]) == CUDEC_OK &&
           rooms[i] <= room);
   }
   cudec_batch batch = {.struct_size = sizeof(batch),
                        .count = count,
-                       .src_ptrs = place(inputs, sizeof(inputs)),
-                       .src_sizes = place(sizes, sizeof(sizes)),
-                       .dst_ptrs = place(streams, sizeof(streams)),
-                       .dst_capacities = place(rooms, sizeof(rooms)),
-                       .results = place(results, sizeof(results))};
+                       .src_ptrs = place(where, inputs, sizeof(inputs)),
+                       .src_sizes = place(where, sizes, sizeof(sizes)),
+                       .dst_ptrs = place(where, streams, sizeof(streams)),
+                       .dst_capacities = place(where, rooms, sizeof(rooms)),
+                       .results = place(where, results, sizeof(results))};
   CHECK(cudec_codec_encode(codec, &batch, where) == CUDEC_ERR_INVALID_ARGUMENT);
-  batch.choices = place(choices, sizeof(choices));
+  batch.choices = place(where, choices, sizeof(choices));
   if (lends) {
     CHECK(cudec_codec_workspace_size(codec, count, plain_size, &batch.workspace_size) == CUDEC_OK);
     CHECK(cudec_codec_encode_workspace_size(codec, count, plain_size, &to_encode) == CUDEC_OK);
@@ -179,23 +163,23 @@ static void test_round_trip(int lends) {
     batch.max_chunk_size = plain_size;
   }
   CHECK(cudec_codec_encode(codec, &batch, where) == CUDEC_OK);
-  fetch(results, batch.results, sizeof(results));
+  fetch(where, results, batch.results, sizeof(results));
   CHECK(results[0].bytes < 1000 && results[1].bytes < 100 && results[2].bytes == plain_size);
   CHECK(strcmp(cudec_cause_string(results[3].cause), "invalid_parameter") == 0);
 
   for (int i = 0; i < count; ++i) rooms[i] = results[i].bytes;
   batch.dst_capacities = batch.src_sizes;
   batch.src_ptrs = (const void* const*)batch.dst_ptrs;
-  batch.src_sizes = place(rooms, sizeof(rooms));
-  batch.dst_ptrs = place(outputs, sizeof(outputs));
+  batch.src_sizes = place(where, rooms, sizeof(rooms));
+  batch.dst_ptrs = place(where, outputs, sizeof(outputs));
   CHECK(cudec_codec_decoded_sizes(codec, &batch, where) == CUDEC_OK);
-  fetch(results, batch.results, sizeof(results));
+  fetch(where, results, batch.results, sizeof(results));
   for (int i = 0; i < count - 1; ++i) CHECK(results[i].bytes == plain_size);
   CHECK(cudec_codec_decode(codec, &batch, where) == CUDEC_OK);
-  fetch(results, batch.results, sizeof(results));
+  fetch(where, results, batch.results, sizeof(results));
   for (int i = 0; i < count - 1; ++i) {
     static char decoded[plain_size];
-    fetch(decoded, outputs[i], plain_size);
+    fetch(where, decoded, outputs[i], plain_size);
     CHECK(results[i].status == CUDEC_OK && memcmp(decoded, plain, plain_size) == 0);
   }
   if (where != CUDEC_ON_HOST) test_streaming(codec, batch, choices, plain);
@@ -210,16 +194,16 @@ static void test_dictionary(void) {
   cudec_codec* const codec = create("lz4-block", &options);
   char text[9] = {0};
   const size_t size = sizeof(block);
-  const void* const input = place(block, size);
-  void* const output = place(text, size);
+  const void* const input = place(where, block, size);
+  void* const output = place(where, text, size);
   cudec_result result = {0};
   const cudec_batch batch = {sizeof(batch),
                              1,
-                             place(&input, sizeof(input)),
-                             place(&size, sizeof(size)),
-                             place(&output, sizeof(output)),
-                             place(&size, sizeof(size)),
-                             place(&result, sizeof(result)),
+                             place(where, &input, sizeof(input)),
+                             place(where, &size, sizeof(size)),
+                             place(where, &output, sizeof(output)),
+                             place(where, &size, sizeof(size)),
+                             place(where, &result, sizeof(result)),
                              NULL,
                              0,
                              NULL,
@@ -229,131 +213,9 @@ static void test_dictionary(void) {
                              NULL};
   memset(dictionary, 0, sizeof(dictionary)); /* the codec has its own copy */
   CHECK(cudec_codec_decode(codec, &batch, where) == CUDEC_OK);
-  fetch(text, output, size);
+  fetch(where, text, output, size);
   CHECK(memcmp(text, "word book", size) == 0);
   cudec_codec_destroy(codec);
-}
-
-/* NOLINTBEGIN(readability-identifier-naming): Arrow's C interfaces leave it to a user to declare
- * them */
-struct ArrowSchema {
-  const char* texts[3];
-  int64_t flags;
-  int64_t n_children;
-  struct ArrowSchema** children;
-  struct ArrowSchema* dictionary;
-  void (*release)(struct ArrowSchema*);
-  void* private_data;
-};
-
-struct ArrowArray {
-  int64_t length;
-  int64_t null_count;
-  int64_t offset;
-  int64_t n_buffers;
-  int64_t n_children;
-  const void** buffers;
-  struct ArrowArray** children;
-  struct ArrowArray* dictionary;
-  void (*release)(struct ArrowArray*);
-  void* private_data;
-};
-
-struct ArrowDeviceArray {
-  struct ArrowArray array;
-  int64_t device_id;
-  int32_t device_type;
-  void* sync_event;
-  int64_t reserved[3];
-};
-/* NOLINTEND(readability-identifier-naming) */
-
-static void test_protobuf(void) {
-  /* message M { optional int32 a = 1; optional int32 b = 2; } */
-  static const unsigned char descriptors[] = {10, 27,  34,  25, 10, 1,  'M', 18, 9,  10,
-                                              1,  'a', 24,  1,  32, 1,  40,  5,  18, 9,
-                                              10, 1,   'b', 24, 2,  32, 1,   40, 5};
-  static const unsigned char rows[] = {0, 0, 0, 0, 42, 0, 16, 7, 0, 0, 0, 0, 43, 2, 2};
-  static const int32_t offsets[] = {0, 8, 15};
-  static const char* const fields[] = {"b"};
-  const cudec_protobuf_options options = {sizeof(options), fields, 1, 0, 0};
-  cudec_protobuf_schema* schema = NULL;
-  struct ArrowSchema type;
-  struct ArrowDeviceArray array;
-  cudec_protobuf_outcome outcome;
-  cudec_result results[2] = {{0}};
-  int32_t numbers[2] = {0};
-  cudec_protobuf_batch batch = {.struct_size = sizeof(batch),
-                                .count = 2,
-                                .data = place(rows, sizeof(rows)),
-                                .offsets = place(offsets, sizeof(offsets)),
-                                .results = place(results, sizeof(results)),
-                                .schema_ids = place(numbers, sizeof(numbers)),
-                                .flags = CUDEC_PROTOBUF_CONFLUENT_HEADER};
-
-  CHECK(cudec_protobuf_schema_create(descriptors, sizeof(descriptors), "N", NULL, &schema) ==
-        CUDEC_ERR_INVALID_ARGUMENT);
-  CHECK(strncmp(cudec_last_error(), "N: ", 3) == 0);
-  CHECK(cudec_protobuf_schema_create(descriptors, sizeof(descriptors), "M", &options, &schema) ==
-        CUDEC_OK);
-  CHECK(cudec_protobuf_schema_to_arrow(schema, &type) == CUDEC_OK);
-  CHECK(type.n_children == 1 && strcmp(type.children[0]->texts[1], "b") == 0);
-  type.release(&type);
-
-  CHECK(cudec_protobuf_decode(schema, &batch, &array, NULL, where) == CUDEC_ERR_CORRUPT_INPUT);
-  CHECK(strcmp(cudec_last_error(), "wrong_message_type in row 1") == 0 &&
-        array.array.release == NULL);
-  batch.flags |= CUDEC_PROTOBUF_NULL_BAD_ROWS;
-  CHECK(cudec_protobuf_decode(schema, &batch, &array, &outcome, where) == CUDEC_OK);
-  cudec_protobuf_schema_destroy(schema);
-  CHECK(outcome.bad_rows == 1 && outcome.first_bad_row == 1 && array.array.null_count == 1);
-  fetch(results, batch.results, sizeof(results));
-  CHECK(results[0].status == CUDEC_OK && results[1].cause == outcome.cause);
-  fetch(numbers, batch.schema_ids, sizeof(numbers));
-  CHECK(numbers[0] == 42 && numbers[1] == 43);
-  fetch(numbers, array.array.children[0]->buffers[1], sizeof(numbers[0]));
-  CHECK(numbers[0] == 7);
-  array.array.release(&array.array);
-}
-
-static void release_nothing(struct ArrowSchema* type) { type->release = NULL; }
-
-static void test_parquet(void) {
-  /* A plain page of the int32 values 7 and 9; and a footer with one such chunk, at the offset 4. */
-  static const unsigned char page[] = {21, 0, 21, 16, 21, 16, 44, 21, 4, 21, 0, 21, 6,
-                                       21, 6, 0,  0,  7,  0,  0,  0,  9, 0,  0, 0};
-  static const unsigned char footer[] = {73, 28, 25, 28, 60, 69, 0,  22, 4, 22, 50,
-                                         22, 50, 38, 8,  0,  0,  38, 4,  0, 0};
-  struct ArrowSchema column = {{"i", "a", NULL}, 0, 0, NULL, NULL, release_nothing, NULL};
-  struct ArrowSchema* columns[] = {&column};
-  const struct ArrowSchema type = {{"+s", "", NULL}, 0, 1, columns, NULL, release_nothing, NULL};
-  cudec_parquet_leaf leaf = {0, 0, 0, 0};
-  cudec_parquet_schema* schema = NULL;
-  cudec_parquet_location found;
-  cudec_parquet_chunk chunk = {place(page, sizeof(page)), sizeof(page) - 1, 2, 0};
-  int64_t rows = 0;
-  const cudec_parquet_batch batch = {sizeof(batch), 1, &rows, &chunk, 0, 0};
-  cudec_parquet_outcome outcome;
-  struct ArrowDeviceArray array;
-  int32_t numbers[2] = {0};
-
-  CHECK(cudec_parquet_locate_chunks(footer, sizeof(footer), 1, 2, &rows, &found) ==
-        CUDEC_ERR_CORRUPT_INPUT);
-  CHECK(cudec_parquet_locate_chunks(footer, sizeof(footer), 1, 1, &rows, &found) == CUDEC_OK);
-  CHECK(rows == 2 && found.offset == 4 && found.size == sizeof(page) && found.num_values == 2);
-  CHECK(cudec_parquet_schema_create(&type, &leaf, 1, &schema) == CUDEC_ERR_UNSUPPORTED);
-  leaf.type = 1;
-  CHECK(cudec_parquet_schema_create(&type, &leaf, 1, &schema) == CUDEC_OK);
-
-  CHECK(cudec_parquet_read(schema, &batch, &array, &outcome, where) == CUDEC_ERR_CORRUPT_INPUT);
-  CHECK(strcmp(cudec_last_error(), "column a, row group 0, page 0: truncated") == 0);
-  CHECK(strcmp(outcome.column, "a") == 0 && outcome.page == 0 && array.array.release == NULL);
-  chunk.size = sizeof(page);
-  CHECK(cudec_parquet_read(schema, &batch, &array, NULL, where) == CUDEC_OK);
-  cudec_parquet_schema_destroy(schema);
-  fetch(numbers, array.array.children[0]->buffers[1], sizeof(numbers));
-  CHECK(array.array.length == 2 && numbers[0] == 7 && numbers[1] == 9);
-  array.array.release(&array.array);
 }
 
 typedef struct text {
@@ -387,7 +249,7 @@ static void test_steps(void) {
   cudec_codec_destroy(chain);
   cudec_codec_destroy(zlib);
   CHECK(cudec_stepwise_next(decoder, &step) == CUDEC_OK && step.size == sizeof(plain));
-  fetch(plain, step.data, sizeof(plain));
+  fetch(where, plain, step.data, sizeof(plain));
   CHECK(memcmp(plain, "hi", sizeof(plain)) == 0);
   CHECK(cudec_stepwise_next(decoder, &step) == CUDEC_ERR_CORRUPT_INPUT && step.size == 0);
   CHECK(strcmp(cudec_cause_string(step.cause), "trailing_bytes") == 0);
@@ -402,6 +264,4 @@ void test_handles(cudec_stream_t stream) {
   test_round_trip(1);
   test_dictionary();
   test_steps();
-  test_protobuf();
-  test_parquet();
 }

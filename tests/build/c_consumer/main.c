@@ -366,6 +366,7 @@ int main(int argc, char** argv) {
   write_pages();
   test_tile_arguments();
   test_handles(CUDEC_ON_HOST);
+  test_columns(CUDEC_ON_HOST);
   if (argc > 1) {
     test_without_gpu();
     return 0;
@@ -378,5 +379,6 @@ int main(int argc, char** argv) {
   test_formats_on_device();
   test_encoding_on_device();
   test_handles(NULL);
+  test_columns(NULL);
   return 0;
 }
