@@ -8,7 +8,7 @@
 #include "stage.hpp"
 #include "stage_names.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 /// It must decode in place if `InPlace`. Kernels use only its bound.
 template <bool InPlace>
@@ -101,9 +101,9 @@ using after_bits = chain_after<engine_t<bit_shuffle<>>>;
 using before_crc = chain_before<crc32c>;
 using before_fletcher = chain_before<fletcher32>;
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <bool InPlace, operation Op>
 struct scheduler_of<c_api::any_stage<InPlace>, Op> : scheduled_by<c_api::by_held_stage> {};
@@ -111,7 +111,7 @@ struct scheduler_of<c_api::any_stage<InPlace>, Op> : scheduled_by<c_api::by_held
 template <bool InPlace>
 inline constexpr bool is_opaque<c_api::any_stage<InPlace>> = true;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail
 
 #define CUDEC_CHAIN_KERNELS(prefix)                                  \
   CUDEC_BATCH_KERNELS(prefix, cudec::detail::c_api::after_any);      \

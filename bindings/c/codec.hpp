@@ -10,7 +10,7 @@
 #include "device.hpp"
 #include "stage.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 /// What a description and its options make.
 struct configured {
@@ -35,7 +35,7 @@ struct configured {
   }
 };
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api
 
 struct cudec_codec {
   std::vector<cudec::detail::c_api::configured> alternatives;

@@ -7,7 +7,7 @@
 #include "errors.hpp"
 #include "stages.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 namespace {
 
 /// Sizing a chain's workspace takes longer with each stage.
@@ -112,4 +112,4 @@ const std::string& stage_choices() {
   return choices;
 }
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

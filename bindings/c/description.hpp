@@ -6,7 +6,7 @@
 
 #include "stage.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 /// Throws a `refusal` that names the word at fault.
 shared_stage parse_description(std::string_view description);
@@ -17,4 +17,4 @@ const stage* stage_of(cudec_format format);
 /// Every name with its arguments, separated by commas.
 const std::string& stage_choices();
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

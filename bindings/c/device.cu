@@ -6,7 +6,7 @@
 #include "device.hpp"
 #include "errors.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 namespace {
 
 struct translate_result {
@@ -90,7 +90,7 @@ const_byte_span shared_dictionary::where(cudec_stream_t stream) const {
   return {copy.get(), bytes_.size()};
 }
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api
 
 using namespace cudec;
 using namespace cudec::detail::c_api;

@@ -16,7 +16,7 @@
 #include "stage.hpp"
 #include "statuses.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 /// The text of the runtime's last error, which it then forgets.
 const char* take_cuda_error() noexcept;
@@ -45,4 +45,4 @@ class shared_dictionary {
   mutable std::map<int, std::shared_ptr<std::uint8_t>> copies_;
 };
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

@@ -11,7 +11,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 struct refusal : std::runtime_error {
   refusal(cudec::status kind, const std::string& message)
@@ -64,4 +64,4 @@ Struct read_struct(const Struct* given, std::uint64_t known_flags) {
   return *given;
 }
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

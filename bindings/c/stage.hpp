@@ -13,7 +13,7 @@
 #include <functional>
 #include <memory>
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 /// Each goes to the stages that have such a member.
 struct stage_settings {
@@ -62,4 +62,4 @@ class stage {
 
 using shared_stage = std::shared_ptr<const stage>;
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

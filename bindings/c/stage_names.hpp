@@ -7,7 +7,7 @@
 
 #include "kernels.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 template <class Codec>
 struct named {
@@ -71,4 +71,4 @@ CUDEC_HOST_DEVICE std::size_t bound_of(const std::tuple<named<Codecs>...>* /*typ
   return bound;
 }
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

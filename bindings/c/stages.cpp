@@ -9,7 +9,7 @@
 
 CUDEC_CHAIN_KERNELS(extern); // NOLINT(misc-use-internal-linkage): they are templates of the library
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 namespace {
 
 /// `make(call)` gives the codec for one call.
@@ -181,4 +181,4 @@ constexpr auto entries =
 
 std::span<const entry> all_entries() noexcept { return entries; }
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

@@ -8,7 +8,7 @@
 
 #include "stage.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 /// One stage of a description.
 struct link {
@@ -35,4 +35,4 @@ struct entry {
 /// In the order of `stage_names`.
 std::span<const entry> all_entries() noexcept;
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

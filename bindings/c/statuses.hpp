@@ -8,7 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 /// Which of the header's two sets of calls is answering.
 enum class dialect : std::uint8_t { any_format, one_format };
@@ -34,4 +34,4 @@ static_assert(sizeof(cudec_result) == sizeof(result) &&
 static_assert(sizeof(cudec_chunk_result) == sizeof(result) &&
               offsetof(cudec_chunk_result, bytes_written) == offsetof(result, bytes));
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

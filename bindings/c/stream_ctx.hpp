@@ -13,7 +13,7 @@
 #include "stage.hpp"
 #include "statuses.hpp"
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 using input_view = streaming::host_view<const void>;
 using output_view = streaming::host_view<void>;
@@ -50,7 +50,7 @@ inline cudec_status first_status(cudec_status ran, result* results, std::size_t 
   return ran;
 }
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api
 
 struct cudec_stream_ctx {
   /// With no budget it takes a chunk of any size. Waves are bounded all the same.

@@ -3,11 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cudec/core/config.hpp>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
-namespace cudec::detail::c_api {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api {
 
 struct suffix {
   std::string_view encoded;
@@ -44,4 +45,4 @@ inline const suffix* suffix_of(std::string_view path) {
   return found != suffixes.end() ? found : nullptr;
 }
 
-} // namespace cudec::detail::c_api
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::c_api

@@ -5,7 +5,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/chains/fit.hpp>
 
-namespace cudec::fastlanes {
+namespace cudec::inline CUDEC_DETAIL_ABI::fastlanes {
 
 /// Returns `codec` with the parameters that Vortex would choose for `input`: counts, the least
 /// value as a reference, and the width that takes the fewest bytes. It is called like `encode`, and
@@ -27,4 +27,4 @@ template <thread_group Group, detail::fastlanes::packing_chain Codec, detail::pl
   return codec;
 }
 
-} // namespace cudec::fastlanes
+} // namespace cudec::inline CUDEC_DETAIL_ABI::fastlanes

@@ -98,7 +98,7 @@ struct deflate {
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <operation Op>
 struct scheduler_of<cudec::deflate, Op>
@@ -107,4 +107,4 @@ struct scheduler_of<cudec::deflate, Op>
 template <>
 struct scheduler_of<cudec::deflate, operation::encode> : scheduled_by<ordered> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

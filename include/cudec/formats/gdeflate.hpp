@@ -66,9 +66,9 @@ struct gdeflate {
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <>
 struct scheduler_of<cudec::gdeflate, operation::encode> : scheduled_by<ordered> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

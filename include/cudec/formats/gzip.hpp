@@ -81,7 +81,7 @@ struct gzip {
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <operation Op>
 struct scheduler_of<cudec::gzip, Op>
@@ -92,4 +92,4 @@ struct scheduler_of<cudec::gzip, Op>
 template <>
 struct scheduler_of<cudec::gzip, operation::encode> : scheduled_by<ordered> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -90,7 +90,7 @@ struct zlib {
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <operation Op>
 struct scheduler_of<cudec::zlib, Op>
@@ -99,4 +99,4 @@ struct scheduler_of<cudec::zlib, Op>
 template <>
 struct scheduler_of<cudec::zlib, operation::encode> : scheduled_by<ordered> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -9,8 +9,8 @@
 #include <cudec/integers/fastlanes/rle.hpp>
 #include <cudec/integers/zigzag.hpp>
 
-namespace cudec::fastlanes {
+namespace cudec::inline CUDEC_DETAIL_ABI::fastlanes {
 
 using cudec::zigzag; // Vortex's `vortex.zigzag` is the same
 
-} // namespace cudec::fastlanes
+} // namespace cudec::inline CUDEC_DETAIL_ABI::fastlanes

@@ -17,7 +17,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::protobuf {
+namespace cudec::inline CUDEC_DETAIL_ABI::protobuf {
 
 /// Each chunk of `messages` is a row. If a call's status is `ok`, `array` is complete on return, is
 /// of the schema's `to_arrow()` type, and is the caller's to release. Otherwise it is left
@@ -100,4 +100,4 @@ outcome decoder<Allocator>::decode(const Messages& messages, ArrowDeviceArray& a
 
 #endif
 
-} // namespace cudec::protobuf
+} // namespace cudec::inline CUDEC_DETAIL_ABI::protobuf

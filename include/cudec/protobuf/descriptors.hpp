@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::protobuf {
+namespace cudec::inline CUDEC_DETAIL_ABI::protobuf {
 
 /// The message and enum types of a binary `FileDescriptorSet`, with every feature resolved.
 /// Extensions are left out. It is safe on any bytes, and throws `schema_error` for bad ones.
@@ -19,4 +19,4 @@ namespace cudec::protobuf {
   return detail::pb::descriptor_parser{}.parse(descriptor_set);
 }
 
-} // namespace cudec::protobuf
+} // namespace cudec::inline CUDEC_DETAIL_ABI::protobuf

@@ -7,7 +7,7 @@
 #include <new>
 #include <utility>
 
-namespace cudec::protobuf {
+namespace cudec::inline CUDEC_DETAIL_ABI::protobuf {
 
 /// A handle to memory where the call runs, at any alignment. `allocate` fails by returning null or
 /// by throwing `std::bad_alloc`. An array keeps a copy of the handle until its release.
@@ -46,4 +46,4 @@ struct stream_allocator {
 
 #endif
 
-} // namespace cudec::protobuf
+} // namespace cudec::inline CUDEC_DETAIL_ABI::protobuf

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace cudec::protobuf {
+namespace cudec::inline CUDEC_DETAIL_ABI::protobuf {
 
 struct schema_options {
   /// The fields to keep, as paths such as `user.address.city`, or none to keep all. A path goes
@@ -58,4 +58,4 @@ struct outcome {
   std::size_t needed_bytes = 0;  ///< With `over_budget`: the budget that would take it further.
 };
 
-} // namespace cudec::protobuf
+} // namespace cudec::inline CUDEC_DETAIL_ABI::protobuf

@@ -12,7 +12,7 @@
 #include <memory>
 #include <string>
 
-namespace cudec::protobuf {
+namespace cudec::inline CUDEC_DETAIL_ABI::protobuf {
 
 /// Checked once and then constant, so copies are cheap and threads may share one. The constructors
 /// throw `schema_error`.
@@ -50,4 +50,4 @@ class schema {
   std::shared_ptr<const detail::pb::layout> layout_;
 };
 
-} // namespace cudec::protobuf
+} // namespace cudec::inline CUDEC_DETAIL_ABI::protobuf

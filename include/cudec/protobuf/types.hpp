@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace cudec::protobuf {
+namespace cudec::inline CUDEC_DETAIL_ABI::protobuf {
 
 /// Numbered as in `descriptor.proto`.
 enum class field_type : std::uint8_t {
@@ -89,4 +89,4 @@ class schema_error : public std::invalid_argument {
       : std::invalid_argument{path + ": " + problem} {}
 };
 
-} // namespace cudec::protobuf
+} // namespace cudec::inline CUDEC_DETAIL_ABI::protobuf

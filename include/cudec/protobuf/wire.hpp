@@ -7,7 +7,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/core/varint.hpp>
 
-namespace cudec::protobuf {
+namespace cudec::inline CUDEC_DETAIL_ABI::protobuf {
 
 inline constexpr std::uint32_t max_field_number = (1U << 29) - 1;
 
@@ -88,4 +88,4 @@ class field_reader {
   cause fault_ = cause::none;
 };
 
-} // namespace cudec::protobuf
+} // namespace cudec::inline CUDEC_DETAIL_ABI::protobuf

@@ -8,7 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Sets bits in a word that other threads of the group may be setting bits in.
 CUDEC_DETAIL_INLINE void set_bits(std::uint32_t& word, std::uint32_t bits) noexcept {
@@ -165,4 +165,4 @@ CUDEC_DETAIL_INLINE std::uint32_t add_in_turn(std::uint32_t& word, std::uint32_t
 #endif
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

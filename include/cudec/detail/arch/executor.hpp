@@ -5,7 +5,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/group/block.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Which block of a launch is running.
 struct grid_position {
@@ -82,4 +82,4 @@ class first_failure {
   status outcome_ = status::ok;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The unit in which the GPU's caches are filled and written.
 inline constexpr std::uint32_t sector_bytes = 32;
@@ -112,4 +112,4 @@ CUDEC_DETAIL_INLINE void prefetch(const void* byte) noexcept {
 #endif
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

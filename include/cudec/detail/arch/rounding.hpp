@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The product, rounded to nearest. The GPU's compiler never fuses it with a later addition.
 template <std::floating_point Float>
@@ -19,4 +19,4 @@ CUDEC_DETAIL_INLINE Float rounded_product(Float a, Float b) noexcept {
 #endif
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The 32 bits that begin `shift` bits into `low`, and go on into `high`. Only `shift % 32` counts.
 CUDEC_DETAIL_INLINE std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high,
@@ -82,4 +82,4 @@ CUDEC_DETAIL_INLINE std::uint32_t pack_bytes(const std::uint32_t* bytes) noexcep
   return (bytes[3] * 256 + bytes[2]) * 65536 + (bytes[1] * 256 + bytes[0]);
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -7,7 +7,7 @@
 #include <new>
 #include <utility>
 
-namespace cudec::detail::arrow {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::arrow {
 
 /// Hands out consecutive arrays. A first round from address 0 finds the size of them all.
 class arena {
@@ -58,4 +58,4 @@ class allocation {
   void* memory_;
 };
 
-} // namespace cudec::detail::arrow
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::arrow

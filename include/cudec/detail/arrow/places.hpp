@@ -7,7 +7,7 @@
 #include <cudec/detail/arch/cuda/executor.hpp>
 #include <cudec/protobuf/arrow.hpp>
 
-namespace cudec::detail::arrow {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::arrow {
 
 struct host_place {
   /// After a failure, the other members do nothing.
@@ -61,4 +61,4 @@ class gpu_place : public stream_executor {
 
 #endif
 
-} // namespace cudec::detail::arrow
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::arrow

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::arrow {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::arrow {
 
 /// `ArrowSchema`s or `ArrowArray`s. A consumer may move any of them out of its parent, so all share
 /// one count, and the last release frees everything.
@@ -56,4 +56,4 @@ class tree {
   std::atomic<std::size_t> unreleased_;
 };
 
-} // namespace cudec::detail::arrow
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::arrow

@@ -6,7 +6,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class T>
 inline constexpr bool is_span = false;
@@ -32,4 +32,4 @@ CUDEC_HOST_DEVICE constexpr result refuse_spans() noexcept {
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 enum class operation : std::uint8_t { decode, size, encode };
 
@@ -75,4 +75,4 @@ concept declares_scheduler = !std::same_as<typename scheduler_of<Engine, Op>::ty
 template <class Engine>
 inline constexpr bool is_opaque = false;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The length of the front of [0, `size`) that `holds` is true for. `size` is below 512. The
 /// steps are the same in every lane.
@@ -31,4 +31,4 @@ CUDEC_DETAIL_INLINE constexpr std::size_t largest_where(std::size_t limit, Fits 
   return low;
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -12,7 +12,7 @@
 #include <cudec/detail/formats/shuffle/in_place.hpp>
 #include <cudec/detail/framing/block_list.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `Codec`, with its default parameters.
 template <class Codec>
@@ -114,4 +114,4 @@ template <class List, operation Op>
   requires(Op == operation::decode || !List::declares_size)
 struct scheduler_of<block_engine<List>, Op> : scheduled_by<flattened> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -10,7 +10,7 @@
 #include <cudec/detail/chains/stage.hpp>
 #include <cudec/detail/collective/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A chain's result, if a stage has failed in `room` bytes of the `needed`.
 CUDEC_DETAIL_INLINE result failure_in_room(std::size_t room, std::size_t needed,
@@ -166,4 +166,4 @@ template <class First, class Second, operation Op>
                : declares_scheduler<First, Op> || declares_scheduler<Second, Op>)
 struct scheduler_of<buffered<First, Second>, Op> : scheduled_by<staged> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

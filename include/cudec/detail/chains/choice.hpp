@@ -10,7 +10,7 @@
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/chains/stage.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// One of some trivially copyable types. It does not know which.
 template <class... Types>
@@ -148,4 +148,4 @@ struct choice {
 template <operation Op, class... Codecs>
 struct scheduler_of<choice<Codecs...>, Op> : scheduled_by<switched> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

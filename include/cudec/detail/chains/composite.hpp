@@ -12,7 +12,7 @@
 #include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 struct composite_layout {
   static constexpr std::size_t cut_bytes = 8 * 4;
@@ -217,4 +217,4 @@ CUDEC_DETAIL_INLINE constexpr auto word_tree([[maybe_unused]] const Engine& engi
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -9,7 +9,7 @@
 #include <cudec/integers/fastlanes/delta.hpp>
 #include <cudec/integers/fastlanes/frame_of_reference.hpp>
 
-namespace cudec::detail::fastlanes {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::fastlanes {
 
 template <class Stage, class Group, class View>
 CUDEC_DETAIL_INLINE void choose(Stage& /*has no parameters*/, Group /*group*/, View /*values*/,
@@ -95,4 +95,4 @@ concept packing_chain =
     encoder<Codec> &&
     requires(leaf_t<typename engine_t<Codec>::tree_type> leaf) { leaf.given.width; };
 
-} // namespace cudec::detail::fastlanes
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::fastlanes

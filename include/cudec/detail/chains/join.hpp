@@ -9,7 +9,7 @@
 #include <cudec/detail/values/engine.hpp>
 #include <cudec/integers/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `First` reads plain values, which `Second` gives.
 template <class First, class Second>
@@ -93,4 +93,4 @@ struct stage_list<Head, Tail...> {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -11,7 +11,7 @@
 #include <cudec/detail/chains/stage.hpp>
 #include <cudec/detail/formats/checksum_stage.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class First, class Sum>
 struct sealed {
@@ -82,4 +82,4 @@ template <class First, class Sum, operation Op>
   requires declares_scheduler<First, Op>
 struct scheduler_of<sealed<First, Sum>, Op> : scheduled_by<checked> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

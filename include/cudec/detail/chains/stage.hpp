@@ -13,7 +13,7 @@
 #include <cudec/group/thread.hpp>
 #include <cudec/values/map.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Stage>
 concept stage = value_map<Stage> || decoder<Stage> || encoder<Stage>;
@@ -142,4 +142,4 @@ CUDEC_HOST_DEVICE constexpr auto& member_at(List& list) noexcept {
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

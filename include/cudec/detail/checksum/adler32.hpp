@@ -12,7 +12,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 inline constexpr std::uint32_t adler_modulus = 65'521;
 
@@ -73,4 +73,4 @@ template <class Group>
   return (size + total(weighted)) % modulus << 16 | low;
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 struct aligned_parts {
   const_byte_span head; ///< Fewer than 16 bytes, as is the tail.
@@ -20,4 +20,4 @@ struct aligned_parts {
         tail{bytes.subspan(head.size() + body.size())} {}
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

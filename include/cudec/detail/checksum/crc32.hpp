@@ -14,7 +14,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The highest bit of a word stands for x^0.
 template <std::uint32_t Polynomial>
@@ -240,4 +240,4 @@ class crc {
 using crc32 = crc<0xedb8'8320>;
 using crc32c = crc<0x82f6'3b78>;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

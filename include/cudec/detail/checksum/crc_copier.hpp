@@ -11,7 +11,7 @@
 #include <cudec/detail/checksum/crc32.hpp>
 #include <cudec/detail/collective/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The whole group calls every member. It writes fewer than 2^31 bytes in all.
 template <std::uint32_t Polynomial>
@@ -107,4 +107,4 @@ class crc<Polynomial>::copier {
   words<4> sum_{};    // this thread's column, folded into its latest vector
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -4,7 +4,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/checksum/xxhash64.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 enum class checksum_kind : std::uint8_t { none, crc, adler, xxhash };
 
@@ -22,4 +22,4 @@ struct running_checksum {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

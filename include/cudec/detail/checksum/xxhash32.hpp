@@ -10,7 +10,7 @@
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class xxhash32 {
  public:
@@ -161,4 +161,4 @@ class xxhash32 {
   std::uint64_t size_ = 0;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -11,7 +11,7 @@
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class xxhash64 {
  public:
@@ -159,4 +159,4 @@ class xxhash64 {
   std::uint64_t size_ = 0;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -7,7 +7,7 @@
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 inline constexpr std::uint32_t vector_bytes = 16;
 
@@ -230,4 +230,4 @@ CUDEC_DETAIL_INLINE void copy_span(Group group, std::uint8_t* to, const_byte_spa
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -4,7 +4,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// What the blocks of such a group share. It begins as zeros, and every access to it is atomic.
 struct CUDEC_DETAIL_MAY_ALIAS multi_block_state {
@@ -41,4 +41,4 @@ inline constexpr bool is_multi_block = false;
 template <class Block>
 inline constexpr bool is_multi_block<multi_block_group<Block>> = true;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

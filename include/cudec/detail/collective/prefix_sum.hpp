@@ -4,7 +4,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Calls `store(i, sum of the values before i)` for each i below `count`, after `value_of(i)`, and
 /// returns the sum of all. A thread takes `Each` neighbours at a time.
@@ -32,4 +32,4 @@ CUDEC_DETAIL_INLINE std::uint64_t prefix_sum(Group group, std::size_t count,
   return total;
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -8,7 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Group>
 struct team_type {
@@ -347,4 +347,4 @@ CUDEC_DETAIL_INLINE std::uint32_t partition_point(Group group, std::uint32_t siz
   return first;
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -7,7 +7,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A pointer to elements that are laid out as `Integer` is.
 template <class Pointer, class Integer>
@@ -125,4 +125,4 @@ CUDEC_DETAIL_INLINE auto span_of(chunk<Void> bytes) noexcept {
   return cuda::std::span<byte>{as_global(static_cast<byte*>(bytes.data)), bytes.size};
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

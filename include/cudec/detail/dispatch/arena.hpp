@@ -9,7 +9,7 @@
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/arch/memory.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class arena {
  public:
@@ -125,4 +125,4 @@ class spare_workspace {
   workspace_ref memory_;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

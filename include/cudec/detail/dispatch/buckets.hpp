@@ -5,7 +5,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A chunk's cost, in input bytes. A capacity far above the input's size says little of the output.
 CUDEC_HOST_DEVICE constexpr std::size_t work_of(std::size_t input_bytes,
@@ -38,4 +38,4 @@ struct bucket_total {
   unsigned long long weight;  ///< Of all.
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -6,7 +6,7 @@
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Chunk i's codec is `Part::of(engine)`, for its engine in `all`.
 template <class Part, class Codecs>
@@ -98,4 +98,4 @@ constexpr bool covers([[maybe_unused]] const Codecs& codecs,
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

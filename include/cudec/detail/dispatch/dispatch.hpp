@@ -7,7 +7,7 @@
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// What a scheduler is told beside its job.
 struct job_context {
@@ -46,4 +46,4 @@ template <operation Op, class Engine>
   return scheduler_of<Engine, Op>::type::template workspace_bytes<Op>(engine, shape);
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -10,7 +10,7 @@
 #include <memory>
 #include <new>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Job, class Results>
 status run_on_host(const Job& job, Results results, workspace_ref workspace) noexcept {
@@ -31,4 +31,4 @@ status run_on_host(const Job& job, Results results, workspace_ref workspace) noe
   return status::ok;
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -15,7 +15,7 @@
 #include <cudec/detail/dispatch/buckets.hpp>
 #include <cudec/detail/dispatch/codecs.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Fails an outcome that falls short, if the batch is `exact`.
 CUDEC_DETAIL_INLINE result held_to(bool exact, std::size_t capacity, result outcome) noexcept {
@@ -148,4 +148,4 @@ template <class Job, class Results>
   return job.valid() && (job.size() == 0 || !is_null(results));
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/executor.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 inline constexpr std::uint32_t items_per_block = 256;
 
@@ -40,4 +40,4 @@ void for_each_item(Executor& gpu, std::size_t count, const Step& step) noexcept 
   gpu.launch(per_item<Step>{count, step}, parts_of(count, items_per_block));
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

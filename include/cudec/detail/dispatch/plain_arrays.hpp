@@ -14,7 +14,7 @@
 #include <cudec/detail/dispatch/per_item.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Inputs, class Results, class Outputs = any_outputs>
 concept needs_plain_arrays =
@@ -94,4 +94,4 @@ status through_plain_arrays(stream_ref stream, const Job& job, Results results,
 
 #endif
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

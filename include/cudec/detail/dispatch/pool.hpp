@@ -6,7 +6,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A pool is no larger than this, unless one chunk needs more, and has no more slots.
 inline constexpr std::size_t pool_limit = std::size_t{512} << 20;
@@ -34,4 +34,4 @@ CUDEC_DETAIL_INLINE byte_span slot_at(byte_span pool, std::size_t number,
   return {pool.data() + number * slot_bytes(each), min(slot_bytes(each), pool.size())};
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

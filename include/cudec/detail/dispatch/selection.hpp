@@ -6,7 +6,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Similar chunks have up to the first times the mean work. The mean is at least the second times
 /// the mean step from one chunk to the next.
@@ -117,4 +117,4 @@ struct selection {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -12,7 +12,7 @@
 #include <cudec/detail/dispatch/job.hpp>
 #include <cudec/detail/dispatch/per_item.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// What a chunk's result holds while it waits its turn, and while a sub-batch has it. No codec
 /// gives either.
@@ -95,4 +95,4 @@ void collect(Executor& gpu, const sub_batch& batch, const Job& job, result* resu
                         collect_result{batch.results, results, job.outputs, job.exact});
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -13,7 +13,7 @@
 #include <cudec/detail/dispatch/buckets.hpp>
 #include <cudec/detail/dispatch/per_item.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `work(i)` weighs item i, which is left out if it `is_done(i)`. One may also have `scratch(i)`.
 template <class Weights>
@@ -174,4 +174,4 @@ void sort_and_plan(Executor& gpu, std::size_t count, const Weights& items, const
     gpu.launch(sort_items<Weights, Planner>{count, items, planner, list, true}, blocks);
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

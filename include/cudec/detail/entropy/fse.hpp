@@ -10,7 +10,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 /// How many of 2^`log` states each symbol has. -1 stands for one state, of a very rare symbol.
 struct distribution {
@@ -189,4 +189,4 @@ CUDEC_DETAIL_INLINE void build_table(Team team, distribution shares, fse_state* 
   }
 }
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

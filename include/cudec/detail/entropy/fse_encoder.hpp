@@ -9,7 +9,7 @@
 #include <cudec/detail/io/bit_reader.hpp>
 #include <cudec/detail/io/bit_writer.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 /// Deals the states of `shares` out in proportion to `counts`, with a thread or a warp. The counts
 /// sum to `total`, which is below 2^20. At most half as many symbols occur as there are states.
@@ -147,4 +147,4 @@ class fse_encoder {
   std::int16_t places_[Symbols];
 };
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

@@ -14,7 +14,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 /// Codes are padded to `max_bits`. The arrays are indexed by the number of bits of padding.
 template <std::uint32_t MaxBits, std::uint32_t Symbols>
@@ -204,4 +204,4 @@ class huffman_decoder {
   std::uint32_t biases_[pairs];
 };
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

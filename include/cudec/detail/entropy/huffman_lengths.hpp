@@ -10,7 +10,7 @@
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/base/search.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 template <std::uint32_t MaxBits, std::uint32_t Symbols>
 class length_finder {
@@ -96,4 +96,4 @@ class length_finder {
   std::uint16_t places_[MaxBits][symbols]; // of each sorted symbol, in each list
 };
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

@@ -15,7 +15,7 @@
 #include <cudec/detail/entropy/huffman.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 struct parts_storage {
   static constexpr std::uint32_t code_bits = huffman_decoder::usual_bits;
@@ -222,4 +222,4 @@ template <class Warp>
   return true;
 }
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

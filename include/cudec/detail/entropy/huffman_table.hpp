@@ -11,7 +11,7 @@
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/entropy/huffman.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 template <std::uint32_t Symbols, std::uint32_t RootBits, std::uint32_t StepBits>
 struct huffman_table {
@@ -95,4 +95,4 @@ struct huffman_table {
   }
 };
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

@@ -10,7 +10,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `of` sums fewer than 2^31 bytes with any group, and `matches` holds a stated checksum to that.
 template <class Sum>
@@ -100,4 +100,4 @@ struct scheduler_of<checksum_in_place<Sum>, Op> : scheduled_by<single_group<bott
 template <class Sum, operation Op>
 struct scheduler_of<checksum_engine<Sum>, Op> : scheduled_by<single_group<bottleneck::memory>> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

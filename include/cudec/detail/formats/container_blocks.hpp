@@ -11,7 +11,7 @@
 #include <cudec/formats/snappy.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `hold(block, data, limit)` puts data that may decode to `limit` bytes in a unit. `expand` and
 /// `sizes_blocks` are as in `framing::grammar`.
@@ -67,4 +67,4 @@ struct blocks_of<snappy> {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -10,7 +10,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `bytes` from the first that is not zero on. All threads of a warp, or one thread, call it.
 template <class Team>
@@ -56,4 +56,4 @@ struct skippable_frame {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

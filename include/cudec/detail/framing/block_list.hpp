@@ -7,7 +7,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/framing/grammar.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 /// How a stretch of the output is shuffled, once its blocks are decoded.
 struct shuffled_run {
@@ -85,4 +85,4 @@ class lone_block : public list_header {
   bool is_read_ = false;
 };
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

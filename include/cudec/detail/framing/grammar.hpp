@@ -10,7 +10,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 /// All that a grammar remembers between units. It is 0 at the start of the input.
 using mode = std::uint32_t;
@@ -133,4 +133,4 @@ CUDEC_DETAIL_INLINE cause read_magic(byte_reader& input, std::uint64_t magic,
   return cause::none;
 }
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

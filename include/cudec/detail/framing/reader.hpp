@@ -9,7 +9,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/framing/grammar.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 /// The end of a frame that began before the stretch. Whoever knows where it began checks it.
 struct frame_end {
@@ -185,11 +185,11 @@ struct engine {
   }
 };
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Format, operation Op>
 struct scheduler_of<framing::engine<Format>, Op> : scheduled_by<framed> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

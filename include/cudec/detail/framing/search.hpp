@@ -11,7 +11,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/framing/grammar.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 /// Longer blocks are few enough to be found in turn.
 inline constexpr std::uint32_t searched_bytes = 160 << 10;
@@ -73,4 +73,4 @@ CUDEC_DETAIL_INLINE std::uint64_t find_run(Group group, const Format& format, co
   return none;
 }
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

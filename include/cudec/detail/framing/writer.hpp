@@ -7,7 +7,7 @@
 #include <cudec/detail/matches/encoding.hpp>
 #include <cudec/detail/matches/pieces.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 inline constexpr std::uint32_t written_block_bytes = 64 << 10;
 
@@ -143,4 +143,4 @@ struct writer {
 template <class Decoder, class Layout, class Writer>
 using with_layout = matches::with_writer<Decoder, writer<Layout, Writer>>;
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

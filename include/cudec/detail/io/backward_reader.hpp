@@ -11,7 +11,7 @@
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 template <std::uint32_t Bytes>
 struct bit_ring {
@@ -147,4 +147,4 @@ class backward_reader {
   std::int32_t asked_;    // the bytes from here up are in the ring, or on their way
 };
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

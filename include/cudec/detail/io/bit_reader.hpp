@@ -4,7 +4,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A word whose `count` lowest bits are set. `count` is below 32.
 CUDEC_DETAIL_INLINE constexpr std::uint32_t low_bits(std::uint32_t count) noexcept {
@@ -74,4 +74,4 @@ class bit_reader {
   std::uint32_t held_ = 0;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

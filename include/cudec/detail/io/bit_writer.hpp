@@ -8,7 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
 
-namespace cudec::detail::entropy {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy {
 
 /// At most 32 bits, above which `value` has none.
 struct bit_field {
@@ -87,4 +87,4 @@ class bit_writer {
   std::uint64_t bits_ = 0;
 };
 
-} // namespace cudec::detail::entropy
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::entropy

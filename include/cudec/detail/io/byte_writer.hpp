@@ -6,7 +6,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arch/word.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Stores the `count` lowest bytes of `value`, lowest first, and returns their end.
 CUDEC_DETAIL_INLINE std::uint8_t* store_number(std::uint8_t* to, std::uint64_t value,
@@ -50,4 +50,4 @@ struct byte_writer {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -21,7 +21,7 @@
 #include <cudec/detail/lz/round.hpp>
 #include <cudec/detail/lz/sources.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 template <std::uint32_t Warps>
 struct block_finder_storage {
@@ -297,4 +297,4 @@ class block_finder {
   std::uint32_t listed_ = 0; // tokens of that window
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

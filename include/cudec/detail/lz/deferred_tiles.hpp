@@ -12,7 +12,7 @@
 #include <cudec/detail/lz/sources.hpp>
 #include <cudec/detail/lz/tile_rows.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 template <std::uint32_t Threads>
 struct deferred_storage {
@@ -164,4 +164,4 @@ class deferred_tiles {
   storage& memory_;
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

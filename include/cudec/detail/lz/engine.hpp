@@ -15,7 +15,7 @@
 #include <cudec/detail/lz/sources.hpp>
 #include <cudec/detail/lz/walk.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 template <std::uint32_t Threads>
 struct sized_storage {
@@ -88,4 +88,4 @@ CUDEC_DETAIL_INLINE result decoded_size(Group group, const_byte_span input,
   return walk_all<Grammar, false>(group, input, output::nowhere(dictionary), memory);
 }
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// Bytes, and the segments that they fall into, in one word, so that one scan sums both.
 struct extent {
@@ -36,4 +36,4 @@ struct extent {
   }
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

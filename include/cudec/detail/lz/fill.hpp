@@ -9,7 +9,7 @@
 #include <cudec/detail/lz/round.hpp>
 #include <cudec/detail/lz/warp_finder.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 template <std::uint32_t Threads>
 using finder_storage =
@@ -46,4 +46,4 @@ CUDEC_DETAIL_INLINE void fill(Group group, const_byte_span& rest, output& out, Q
   rest = rest.subspan(left - next.left());
 }
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -8,7 +8,7 @@
 #include <cudec/detail/lz/tile.hpp>
 #include <cudec/detail/lz/tile_rows.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 template <std::uint32_t Threads, std::uint32_t SlotsPerThread = tile_rows + (Threads == 32 ? 2 : 1)>
 struct segment_storage {
@@ -70,4 +70,4 @@ struct no_gather {
   CUDEC_DETAIL_INLINE static void drain(std::uint32_t /*segments*/, bool /*all*/) noexcept {}
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -18,7 +18,7 @@ struct lz_sequence {
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 using sequence = lz_sequence;
 
@@ -74,4 +74,4 @@ concept grammar = requires(byte_reader& input, std::uint32_t max_length, sequenc
 template <class Grammar>
 concept has_one_part = requires { requires Grammar::has_one_part; };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

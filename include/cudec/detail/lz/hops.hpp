@@ -13,7 +13,7 @@
 #include <cudec/detail/lz/grammar.hpp>
 #include <cudec/detail/lz/sources.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 inline constexpr std::uint32_t window_bytes = 256;
 
@@ -195,4 +195,4 @@ CUDEC_DETAIL_INLINE found_token read_short_at(const std::uint8_t* copy, std::uin
           end};
 }
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

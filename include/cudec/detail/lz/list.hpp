@@ -15,7 +15,7 @@
 #include <cudec/detail/lz/output.hpp>
 #include <cudec/detail/lz/sources.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 inline constexpr std::uint32_t listed_per_thread = 4;
 
@@ -202,4 +202,4 @@ class list_writer {
   std::uint32_t count_ = 0;
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -7,7 +7,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/lz/grammar.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// Each thread of a group holds an equal copy.
 struct output {
@@ -127,4 +127,4 @@ struct long_output : output {
   }
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

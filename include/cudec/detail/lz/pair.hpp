@@ -15,7 +15,7 @@
 #include <cudec/detail/lz/tile_rows.hpp>
 #include <cudec/detail/lz/warp_finder.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 inline constexpr std::uint32_t pair_threads = 64;
 
@@ -110,4 +110,4 @@ CUDEC_DETAIL_INLINE void fill_in_turns(Group group, const_byte_span& rest, outpu
   out.size = ready.size;
 }
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

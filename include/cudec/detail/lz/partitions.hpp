@@ -28,7 +28,7 @@
 #include <cudec/detail/lz/tile.hpp>
 #include <cudec/detail/lz/walk.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 template <std::uint32_t Threads>
 struct partition_storage {
@@ -220,4 +220,4 @@ class partition_runner {
   bool has_turn_ = false;      // all earlier output is there
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -8,7 +8,7 @@
 #include <cudec/detail/lz/extent.hpp>
 #include <cudec/detail/lz/sources.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// Some of a queue's bytes.
 struct portion {
@@ -113,4 +113,4 @@ class segment_queue {
   std::uintptr_t origin_;
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

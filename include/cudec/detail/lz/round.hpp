@@ -9,7 +9,7 @@
 #include <cudec/detail/lz/output.hpp>
 #include <cudec/detail/lz/sources.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// How far some tokens reach.
 struct progress {
@@ -100,4 +100,4 @@ class placer {
   std::uint32_t literal_distance_; // from the stretch's byte 0 to the queue's
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// Follows each of a thread's cells that is a link to the end of its chain.
 ///
@@ -38,4 +38,4 @@ CUDEC_DETAIL_INLINE void settle(Group group, const Cells& cells, Own& own) noexc
   }
 }
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -11,7 +11,7 @@
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 struct source_map {
   /// Offsets are below this. A match in the output has its offset for a distance, and no shift.
@@ -85,4 +85,4 @@ struct mapped_sources {
   }
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

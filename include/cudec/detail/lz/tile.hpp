@@ -9,7 +9,7 @@
 #include <cudec/detail/lz/settle.hpp>
 #include <cudec/detail/lz/tile_rows.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// A bit for each byte that starts a segment.
 template <std::uint32_t Threads>
@@ -152,4 +152,4 @@ class tile_writer {
   row_reader<Group> rows_;
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

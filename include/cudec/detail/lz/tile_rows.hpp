@@ -8,7 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/memory.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// Each warp takes this many consecutive rows of 32 bytes of a tile. So many loads are in flight
 /// for each lane, and the gather mostly waits for them.
@@ -100,4 +100,4 @@ class row_reader {
   std::uint32_t segments_ = 0;
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

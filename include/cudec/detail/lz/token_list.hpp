@@ -14,7 +14,7 @@
 #include <cudec/detail/lz/output.hpp>
 #include <cudec/detail/lz/tile.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// A byte and the offset 0, or a length and an offset, in one word.
 struct token {
@@ -282,4 +282,4 @@ class token_writer {
   stretch run_{};
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

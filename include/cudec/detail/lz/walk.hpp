@@ -13,7 +13,7 @@
 #include <cudec/detail/lz/grammar.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 /// Moves `rest` past one token, or names the rule that the token breaks.
 template <class Grammar, bool Write, class Group>
@@ -64,4 +64,4 @@ CUDEC_DETAIL_INLINE cause walk(Group group, const_byte_span& rest, output& out, 
   return cause::none;
 }
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -11,7 +11,7 @@
 #include <cudec/detail/lz/output.hpp>
 #include <cudec/detail/lz/round.hpp>
 
-namespace cudec::detail::lz {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
 
 struct warp_finder_storage {
   alignas(lane_bytes) std::uint8_t input[window_bytes + short_token_reach];
@@ -73,4 +73,4 @@ struct warp_finder {
   }
 };
 
-} // namespace cudec::detail::lz
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz

@@ -10,7 +10,7 @@
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/matches/pieces.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 template <class Engine>
 using writer_t = decltype(cuda::std::declval<const Engine&>().writer());
@@ -82,13 +82,13 @@ struct with_writer : Decoder {
   }
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Decoder, class Writer, operation Op>
 struct scheduler_of<matches::with_writer<Decoder, Writer>, Op>
     : std::conditional_t<Op == operation::encode, scheduled_by<ordered>,
                          scheduler_of<Decoder, Op>> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -14,7 +14,7 @@
 #include <cudec/detail/matches/table.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 /// How much of a dictionary's end matches may take.
 template <effort Effort>
@@ -74,4 +74,4 @@ CUDEC_DETAIL_INLINE std::uint32_t find(Group group, const settings& given, windo
   return finder{group, piece, pending, way, bench.memory}.run(take);
 }
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

@@ -17,7 +17,7 @@
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 /// Literals, and then a match. Within a piece, no match could be longer at its end, so two that
 /// touch have different offsets.
@@ -241,4 +241,4 @@ class finder {
   std::uint32_t row_reach_ = 0; // of earlier tiles, and of the open matches of this row
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

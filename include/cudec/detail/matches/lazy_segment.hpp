@@ -11,7 +11,7 @@
 #include <cudec/detail/matches/segment.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 inline constexpr std::uint32_t min_lazy_length = 4;
 
@@ -180,4 +180,4 @@ struct lazy_search {
   }
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

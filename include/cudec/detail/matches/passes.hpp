@@ -17,7 +17,7 @@
 #include <cudec/detail/matches/table.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 struct pass {
   std::uint32_t key_bytes; ///< 4 to 24.
@@ -208,4 +208,4 @@ class sweep {
   }
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

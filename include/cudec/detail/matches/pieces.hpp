@@ -12,7 +12,7 @@
 #include <cudec/detail/matches/window.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 struct stream : byte_writer {
   /// What a piece hands to the next: the literals that wait for a match, or a checksum so far.
@@ -145,4 +145,4 @@ CUDEC_DETAIL_INLINE void write_all(const Format& format, Group group, const_byte
   format.close(group, input, out);
 }
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

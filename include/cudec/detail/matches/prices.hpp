@@ -13,7 +13,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 /// A bit for each of 16 bytes that equals the one `stride` before it.
 CUDEC_DETAIL_INLINE std::uint32_t equal_at(const window& input, std::uint32_t at,
@@ -177,4 +177,4 @@ CUDEC_DETAIL_INLINE prices prices_of(Group group, const window& input,
   return wide.has_records() && 9 * wide.per_byte < 8 * narrow.per_byte ? wide : narrow;
 }
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

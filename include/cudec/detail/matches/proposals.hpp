@@ -9,7 +9,7 @@
 #include <cudec/detail/matches/table.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 /// An offset is 0 for none. It is nearly always a match's, but may even reach before the window.
 template <effort Effort>
@@ -108,4 +108,4 @@ class proposals {
   std::uint32_t begin_;
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

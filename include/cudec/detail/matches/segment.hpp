@@ -9,7 +9,7 @@
 #include <cudec/detail/matches/table.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 /// The gaps of a segment's positions, which its matches then overwrite from the front. The
 /// padding puts each lane's in other banks than its neighbours'.
@@ -177,4 +177,4 @@ struct table_search {
   }
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

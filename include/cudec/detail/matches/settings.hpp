@@ -6,7 +6,7 @@
 #include <cudec/core/level.hpp>
 #include <cudec/core/result.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 struct settings {
   int level = 0;
@@ -40,4 +40,4 @@ struct settings {
   }
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

@@ -12,7 +12,7 @@
 #include <cudec/detail/matches/settings.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 /// Cuts fall between so many equal slices.
 inline constexpr std::uint32_t most_stretches = 8;
@@ -77,4 +77,4 @@ CUDEC_DETAIL_INLINE void for_each_stretch(Group group, const settings& given, co
   }
 }
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

@@ -13,7 +13,7 @@
 #include <cudec/detail/matches/prices.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 inline constexpr std::uint32_t step_bytes = 1024;
 inline constexpr std::uint32_t no_gap = max_offset;
@@ -176,4 +176,4 @@ class hash_table {
   alignas(16) std::uint32_t keys_[slots];
 };
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

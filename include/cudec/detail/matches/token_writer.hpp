@@ -7,7 +7,7 @@
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 /// How a format spells a sequence. `write_head` and `write_tail` return the end of what they wrote.
 template <class Format>
@@ -61,4 +61,4 @@ CUDEC_DETAIL_INLINE void write_tokens(Group group, const settings& given, const 
   });
 }
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

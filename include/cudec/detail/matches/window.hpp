@@ -8,7 +8,7 @@
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
 
-namespace cudec::detail::matches {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches {
 
 inline constexpr std::uint32_t min_length = 5;
 inline constexpr std::uint32_t max_offset = 65'535;
@@ -126,4 +126,4 @@ CUDEC_DETAIL_INLINE std::uint32_t equal_bytes(words<4> differences) noexcept {
   return before + static_cast<std::uint32_t>(cuda::std::countr_zero(word)) / 8;
 }
 
-} // namespace cudec::detail::matches
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// Members throw `stopped`.
 class column_set {
@@ -226,4 +226,4 @@ class column_set {
   std::uint64_t rows_;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

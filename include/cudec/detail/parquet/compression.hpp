@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 using cudec::parquet::compression;
 
@@ -124,4 +124,4 @@ class page_batches {
   std::array<batch, static_cast<std::size_t>(compression::lz4_raw) + 1> batches_;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

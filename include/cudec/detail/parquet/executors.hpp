@@ -8,7 +8,7 @@
 #include <cudec/detail/parquet/work.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 struct host_executor : arrow::host_place {
   static constexpr bool takes_workspace = false;
@@ -92,4 +92,4 @@ class gpu_executor : public arrow::gpu_place {
 
 #endif
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 enum class node_kind : std::uint8_t { structure, list, fixed_list, leaf };
 
@@ -125,4 +125,4 @@ class layout {
   std::vector<leaf_plan> leaves_;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -10,7 +10,7 @@
 #include <cudec/detail/parquet/survey.hpp>
 #include <cudec/detail/parquet/work.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// Pages share words of a bitmap.
 CUDEC_DETAIL_INLINE void flip_bit(unsigned long long* bitmap, std::uint64_t index) noexcept {
@@ -159,4 +159,4 @@ class place_entries {
   }
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

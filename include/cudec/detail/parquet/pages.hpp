@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 using cudec::parquet::column_chunk;
 using cudec::parquet::outcome;
@@ -148,4 +148,4 @@ class page_list {
   cudec::parquet::row_groups groups_;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -20,7 +20,7 @@
 #include <new>
 #include <vector>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// `Executor` is as `host_executor`. Members throw `stopped` and `std::bad_alloc`.
 template <class Executor, class Allocator>
@@ -236,4 +236,4 @@ outcome read_with(Executor& where, const layout& schema, const Allocator& alloca
   }
 }
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -10,7 +10,7 @@
 #include <cudec/detail/parquet/work.hpp>
 #include <cudec/detail/values/tiles.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// Reads some bytes that follow their 32-bit length.
 CUDEC_DETAIL_INLINE bool take_sized(byte_reader& reader, const_byte_span& bytes) noexcept {
@@ -70,4 +70,4 @@ CUDEC_DETAIL_INLINE cause read_levels(Group group, const_byte_span runs, std::ui
   return read_each(level_leaf{count, level_width(most)}, group, runs, memory, use);
 }
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -8,7 +8,7 @@
 #include <cudec/detail/parquet/work.hpp>
 #include <cudec/detail/values/pack.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// The bytes of one value, which are `stride` apart.
 struct stored_value {
@@ -180,4 +180,4 @@ class slot_writer {
   const std::uint32_t* slots_;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -11,7 +11,7 @@
 #include <cudec/detail/parquet/work.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 struct check_crc {
   template <class Group>
@@ -132,4 +132,4 @@ struct measure_deltas {
   }
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

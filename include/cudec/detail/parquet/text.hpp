@@ -12,7 +12,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/parquet/work.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 class join_strings {
   static constexpr std::uint32_t per_thread = 4;
@@ -147,4 +147,4 @@ class join_strings {
   }
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

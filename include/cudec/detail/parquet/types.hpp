@@ -9,7 +9,7 @@
 #include <optional>
 #include <string_view>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// The number that is all of `text`, if it is below 2^31.
 inline std::optional<std::uint32_t> number_in(std::string_view text) noexcept {
@@ -110,4 +110,4 @@ inline bool can_encode(encoding values, physical_type type) noexcept {
   }
 }
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -14,7 +14,7 @@
 #include <cudec/detail/parquet/slots.hpp>
 #include <cudec/detail/parquet/work.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// What a family is given. Its `decode(group, job, storage)` gives all threads the same cause.
 struct value_job {
@@ -243,4 +243,4 @@ struct delta_strings {
   }
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -10,7 +10,7 @@
 #include <cudec/detail/formats/parquet/page_header.hpp>
 #include <cudec/parquet/columns.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 using cudec::parquet::physical_type;
 
@@ -163,4 +163,4 @@ CUDEC_DETAIL_INLINE void run_step(Group group, const work& all, std::size_t inde
   if (group.rank() == 0) task.report.fault = fault;
 }
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

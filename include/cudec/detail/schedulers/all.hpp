@@ -26,7 +26,7 @@
 #include <cudec/detail/schedulers/switched.hpp>
 #include <cudec/detail/schedulers/tiled.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Enough for any call of `Op`: on a stream, with any views, or on the host.
 template <operation Op, class Codecs>
@@ -48,4 +48,4 @@ status run_batch(Executor&& gpu, const Codecs& codecs, any_inputs inputs, any_ou
   return gpu.outcome();
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -18,7 +18,7 @@
 #include <cudec/detail/dispatch/per_item.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Hands on what the stage before has left of each chunk.
 template <operation Op>
@@ -80,4 +80,4 @@ struct checked {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -20,7 +20,7 @@
 #include <cudec/detail/schedulers/single_group/scheduler.hpp>
 #include <cudec/detail/schedulers/single_group/tuning.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The results of chunks that get more than one block must be zeros.
 template <class Job>
@@ -139,4 +139,4 @@ struct multi_block {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -26,7 +26,7 @@
 #include <cudec/group/block.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// What the blocks at work on one chunk share. It begins as zeros.
 struct stream_progress {
@@ -315,4 +315,4 @@ struct ordered {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -14,7 +14,7 @@
 #include <cudec/detail/dispatch/per_item.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Chunks>
 struct packing {
@@ -103,4 +103,4 @@ status run_packing(Executor gpu, const packing<Chunks>& job) noexcept {
   return gpu.outcome();
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -18,7 +18,7 @@
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A codec's form of incompressible data, which can be read with little `storage`. `copy` takes any
 /// input, and either gives what `decode` would, or fails and leaves the chunk to `decode`.
@@ -105,4 +105,4 @@ struct stored_first : single_group<Limit> {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -14,7 +14,7 @@
 #include <cudec/detail/dispatch/per_item.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <std::uint32_t Index>
 struct alternative {
@@ -85,4 +85,4 @@ struct switched {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

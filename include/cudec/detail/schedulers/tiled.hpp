@@ -22,7 +22,7 @@
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `expected` is a chunk's result, unless a piece has a fault. If that is `ok`, `run_pieces` takes
 /// some of its `piece_count`, and returns the worst fault that the calling thread found.
@@ -201,4 +201,4 @@ struct tiled {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

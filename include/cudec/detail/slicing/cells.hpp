@@ -11,7 +11,7 @@
 #include <cudec/detail/slicing/slices.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 inline constexpr std::uint32_t first_link = 256;
 
@@ -50,4 +50,4 @@ struct span_cells {
   }
 };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

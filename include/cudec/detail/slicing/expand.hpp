@@ -13,7 +13,7 @@
 #include <cudec/detail/slicing/cells.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 template <class Group>
 struct expand_storage {
@@ -201,4 +201,4 @@ class part_expander {
   std::uint32_t turn_ = 0;
 };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

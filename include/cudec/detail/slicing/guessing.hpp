@@ -13,7 +13,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 /// All that a parser must know to go on from between two tokens.
 struct place {
@@ -301,4 +301,4 @@ struct guessing {
   }
 };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

@@ -13,7 +13,7 @@
 #include <cudec/detail/lz/tile_rows.hpp>
 #include <cudec/detail/slicing/cells.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 /// Replaces each of a thread's cells by its byte, with a whole warp. `output` is where the span
 /// begins. If it `Shares`, it stores each step in `own_cells`, as other threads may be doing.
@@ -105,4 +105,4 @@ CUDEC_DETAIL_INLINE void write_head(Group group, const span_cells& span, std::ui
                      [&](std::uint32_t turn) { return first + turn * tile_bytes<Group>; });
 }
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

@@ -11,7 +11,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/checksum/running.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 /// Of each block of a team.
 inline constexpr std::uint32_t threads = 256;
@@ -108,4 +108,4 @@ concept slicer = std::derived_from<typename Slicer::slice, slice> &&
                    { Slicer::sums } -> std::convertible_to<checksum_family>;
                  };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

@@ -17,7 +17,7 @@
 #include <cudec/detail/slicing/guessing.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 template <lz::grammar Grammar>
 class token_parser {
@@ -339,4 +339,4 @@ class token_parser {
   }
 };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

@@ -8,7 +8,7 @@
 #include <cudec/detail/slicing/slices.hpp>
 #include <cudec/detail/slicing/token_parser.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 /// Data that has not shrunk is long literals, in which no guess falls into step.
 CUDEC_DETAIL_INLINE bool has_shrunk(const stream& job) noexcept {
@@ -41,4 +41,4 @@ struct token_wrapper {
   }
 };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

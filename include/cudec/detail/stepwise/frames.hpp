@@ -17,7 +17,7 @@
 #include <cudec/formats/zstd.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::stepwise {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise {
 
 template <class Executor>
 class frames {
@@ -226,4 +226,4 @@ class frames {
   std::uint8_t scratch_[zstd::engine::scratch_bytes(SIZE_MAX)];
 };
 
-} // namespace cudec::detail::stepwise
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise

@@ -10,7 +10,7 @@
 #include <cudec/detail/checksum/xxhash64.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::stepwise {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise {
 
 class hasher {
  public:
@@ -74,4 +74,4 @@ class hasher {
   bool is_running_ = false;
 };
 
-} // namespace cudec::detail::stepwise
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise

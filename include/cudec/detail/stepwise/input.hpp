@@ -13,7 +13,7 @@
 #include <cudec/group/thread.hpp>
 #include <utility>
 
-namespace cudec::detail::stepwise {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise {
 
 inline constexpr std::size_t kept_bytes = 4096;
 
@@ -108,4 +108,4 @@ class input_window {
   bool is_uploaded_ = false;
 };
 
-} // namespace cudec::detail::stepwise
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise

@@ -19,7 +19,7 @@
 #include <cudec/formats/zlib.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::stepwise {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise {
 
 template <class Codec, class Executor>
 class members {
@@ -204,4 +204,4 @@ class members {
   deflate::stream_storage<thread> memory_;
 };
 
-} // namespace cudec::detail::stepwise
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise

@@ -9,7 +9,7 @@
 #include <new>
 #include <utility>
 
-namespace cudec::detail::stepwise {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise {
 
 /// What an executor does with memory, for a decoder that has no GPU.
 struct host_memory : first_failure {
@@ -68,4 +68,4 @@ class buffer {
   byte_span bytes_;
 };
 
-} // namespace cudec::detail::stepwise
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise

@@ -15,7 +15,7 @@
 #include <cudec/detail/stepwise/workplace.hpp>
 #include <utility>
 
-namespace cudec::detail::stepwise {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise {
 
 /// Each member is called with input that is filled, in a workplace whose executor has not failed.
 ///
@@ -146,4 +146,4 @@ class stepper final : public step_source {
   bool is_run_ = false;
 };
 
-} // namespace cudec::detail::stepwise
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise

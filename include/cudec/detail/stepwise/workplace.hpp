@@ -13,7 +13,7 @@
 #include <cudec/detail/stepwise/memory.hpp>
 #include <utility>
 
-namespace cudec::detail::stepwise {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise {
 
 /// The sizes that go with a budget.
 template <bool IsGpu>
@@ -197,4 +197,4 @@ class workplace {
   std::size_t needed_bytes_ = 0;
 };
 
-} // namespace cudec::detail::stepwise
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::stepwise

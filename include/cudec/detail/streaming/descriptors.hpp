@@ -9,7 +9,7 @@
 #include <cudec/detail/streaming/waves.hpp>
 #include <utility>
 
-namespace cudec::detail::streaming {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 
 /// Copy calls use the bus best, but each has a fixed cost. So they take large inputs, and long runs
 /// of small ones that lie close together in one pinned allocation. A kernel carries the other
@@ -127,4 +127,4 @@ class descriptor_writer {
   bool carries_ = false;
 };
 
-} // namespace cudec::detail::streaming
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming

@@ -22,7 +22,7 @@
 #include <cudec/detail/streaming/waves.hpp>
 #include <utility>
 
-namespace cudec::detail::streaming {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 
 /// `Team` threads carry a small chunk. As a template, it adds no kernel to a file that never
 /// streams.
@@ -154,6 +154,6 @@ class lane {
   bool is_copying_ = false; // out of `device_`, for a wave that was delivered
 };
 
-} // namespace cudec::detail::streaming
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming
 
 #endif

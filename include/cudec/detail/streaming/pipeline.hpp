@@ -12,7 +12,7 @@
 #include <cudec/detail/streaming/tuning.hpp>
 #include <cudec/detail/streaming/waves.hpp>
 
-namespace cudec::detail::streaming {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 
 template <std::uint32_t Team>
 class pipeline;
@@ -117,4 +117,4 @@ class pipeline {
 
 #endif
 
-} // namespace cudec::detail::streaming
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming

@@ -12,7 +12,7 @@
 #include <thread>
 #include <type_traits>
 
-namespace cudec::detail::streaming {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 
 /// One thread adds tasks and joins them. Others start only once tasks wait, and poll: a task is
 /// shorter than the waking of a thread. POSIX starts them, since it fails with no exception.
@@ -137,4 +137,4 @@ class range_tasks {
   std::size_t bytes_ = 0;
 };
 
-} // namespace cudec::detail::streaming
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming

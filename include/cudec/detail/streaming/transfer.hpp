@@ -11,7 +11,7 @@
 #include <cudec/detail/streaming/tuning.hpp>
 #include <cudec/detail/streaming/waves.hpp>
 
-namespace cudec::detail::streaming {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 
 /// A team copies between ranges that are equally far past a multiple of 16. It reads each byte
 /// once, and in whole cache lines of `host`, which is one of the two.
@@ -76,4 +76,4 @@ struct transfer_wave {
   }
 };
 
-} // namespace cudec::detail::streaming
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming

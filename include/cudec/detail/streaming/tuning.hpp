@@ -3,7 +3,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail::tuning {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::tuning {
 
 /// A `stream_decoder` has this many waves in flight. A wave is full once this many bytes cross the
 /// bus, if it has enough chunks to occupy the GPU, and else at the larger size.
@@ -28,4 +28,4 @@ inline constexpr std::uint32_t most_host_threads = 64;
 /// The pinned memory that a wave's large pageable inputs pass through.
 inline constexpr std::size_t most_bounce_bytes = std::size_t{32} << 20;
 
-} // namespace cudec::detail::tuning
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::tuning

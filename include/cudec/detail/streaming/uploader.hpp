@@ -11,7 +11,7 @@
 #include <cudec/detail/streaming/tuning.hpp>
 #include <cudec/detail/streaming/waves.hpp>
 
-namespace cudec::detail::streaming {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 
 /// `Stream` is as `owned_stream`.
 template <class Stream>
@@ -105,4 +105,4 @@ class uploader {
   std::size_t turns_ = 0;
 };
 
-} // namespace cudec::detail::streaming
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming

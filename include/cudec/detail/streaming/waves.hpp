@@ -12,7 +12,7 @@
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/streaming/tuning.hpp>
 
-namespace cudec::detail::streaming {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 
 /// Refers to a view of any kind, which the host reads.
 template <class Void>
@@ -233,4 +233,4 @@ inline wave next_wave(const request& call, std::size_t first) noexcept {
   return {first};
 }
 
-} // namespace cudec::detail::streaming
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming

@@ -14,7 +14,7 @@
 #include <cudec/detail/values/vectors.hpp>
 #include <cudec/detail/values/views.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A leaf of tiles that knows how many values it has before it reads them. They are the `bytes` of
 /// its `stated_count`.
@@ -204,4 +204,4 @@ CUDEC_DETAIL_INLINE constexpr auto engine_over_plain(const Stage& stage) noexcep
   return engine_for(over<Stage, plain<typename Stage::encoded_type>>{stage, {}});
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

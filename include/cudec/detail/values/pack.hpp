@@ -5,7 +5,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class T>
 concept element = std::is_arithmetic_v<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
@@ -209,4 +209,4 @@ CUDEC_DETAIL_INLINE pack<std::uint8_t, 4 * Words> load_window(const_byte_span in
   return bytes;
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

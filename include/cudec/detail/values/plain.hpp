@@ -10,7 +10,7 @@
 #include <cudec/detail/values/tiles.hpp>
 #include <cudec/detail/values/vectors.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A thread or team reads no value but those that it passes on, so a tree can decode in place.
 template <class T>
@@ -76,4 +76,4 @@ inline constexpr bool is_plain = false;
 template <class T>
 inline constexpr bool is_plain<plain<T>> = true;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -19,7 +19,7 @@
 #include <cudec/detail/values/vectors.hpp>
 #include <cudec/values/map.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Stage>
 concept tile_stage = value_map<Stage> || requires { typename Stage::state; };
@@ -126,4 +126,4 @@ CUDEC_DETAIL_INLINE result read_packs(const Tree& tree, Group group, const_byte_
   return fault == cause::none ? success(done * sizeof(typename Tree::value_type)) : failure(fault);
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -7,7 +7,7 @@
 
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Stage, class Child>
 struct over {
@@ -82,4 +82,4 @@ CUDEC_HOST_DEVICE constexpr std::size_t max_tree_bytes(std::size_t count) noexce
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -14,7 +14,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/values/pack.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `Layout::last_flag` is the top bit of a value's last byte, as 0 or 0x80. Zero bytes pad the
 /// stream to a multiple of `Layout::unit`.
@@ -173,4 +173,4 @@ class varints {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

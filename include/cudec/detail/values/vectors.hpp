@@ -22,7 +22,7 @@
 #include <cudec/detail/values/tree.hpp>
 #include <cudec/values/map.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 inline constexpr std::uint32_t vector_size = 1024;
 
@@ -279,4 +279,4 @@ CUDEC_DETAIL_INLINE cause read_vectors(const Tree& tree, Group group, const_byte
   return worst_of(group, worst);
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

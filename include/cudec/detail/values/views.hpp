@@ -13,7 +13,7 @@
 #include <cudec/detail/values/tree.hpp>
 #include <cudec/values/map.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `size` unsigned values, which any thread can compute in any order.
 template <class At>
@@ -77,4 +77,4 @@ CUDEC_DETAIL_INLINE result write_values(const Tree& tree, Group group, View valu
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

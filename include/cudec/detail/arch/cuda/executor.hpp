@@ -14,7 +14,7 @@
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/group/block.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
 inline constexpr std::uint32_t threads_per_sm = 1024;
@@ -154,6 +154,6 @@ class stream_executor : public first_failure {
   bool has_limits_ = false;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail
 
 #endif

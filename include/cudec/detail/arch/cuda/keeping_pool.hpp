@@ -11,7 +11,7 @@
 #include <atomic>
 #include <cudec/core/config.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class keeping_pool {
  public:
@@ -62,6 +62,6 @@ class keeping_pool {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail
 
 #endif

@@ -9,7 +9,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Remembers the pinned allocation, or the pageable page, that it looked up last.
 class pinned_finder {
@@ -73,6 +73,6 @@ class pinned_finder {
   bool is_pinned_ = false;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail
 
 #endif

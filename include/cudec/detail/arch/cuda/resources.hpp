@@ -11,7 +11,7 @@
 #include <cudec/detail/arch/cuda/runtime.hpp>
 #include <memory>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <auto Release>
 struct released_by {
@@ -75,6 +75,6 @@ template <class Memory>
   return status_of(error);
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail
 
 #endif

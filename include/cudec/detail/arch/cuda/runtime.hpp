@@ -12,7 +12,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 inline status status_of(cudaError_t error) noexcept {
   if (error == cudaSuccess) return status::ok;
@@ -52,6 +52,6 @@ inline void free_on(cudaStream_t stream, void* memory) noexcept {
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail
 
 #endif

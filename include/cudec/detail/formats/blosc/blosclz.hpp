@@ -17,7 +17,7 @@
 #include <cudec/detail/lz/grammar.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class blosclz_grammar {
  public:
@@ -114,4 +114,4 @@ struct blosclz {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -18,7 +18,7 @@
 #include <cudec/formats/zstd.hpp>
 #include <cudec/integers/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Its blocks are Blosc's streams.
 class blosc_list : public framing::list_header {
@@ -134,4 +134,4 @@ class blosc_list : public framing::list_header {
   std::uint32_t at_ = 0; // of the next stream
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

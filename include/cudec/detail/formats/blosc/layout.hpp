@@ -9,7 +9,7 @@
 #include <cudec/detail/formats/shuffle/engine.hpp>
 #include <cudec/detail/framing/writer.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 struct blosc_layout : framing::bare_layout {
   /// The chunk's size has 31 bits too.
@@ -73,4 +73,4 @@ struct blosc_layout : framing::bare_layout {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -9,7 +9,7 @@
 #include <cudec/detail/formats/deflate/symbols.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 template <class Team>
 struct bit_stream {
@@ -59,4 +59,4 @@ struct bit_stream {
   }
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

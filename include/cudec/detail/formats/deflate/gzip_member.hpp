@@ -14,7 +14,7 @@
 #include <cudec/detail/formats/deflate/stream.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail::gzip {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::gzip {
 
 inline constexpr std::uint8_t has_header_crc = 0x02;
 inline constexpr std::uint8_t has_extra = 0x04;
@@ -127,4 +127,4 @@ struct stored_shape {
   using storage = crc32::storage<Group>;
 };
 
-} // namespace cudec::detail::gzip
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::gzip

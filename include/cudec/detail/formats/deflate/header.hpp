@@ -18,7 +18,7 @@
 #include <cudec/detail/entropy/huffman.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// Of a dynamic block, from the byte of its first bit on. No code length takes over 7 bits, but for
 /// a run that is too long.
@@ -204,4 +204,4 @@ class code_builder {
   code_tables& tables_;
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

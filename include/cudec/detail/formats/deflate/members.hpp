@@ -10,7 +10,7 @@
 #include <cudec/detail/lz/output.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// The rules of one wrapper around a Deflate stream.
 ///
@@ -41,4 +41,4 @@ CUDEC_DETAIL_INLINE result read_members(Reader members, Group group, const_byte_
   return success(total);
 }
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

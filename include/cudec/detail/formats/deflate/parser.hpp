@@ -17,7 +17,7 @@
 #include <cudec/detail/slicing/guessing.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 class slice_parser {
  public:
@@ -151,4 +151,4 @@ class slice_parser {
 
 using slicer = slicing::guessing<slice_parser>;
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -14,7 +14,7 @@
 #include <cudec/detail/lz/output.hpp>
 #include <cudec/detail/slicing/guessing.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// In a block, the lowest bit tells whether it is the final one. The rest of a dynamic block's mode
 /// is the position of its header.
@@ -101,4 +101,4 @@ class place_walker {
   std::uint64_t built_ = mode::between_blocks; // the mode whose tables the reader has
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -15,7 +15,7 @@
 #include <cudec/detail/formats/deflate/stored.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 struct search_storage {
   static constexpr std::uint32_t most_candidates = 1024;
@@ -270,4 +270,4 @@ class header_search {
   std::uint64_t origin_;
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -7,7 +7,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 struct short_literals {
   /// Bytes that are all about as likely get codes of 8 and 9 bits.
@@ -38,4 +38,4 @@ struct short_literals {
   }
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

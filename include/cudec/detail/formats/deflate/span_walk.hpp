@@ -10,7 +10,7 @@
 #include <cudec/detail/formats/deflate/symbols.hpp>
 #include <cudec/detail/lz/token_list.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 inline constexpr std::uint32_t span_bits = 8 * vector_bytes;
 
@@ -154,4 +154,4 @@ class span_walker {
   bool is_dense_;
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -19,7 +19,7 @@
 #include <cudec/detail/formats/deflate/symbols.hpp>
 #include <cudec/detail/lz/token_list.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// What a walk through a span found.
 struct alignas(2) span_record {
@@ -189,4 +189,4 @@ class span_finder {
   std::uint32_t spans_ = 0;
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -10,7 +10,7 @@
 #include <cudec/detail/formats/deflate/header.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// Whether a stored block's two lengths agree.
 CUDEC_DETAIL_INLINE bool are_stored_lengths(std::uint32_t lengths) noexcept {
@@ -105,4 +105,4 @@ struct stored_pass : Shape {
   }
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -11,7 +11,7 @@
 #include <cudec/detail/lz/output.hpp>
 #include <cudec/detail/lz/token_list.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// Appends to an output, or, unless `Write`, only to its size.
 template <class Group, bool Write>
@@ -80,4 +80,4 @@ template <bool Write, class Group>
   return broken;
 }
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

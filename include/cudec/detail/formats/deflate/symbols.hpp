@@ -8,7 +8,7 @@
 #include <cudec/detail/entropy/huffman_table.hpp>
 #include <cudec/detail/lz/token_list.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// GDeflate has Deflate64's symbols: longer matches, from further back.
 enum class dialect : std::uint8_t { deflate, gdeflate };
@@ -151,4 +151,4 @@ struct coded_token {
   }
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -18,7 +18,7 @@
 #include <cudec/detail/lz/tile.hpp>
 #include <cudec/detail/lz/token_list.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// Where a block's symbols begin, unless its header is `broken`.
 struct header_end {
@@ -187,4 +187,4 @@ class token_reader {
   std::uint64_t last_block_bits_ = any_block_bits;
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

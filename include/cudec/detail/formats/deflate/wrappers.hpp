@@ -17,7 +17,7 @@
 #include <cudec/detail/formats/padding.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 struct wrapper {
   using slicer = deflate::slicer;
@@ -135,4 +135,4 @@ using by_groups = std::conditional_t<Op == operation::decode,
                                      stored_first<stored_pass<Shape>, bottleneck::lookups>,
                                      single_group<bottleneck::lookups>>;
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -12,7 +12,7 @@
 #include <cudec/detail/formats/deflate/stream.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 struct zlib_header {
   std::uint32_t dictionary_name; ///< Its Adler-32.
@@ -92,4 +92,4 @@ class zlib_reader {
   std::uint32_t name_ = unknown; // of the dictionary, which is summed once for all streams
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -6,7 +6,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/values/vectors.hpp>
 
-namespace cudec::detail::fastlanes {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::fastlanes {
 
 inline constexpr std::uint32_t row_bytes = 128;
 
@@ -50,4 +50,4 @@ CUDEC_HOST_DEVICE constexpr std::size_t max_padded_count(std::size_t count) noex
   return parts_of(count + vector_size - 1, vector_size) * vector_size;
 }
 
-} // namespace cudec::detail::fastlanes
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::fastlanes

@@ -14,7 +14,7 @@
 #include <cudec/detail/io/bit_writer.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
 
-namespace cudec::detail::gdeflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate {
 
 /// A thread or a warp calls every member. Words past the `room` are only counted.
 template <class Team>
@@ -136,4 +136,4 @@ class lane_writer {
   queue queues_[turns];
 };
 
-} // namespace cudec::detail::gdeflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate

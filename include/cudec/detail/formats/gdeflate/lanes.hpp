@@ -11,7 +11,7 @@
 #include <cudec/detail/formats/deflate/header.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
 
-namespace cudec::detail::gdeflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate {
 
 inline constexpr std::uint32_t lane_count = 32;
 
@@ -115,4 +115,4 @@ class lanes {
   std::uint32_t rows_[3] = {}; // a warp's word per lane: of the cursor's row, and of the next two
 };
 
-} // namespace cudec::detail::gdeflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate

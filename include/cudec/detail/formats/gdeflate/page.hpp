@@ -15,7 +15,7 @@
 #include <cudec/detail/lz/tile.hpp>
 #include <cudec/detail/lz/token_list.hpp>
 
-namespace cudec::detail::gdeflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate {
 
 /// What the lanes did in one go.
 struct progress {
@@ -183,4 +183,4 @@ CUDEC_HOST_DEVICE constexpr std::size_t max_page_bytes(std::size_t bytes) noexce
   return saturating_add(deflate::max_stream_bytes(bytes), 8 * lane_count);
 }
 
-} // namespace cudec::detail::gdeflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate

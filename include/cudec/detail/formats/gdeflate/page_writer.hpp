@@ -11,7 +11,7 @@
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/detail/matches/stretches.hpp>
 
-namespace cudec::detail::gdeflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate {
 
 /// The lanes run on from block to block, so a page is one piece, whatever its size.
 struct page_writer {
@@ -105,4 +105,4 @@ struct page_writer {
   }
 };
 
-} // namespace cudec::detail::gdeflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate

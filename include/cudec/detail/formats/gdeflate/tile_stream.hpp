@@ -16,7 +16,7 @@
 #include <cudec/detail/framing/writer.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail::gdeflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate {
 
 inline constexpr std::uint32_t tile_bytes = 65'536;
 inline constexpr std::uint32_t tile_magic = 0xfb04;
@@ -174,12 +174,12 @@ struct tile_layout : framing::bare_layout {
   }
 };
 
-} // namespace cudec::detail::gdeflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::gdeflate
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <>
 struct scheduler_of<gdeflate::tile_engine, operation::decode>
     : scheduled_by<tiled<gdeflate::tile_engine>> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -14,7 +14,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/values/pack.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class bp32_pages {
   static constexpr std::uint32_t block_size = 32;
@@ -181,4 +181,4 @@ class bp32_pages {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

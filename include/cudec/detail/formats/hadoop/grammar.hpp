@@ -18,7 +18,7 @@
 #include <cudec/detail/framing/reader.hpp>
 #include <cudec/detail/framing/writer.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Codec>
 class hadoop_grammar : public blocks_of<Codec> {
@@ -116,4 +116,4 @@ template <class Codec>
 using hadoop_engine = framing::with_layout<framing::engine<hadoop_grammar<Codec>>, hadoop_layout,
                                            typename Codec::writer_type>;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

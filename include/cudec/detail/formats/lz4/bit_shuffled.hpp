@@ -16,7 +16,7 @@
 #include <cudec/formats/lz4_block.hpp>
 #include <cudec/integers/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class bit_shuffle_lz4_list : public framing::list_header {
  public:
@@ -89,4 +89,4 @@ class bit_shuffle_lz4_list : public framing::list_header {
   std::uint64_t left_ = 0;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

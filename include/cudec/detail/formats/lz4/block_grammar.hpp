@@ -15,7 +15,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/lz/grammar.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class lz4_grammar {
   static constexpr std::uint32_t long_nibble = 15;
@@ -94,4 +94,4 @@ class lz4_grammar {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

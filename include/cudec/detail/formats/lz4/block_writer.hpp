@@ -8,7 +8,7 @@
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/detail/matches/token_writer.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class lz4_writer : public matches::token_format {
   using sequence = matches::sequence;
@@ -105,4 +105,4 @@ class lz4_writer : public matches::token_format {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

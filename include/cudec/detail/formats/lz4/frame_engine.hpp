@@ -10,7 +10,7 @@
 #include <cudec/detail/framing/reader.hpp>
 #include <cudec/detail/framing/writer.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 using lz4_frame_engine =
     framing::with_layout<framing::engine<lz4_frame_grammar>, lz4_frame_layout, lz4_writer>;
@@ -19,4 +19,4 @@ template <>
 struct scheduler_of<lz4_frame_engine, operation::decode>
     : scheduled_by<sliced<lz4_frame_wrapper, framed>> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -24,7 +24,7 @@
 #include <cudec/formats/lz4_block.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class lz4_frame_grammar {
   using mode = framing::mode;
@@ -245,4 +245,4 @@ class lz4_frame_grammar {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

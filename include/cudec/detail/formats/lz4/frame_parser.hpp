@@ -13,7 +13,7 @@
 #include <cudec/detail/slicing/slices.hpp>
 #include <cudec/detail/slicing/token_parser.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The blocks of a standard frame. Positions count in `input`.
 struct lz4_block_chain {
@@ -173,4 +173,4 @@ class lz4_frame_parser : public slicing::token_parser<lz4_grammar> {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -20,7 +20,7 @@
 #include <cudec/detail/slicing/slices.hpp>
 #include <cudec/detail/slicing/token_wrapper.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class lz4_frame_slicer : public slicing::guessing<lz4_frame_parser> {
  public:
@@ -211,4 +211,4 @@ struct lz4_frame_wrapper {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

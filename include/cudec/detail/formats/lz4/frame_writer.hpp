@@ -10,7 +10,7 @@
 #include <cudec/detail/io/byte_writer.hpp>
 #include <cudec/detail/matches/pieces.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// One standard frame that states its size, with independent blocks.
 struct lz4_frame_layout : framing::bare_layout {
@@ -48,4 +48,4 @@ struct lz4_frame_layout : framing::bare_layout {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -18,7 +18,7 @@
 #include <cudec/detail/lz/engine.hpp>
 #include <cudec/formats/lz4_block.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class lz4_java_grammar {
   using mode = framing::mode;
@@ -132,4 +132,4 @@ struct lz4_java_layout : framing::bare_layout {
 using lz4_java_engine =
     framing::with_layout<framing::engine<lz4_java_grammar>, lz4_java_layout, lz4_writer>;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

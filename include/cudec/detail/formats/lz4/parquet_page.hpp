@@ -13,7 +13,7 @@
 #include <cudec/formats/hadoop.hpp>
 #include <cudec/formats/lz4_block.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 struct lz4_parquet_list : framing::lone_block {
   template <template <class...> class List>
@@ -39,4 +39,4 @@ struct lz4_parquet_list : framing::lone_block {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

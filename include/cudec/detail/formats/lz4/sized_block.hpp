@@ -10,7 +10,7 @@
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/formats/lz4_block.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The rule that an LZ4 block breaks by any bytes, if it is declared to decode to `size`.
 CUDEC_DETAIL_INLINE cause check_declared(const_byte_span block, std::uint32_t size) noexcept {
@@ -46,4 +46,4 @@ struct lz4_sized_writer : lz4_writer {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

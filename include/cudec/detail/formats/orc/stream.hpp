@@ -11,7 +11,7 @@
 #include <cudec/detail/framing/writer.hpp>
 #include <cudec/integers/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Codec, bool MeasuresSlowly = false>
 class orc_list : public framing::list_header {
@@ -62,4 +62,4 @@ struct orc_layout : framing::bare_layout {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -16,7 +16,7 @@
 #include <cudec/integers/delta.hpp>
 #include <cudec/integers/zigzag.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// A block may take only two bytes, so this keeps a walk's time linear in the input.
 inline constexpr std::uint32_t max_block_values = 1 << 15;
@@ -164,4 +164,4 @@ struct delta_leaf {
 template <class T>
 using delta_tree = over<running_sum<T>, delta_leaf<T>>;
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -9,7 +9,7 @@
 #include <cudec/parquet/columns.hpp>
 #include <utility>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 class footer_reader {
   using chunk_location = cudec::parquet::chunk_location;
@@ -101,4 +101,4 @@ class footer_reader {
   bool is_wrong_ = false;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -14,7 +14,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/parquet/runs.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// As a width: the input's first byte has it.
 inline constexpr std::uint32_t leading_width = UINT32_MAX;
@@ -133,4 +133,4 @@ struct hybrid_leaf {
   }
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

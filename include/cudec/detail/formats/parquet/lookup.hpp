@@ -8,7 +8,7 @@
 #include <cudec/detail/formats/parquet/hybrid.hpp>
 #include <cudec/integers/fastlanes/buffers.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// A leaf and not a stage, since only a leaf of tiles can report a fault.
 template <class T>
@@ -65,4 +65,4 @@ struct dictionary_leaf {
   }
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

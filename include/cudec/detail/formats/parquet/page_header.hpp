@@ -6,7 +6,7 @@
 #include <cudec/core/result.hpp>
 #include <cudec/detail/formats/parquet/thrift.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 // Both have the format's numbers. A header may hold others.
 enum class page_type : std::uint32_t { data, index, dictionary, data_v2 };
@@ -160,4 +160,4 @@ CUDEC_DETAIL_INLINE chunk_listing walk_pages(const_byte_span chunk, std::uint64_
   return {number, cause::none};
 }
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

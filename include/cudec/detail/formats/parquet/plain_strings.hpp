@@ -12,7 +12,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/values/pack.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// The strings whose lengths begin in one part of an input of under 2^31 bytes.
 struct string_segment {
@@ -97,4 +97,4 @@ CUDEC_DETAIL_INLINE cause walk_strings(Group group, const_byte_span input, std::
   return cause::none;
 }
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

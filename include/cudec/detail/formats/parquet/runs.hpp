@@ -15,7 +15,7 @@
 #include <cudec/detail/values/tiles.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 /// The format counts a page's values in an int32.
 inline constexpr std::uint32_t max_count = INT32_MAX;
@@ -175,4 +175,4 @@ class run_reader {
   list_type& list_;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -14,7 +14,7 @@
 #include <cudec/detail/formats/parquet/deltas.hpp>
 #include <cudec/detail/values/tiles.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 using length_tree = delta_tree<std::uint32_t>;
 
@@ -222,4 +222,4 @@ class delta_string_engine {
   }
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

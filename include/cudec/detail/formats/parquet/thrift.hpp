@@ -12,7 +12,7 @@
 #include <cudec/core/varint.hpp>
 #include <cudec/integers/zigzag.hpp>
 
-namespace cudec::detail::parquet {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet {
 
 enum class thrift_type : std::uint8_t {
   stop,
@@ -176,4 +176,4 @@ class thrift_reader {
   cause fault_ = cause::none;
 };
 
-} // namespace cudec::detail::parquet
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::parquet

@@ -9,7 +9,7 @@
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/formats/shuffle/bit_planes.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 struct bit_shuffle_parameters {
   std::size_t width;
@@ -114,4 +114,4 @@ template <operation Op>
 struct scheduler_of<bit_shuffle_engine, Op>
     : scheduled_by<tiled<bit_shuffle_pieces<Op == operation::encode>>> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -7,7 +7,7 @@
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The layout of so many octets, in blocks of `block_octets`. The last block may be shorter.
 struct bit_planes {
@@ -190,4 +190,4 @@ CUDEC_HOST_DEVICE constexpr std::size_t default_bit_block(std::size_t width) noe
   return max<std::size_t>(8192 / width / 8 * 8, 128);
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

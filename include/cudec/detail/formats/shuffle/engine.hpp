@@ -14,7 +14,7 @@
 #include <cudec/detail/values/engine.hpp>
 #include <cudec/detail/values/pack.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <std::size_t Width>
 struct shuffle_engine;
@@ -154,4 +154,4 @@ template <std::size_t Width>
 struct scheduler_of<shuffle_engine<Width>, operation::encode>
     : scheduled_by<tiled<shuffle_pieces<Width, true>>> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

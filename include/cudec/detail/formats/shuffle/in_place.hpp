@@ -9,7 +9,7 @@
 #include <cudec/detail/formats/shuffle/engine.hpp>
 #include <cudec/detail/framing/block_list.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The front of each plane goes to the group's own storage, and only the rest to scratch, which
 /// costs a write and a read of device memory.
@@ -80,4 +80,4 @@ class in_place_unshuffle {
   std::uint32_t kept_ = 0;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

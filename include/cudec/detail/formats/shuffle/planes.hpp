@@ -12,7 +12,7 @@
 #include <cudec/detail/values/tiles.hpp>
 #include <cudec/detail/values/views.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Of elements that are as wide as an integer. It is also the leaf of a fused chain.
 template <class U>
@@ -160,4 +160,4 @@ CUDEC_DETAIL_INLINE void transpose(Group group, const std::uint8_t* matrix, std:
   }
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

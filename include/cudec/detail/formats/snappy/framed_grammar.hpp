@@ -18,7 +18,7 @@
 #include <cudec/detail/lz/engine.hpp>
 #include <cudec/formats/snappy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class snappy_framed_grammar {
   using mode = framing::mode;
@@ -127,4 +127,4 @@ struct snappy_framed_layout : framing::bare_layout {
 using snappy_framed_engine = framing::with_layout<framing::engine<snappy_framed_grammar>,
                                                   snappy_framed_layout, snappy_writer>;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -16,7 +16,7 @@
 #include <cudec/core/varint.hpp>
 #include <cudec/detail/lz/grammar.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class snappy_grammar {
   enum kind : std::uint8_t { literal, near_match, match, far_match };
@@ -117,4 +117,4 @@ class snappy_grammar {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -8,7 +8,7 @@
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/detail/matches/token_writer.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 class snappy_writer : public matches::token_format {
   using sequence = matches::sequence;
@@ -78,4 +78,4 @@ class snappy_writer : public matches::token_format {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

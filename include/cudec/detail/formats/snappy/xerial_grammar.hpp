@@ -17,7 +17,7 @@
 #include <cudec/detail/framing/writer.hpp>
 #include <cudec/formats/snappy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 struct snappy_xerial_grammar : blocks_of<snappy> {
   static constexpr std::uint64_t magic = 0x00'59'50'50'41'4e'53'82;
@@ -78,4 +78,4 @@ struct snappy_xerial_layout : framing::bare_layout {
 using snappy_xerial_engine = framing::with_layout<framing::engine<snappy_xerial_grammar>,
                                                   snappy_xerial_layout, snappy_writer>;
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

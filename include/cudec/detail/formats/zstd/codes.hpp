@@ -4,7 +4,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/formats/zstd/headers.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 inline constexpr std::uint32_t literal_length_codes = 36;
 inline constexpr std::uint32_t offset_codes = 32;
@@ -93,4 +93,4 @@ CUDEC_DETAIL_INLINE void code_table::fill(Group group) noexcept {
     codes[i] = constants.codes[i];
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

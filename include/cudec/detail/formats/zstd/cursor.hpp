@@ -13,7 +13,7 @@
 #include <cudec/detail/formats/zstd/sequences.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 /// A block on its way through a wave.
 struct block_job {
@@ -184,4 +184,4 @@ struct chunk_cursor {
   }
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -13,7 +13,7 @@
 #include <cudec/detail/formats/zstd/literals.hpp>
 #include <cudec/detail/formats/zstd/repeats.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 /// With 2 GiB of a frame after it, this keeps every valid offset below `repeats::too_far`.
 inline constexpr std::size_t max_dictionary_bytes = std::size_t{1} << 30;
@@ -76,4 +76,4 @@ CUDEC_DETAIL_INLINE cause read_dictionary(const_byte_span bytes, dictionary& fou
   return valid && farthest < found.content.size ? cause::none : cause::invalid_dictionary;
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -16,7 +16,7 @@
 #include <cudec/detail/formats/zstd/wrapper.hpp>
 #include <cudec/detail/matches/encoding.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 struct decoder {
   const_byte_span history;
@@ -76,12 +76,12 @@ struct decoder {
 
 using engine = matches::with_writer<decoder, frame_writer>;
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <operation Op>
 struct scheduler_of<zstd::decoder, Op>
     : scheduled_by<split<zstd::frame_marks, sliced<zstd::wrapper, multi_chunk>>> {};
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

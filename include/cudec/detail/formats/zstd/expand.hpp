@@ -13,7 +13,7 @@
 #include <cudec/detail/io/bit_reader.hpp>
 #include <cudec/detail/lz/list.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 /// The sequences of a valid stream that are yet to be expanded.
 struct noted_sequences {
@@ -131,4 +131,4 @@ CUDEC_DETAIL_INLINE std::uint32_t expand(Group group, noted_sequences& stored, r
   return count;
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -12,7 +12,7 @@
 #include <cudec/detail/formats/padding.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 inline constexpr std::uint32_t frame_magic = 0xfd2f'b528;
 inline constexpr std::uint32_t max_block_bytes = 128 << 10;
@@ -302,4 +302,4 @@ CUDEC_DETAIL_INLINE cause split_block(const block_header& header, block_parts& b
   return broken != cause::none ? broken : read_sequences_header(input, block);
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

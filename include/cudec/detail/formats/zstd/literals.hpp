@@ -14,7 +14,7 @@
 #include <cudec/detail/io/backward_reader.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 inline constexpr std::uint32_t max_weight = entropy::byte_code::max_bits;
 
@@ -184,4 +184,4 @@ CUDEC_DETAIL_INLINE bool decode_all_literals(Warp lanes, const block_parts& bloc
   return entropy::decode_parts(lanes, parts, bytes, literals, memory);
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -8,7 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/scan.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 /// Each is an offset, or one of three placeholders less a small number.
 struct repeats {
@@ -110,4 +110,4 @@ CUDEC_DETAIL_INLINE repeats scan_repeats(Group group, repeats own, repeats& carr
   }
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -15,7 +15,7 @@
 #include <cudec/detail/lz/list.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 struct block_slice : slicing::slice {
   block_job job;
@@ -163,4 +163,4 @@ CUDEC_DETAIL_INLINE void fill_in_offsets(Group group, block_slice& slice,
   slice.is_broken = is_wrong;
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

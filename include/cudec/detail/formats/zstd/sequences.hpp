@@ -16,7 +16,7 @@
 #include <cudec/detail/formats/zstd/headers.hpp>
 #include <cudec/detail/io/backward_reader.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 struct sequences_storage {
   static constexpr std::uint32_t ring_bytes = 256;
@@ -244,4 +244,4 @@ class state_walk {
   entropy::fse_state latest_{}; // the sum of the states before these
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -20,7 +20,7 @@
 #include <cudec/detail/formats/zstd/waves.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 class slicer {
   enum class stage : std::uint8_t { start, listing, entropy, segments, offsets, taken };
@@ -280,4 +280,4 @@ class slicer {
   }
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -27,7 +27,7 @@
 #include <cudec/detail/formats/zstd/writer.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 struct chunk_state {
   chunk_cursor cursor;
@@ -337,4 +337,4 @@ class waves {
   std::uint32_t scratch_bytes_;
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -12,7 +12,7 @@
 #include <cudec/detail/formats/zstd/slicer.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 /// A `stream_wrapper` for a chunk of one frame among any skippable ones, with no dictionary.
 struct wrapper {
@@ -88,4 +88,4 @@ struct frame_marks {
   }
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -17,7 +17,7 @@
 #include <cudec/detail/lz/list.hpp>
 #include <cudec/detail/lz/output.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 template <class Group>
 struct writer_storage {
@@ -180,4 +180,4 @@ struct block_writer {
   }
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

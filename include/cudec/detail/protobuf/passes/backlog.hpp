@@ -7,7 +7,7 @@
 #include <cudec/detail/protobuf/passes/input_rows.hpp>
 #include <cudec/detail/protobuf/wire/field_walker.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 struct alignas(16) errand {
   std::uint32_t row;
@@ -85,4 +85,4 @@ struct weigh_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

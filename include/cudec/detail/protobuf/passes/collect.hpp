@@ -9,7 +9,7 @@
 #include <cudec/detail/protobuf/wire/field_walker.hpp>
 #include <cudec/detail/protobuf/wire/payloads.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Fills the members of kind `Kind`. Each one's offset must say where its elements go, and its
 /// cell's size must be 0. That ends as their number.
@@ -120,4 +120,4 @@ class collector {
   std::uint8_t* to_ = nullptr;
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -6,7 +6,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/protobuf/passes/input_rows.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// For each column, how many bytes or elements were sent for it, overwritten ones included. The
 /// elements of a list of varints have the number of `run_part`s instead.
@@ -61,4 +61,4 @@ struct fold_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -16,7 +16,7 @@
 #include <cudec/detail/protobuf/wire/rules.hpp>
 #include <cudec/detail/values/pack.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// The tiles whose sizes one team adds up.
 inline constexpr std::size_t band_tiles = 1024;
@@ -190,4 +190,4 @@ CUDEC_DETAIL_INLINE sums<std::uint64_t> scan_sizes(Team team, std::uint32_t size
   return scan_team<std::uint64_t>(team, size);
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

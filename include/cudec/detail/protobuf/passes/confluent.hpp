@@ -14,7 +14,7 @@
 #include <cudec/detail/dispatch/sub_batch.hpp>
 #include <cudec/detail/protobuf/passes/input_rows.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// A lane per row.
 struct header_step {
@@ -58,4 +58,4 @@ struct header_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -14,7 +14,7 @@
 #include <cudec/detail/protobuf/wire/rules.hpp>
 #include <cudec/detail/protobuf/wire/teamwork.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Validates and counts what one lane walks through.
 template <class Team>
@@ -134,4 +134,4 @@ struct count_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -7,7 +7,7 @@
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// What a step's team shares. A step that has none does not take it.
 template <class Step, class Team>
@@ -83,4 +83,4 @@ class gpu_executor : public arrow::gpu_place {
 
 #endif
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -6,7 +6,7 @@
 #include <cudec/detail/arch/atomics.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 using counter = unsigned long long;
 
@@ -37,4 +37,4 @@ struct row_set {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -8,7 +8,7 @@
 #include <cudec/detail/protobuf/passes/column_plan.hpp>
 #include <cudec/detail/protobuf/wire/field_walker.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// The keys of one element's maps. A key is a number, or else a string's place and size.
 class key_reader {
@@ -166,4 +166,4 @@ struct sift_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -9,7 +9,7 @@
 #include <cudec/detail/protobuf/wire/names.hpp>
 #include <cudec/detail/protobuf/wire/payloads.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Which members an element has. Bit 0 is the element itself. The word in use is in a register.
 class presence {
@@ -215,4 +215,4 @@ struct measure_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

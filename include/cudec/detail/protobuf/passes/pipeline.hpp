@@ -26,7 +26,7 @@
 #include <optional>
 #include <vector>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Arrays that go to the executor's memory in one copy.
 class parcel {
@@ -317,4 +317,4 @@ protobuf::outcome decode_with(Executor& where, const layout& schema, const Alloc
   }
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -8,7 +8,7 @@
 #include <cudec/detail/protobuf/wire/field_walker.hpp>
 #include <cudec/detail/protobuf/wire/names.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 struct place_step {
   plan all;
@@ -77,4 +77,4 @@ struct place_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// A level, and the extent of its launches.
 struct level_shape {
@@ -267,4 +267,4 @@ class planner {
   const void* zeros_ = nullptr;
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

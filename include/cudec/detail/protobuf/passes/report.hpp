@@ -7,7 +7,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/protobuf/passes/column_plan.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// A lane per row.
 struct report_step {
@@ -32,4 +32,4 @@ struct report_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -13,7 +13,7 @@
 #include <cudec/detail/values/varints.hpp>
 #include <cudec/integers/leb128.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Stores an element of a list of numbers or enums. A list of booleans must be all false at first.
 CUDEC_DETAIL_INLINE void store_item(std::uint8_t* to, const rule& how, std::uint64_t index,
@@ -130,4 +130,4 @@ struct unpack_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

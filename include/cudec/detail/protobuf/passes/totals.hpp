@@ -8,7 +8,7 @@
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/protobuf/passes/column_plan.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Replaces each value by the sum of those before it, and returns the sum of all.
 template <class Team>
@@ -73,4 +73,4 @@ struct total_step {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

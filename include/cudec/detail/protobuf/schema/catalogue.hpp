@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 using protobuf::field_label;
 using protobuf::field_type;
@@ -171,4 +171,4 @@ class catalogue {
   std::set<const void*> checked_;
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 inline constexpr std::size_t max_rules = std::size_t{1} << 22;
 inline constexpr std::size_t max_text_bytes = std::size_t{1} << 26;
@@ -353,4 +353,4 @@ class compiler {
 };
 // NOLINTEND(misc-no-recursion)
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

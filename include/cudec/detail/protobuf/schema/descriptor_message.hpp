@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 inline std::string text_of(const_byte_span bytes) {
   return {bytes.data(), bytes.data() + bytes.size()};
@@ -138,4 +138,4 @@ struct features {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

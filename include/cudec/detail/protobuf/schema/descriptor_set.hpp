@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 inline constexpr std::size_t max_name_bytes = 4096;
 
@@ -227,4 +227,4 @@ class descriptor_parser {
   std::set<std::string> map_entries_;
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// An `ArrowSchema` or an `ArrowArray` for each column but the ghosts, as `arrow::tree` makes them.
 /// `describe_bytes(index, node)` is for the child of a column that `is_byte_list`.
@@ -34,4 +34,4 @@ template <class Node, class Describe, class DescribeBytes>
   });
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 inline constexpr std::size_t max_columns = 65'536;
 
@@ -71,4 +71,4 @@ struct layout {
   }
 };
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -11,7 +11,7 @@
 #include <cudec/detail/protobuf/wire/words.hpp>
 #include <cudec/protobuf/wire.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// A field as it was sent.
 struct occurrence {
@@ -206,4 +206,4 @@ CUDEC_DETAIL_INLINE void walk_together(Team team, walk& fields, Visit visit, Hel
   }
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

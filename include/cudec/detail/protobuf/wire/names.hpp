@@ -4,7 +4,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/protobuf/wire/rules.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Returns the size of the name that `number` has in a field's enum, or of its decimal form if it
 /// has none. Also writes that, unless `to` is null.
@@ -33,4 +33,4 @@ CUDEC_DETAIL_INLINE std::uint32_t write_name(const rulebook& book, std::uint32_t
   return size;
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -7,7 +7,7 @@
 #include <cudec/detail/protobuf/wire/rules.hpp>
 #include <cudec/detail/protobuf/wire/words.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// The size of the character that `word` begins with, which is not ASCII, or 0 if there is none.
 CUDEC_DETAIL_INLINE std::uint32_t character_size(std::uint32_t word) noexcept {
@@ -82,4 +82,4 @@ CUDEC_DETAIL_INLINE std::uint32_t fixed_size(wire_type wire) noexcept {
   return wire == wire_type::fixed32 ? 4 : 8;
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -4,7 +4,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/protobuf/wire.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 using protobuf::wire_type;
 
@@ -90,4 +90,4 @@ CUDEC_DETAIL_INLINE std::uint64_t value_of(value_kind kind, std::uint64_t bits) 
   return zigzag ? bits >> 1 ^ (0 - (bits & 1)) : bits;
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

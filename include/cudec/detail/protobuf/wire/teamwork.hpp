@@ -11,7 +11,7 @@
 #include <cudec/detail/protobuf/wire/rules.hpp>
 #include <cudec/detail/protobuf/wire/words.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 /// Whether a payload is left to the whole team.
 template <class Team>
@@ -149,4 +149,4 @@ CUDEC_DETAIL_INLINE std::uint32_t count_allowed(Team team, const_byte_span run,
   return sum_team(team, count_allowed(word_reader{run}, own.begin, own.end, book, field));
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

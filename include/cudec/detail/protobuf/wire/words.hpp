@@ -6,7 +6,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/values/pack.hpp>
 
-namespace cudec::detail::pb {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
 
 inline constexpr std::uint64_t top_bits = 0x8080'8080'8080'8080;
 
@@ -125,4 +125,4 @@ CUDEC_DETAIL_INLINE std::uint64_t first_bytes(std::uint64_t word, std::uint32_t 
   return count >= 8 ? word : word & ((std::uint64_t{1} << 8 * count) - 1);
 }
 
-} // namespace cudec::detail::pb
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb

@@ -16,7 +16,7 @@
 #include <cudec/detail/dispatch/sub_batch.hpp>
 #include <cudec/detail/framing/block_list.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 enum class block_task : std::uint8_t { nothing, measure, write, unshuffle };
 
@@ -262,4 +262,4 @@ struct report_listed {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

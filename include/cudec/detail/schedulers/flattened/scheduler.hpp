@@ -23,7 +23,7 @@
 #include <cudec/detail/schedulers/single_group/scheduler.hpp>
 #include <cudec/integers/copy.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A job that seldom has work, and so is compiled for one size of group.
 template <class Job>
@@ -159,4 +159,4 @@ struct flattened {
   };
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -13,7 +13,7 @@
 #include <cudec/detail/formats/shuffle/in_place.hpp>
 #include <cudec/detail/schedulers/flattened/block_table.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Small runs fill it from the front, and large ones from the back.
 struct run_list {
@@ -139,4 +139,4 @@ struct unshuffling {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -17,7 +17,7 @@
 #include <cudec/detail/schedulers/framed/links.hpp>
 #include <cudec/detail/schedulers/framed/part_table.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 struct weigh_chunk {
   template <class Table>
@@ -204,4 +204,4 @@ struct confirm_parts {
   }
 };
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

@@ -19,7 +19,7 @@
 #include <cudec/detail/framing/grammar.hpp>
 #include <cudec/detail/schedulers/framed/part_table.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 /// The planes hold a position's low byte, its high byte, and the complement of the low one.
 template <class Group, class Table>
@@ -104,4 +104,4 @@ struct resolve_windows {
   }
 };
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

@@ -12,7 +12,7 @@
 #include <cudec/detail/framing/reader.hpp>
 #include <cudec/detail/framing/search.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 inline constexpr std::uint32_t slice_cells = 32;
 inline constexpr std::uint32_t slices_per_sm = 8;
@@ -158,4 +158,4 @@ struct part_table {
   }
 };
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

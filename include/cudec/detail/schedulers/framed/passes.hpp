@@ -14,7 +14,7 @@
 #include <cudec/detail/schedulers/framed/part_table.hpp>
 #include <cudec/detail/schedulers/framed/placing.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 /// One run of groups over the items that have `Task`.
 template <task Task, class Table>
@@ -141,4 +141,4 @@ void run_passes(const Table& table, Runner& runner) {
   runner.for_slices(judge_parts{});
 }
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

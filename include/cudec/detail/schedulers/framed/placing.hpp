@@ -17,7 +17,7 @@
 #include <cudec/detail/framing/reader.hpp>
 #include <cudec/detail/schedulers/framed/part_table.hpp>
 
-namespace cudec::detail::framing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing {
 
 /// Takes in what a slice's parts have just done, and sums their sizes.
 struct tally_parts {
@@ -184,4 +184,4 @@ CUDEC_DETAIL_INLINE result verdict(const Table& table, std::size_t chunk) noexce
                              : failure(static_cast<cause>(owner.fault % 256));
 }
 
-} // namespace cudec::detail::framing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::framing

@@ -27,7 +27,7 @@
 #include <cudec/detail/schedulers/single_group/launcher.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A decode or a size query, as one type, so that they share their kernels.
 template <class Codecs>
@@ -205,4 +205,4 @@ struct framed {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -12,7 +12,7 @@
 #include <cudec/detail/dispatch/buckets.hpp>
 #include <cudec/detail/dispatch/selection.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Chunks that are next to each other in the sorted order.
 struct chunk_set {
@@ -115,4 +115,4 @@ struct set_planner {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -21,7 +21,7 @@
 #include <cudec/group/thread.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// `open` starts one of the `max_chunks` `chunks` of a `set_storage`, and a `set_runner` takes so
 /// many of them to their `outcome()`. `scratch_bytes(SIZE_MAX)` is enough for any set.
@@ -271,4 +271,4 @@ struct multi_chunk {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

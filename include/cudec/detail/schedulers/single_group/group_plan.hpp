@@ -13,7 +13,7 @@
 #include <cudec/detail/dispatch/pool.hpp>
 #include <cudec/detail/schedulers/single_group/tuning.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// Group i takes the sorted chunks from `bounds[i]` to `bounds[i + 1]`.
 struct group_plan {
@@ -155,4 +155,4 @@ constexpr std::uint32_t obvious_group(const group_planner& gpu, std::size_t coun
   return no_group;
 }
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

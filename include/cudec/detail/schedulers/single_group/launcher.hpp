@@ -17,7 +17,7 @@
 #include <cudec/group/block.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A chain that finds matches takes the same large storage in any group, so only one size suits it.
 template <class Job, class Group>
@@ -110,4 +110,4 @@ class group_launcher {
   group_planner planner_;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -21,7 +21,7 @@
 #include <cudec/detail/schedulers/single_group/kernels.hpp>
 #include <cudec/detail/schedulers/single_group/launcher.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Job>
 struct weights_with_scratch : chunk_weights {
@@ -111,4 +111,4 @@ struct single_group {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -5,7 +5,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 
-namespace cudec::detail::tuning {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::tuning {
 
 struct group {
   std::uint32_t threads;
@@ -113,4 +113,4 @@ inline constexpr std::size_t most_head_start_waves = 8;
 inline constexpr std::size_t large_storage_bytes = std::size_t{24} << 10;
 inline constexpr std::uint32_t large_storage_threads = 512;
 
-} // namespace cudec::detail::tuning
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::tuning

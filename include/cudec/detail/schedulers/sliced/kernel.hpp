@@ -12,7 +12,7 @@
 #include <cudec/detail/schedulers/sliced/team.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 template <class Slicer>
 struct run_teams {
@@ -93,4 +93,4 @@ void launch_teams(Executor& gpu, team<Slicer>* teams, const std::uint32_t* count
   gpu.launch(run_teams<Slicer>{teams, count}, blocks);
 }
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

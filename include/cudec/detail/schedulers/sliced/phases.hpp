@@ -9,7 +9,7 @@
 #include <cudec/detail/arch/atomics.hpp>
 #include <cudec/detail/arch/memory.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 enum class phase : std::uint8_t { start, find, expand, tails, heads, sum, done };
 
@@ -68,4 +68,4 @@ class phase_queue {
   alignas(line_bytes) std::uint32_t unfinished_;
 };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

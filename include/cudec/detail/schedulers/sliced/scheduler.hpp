@@ -20,7 +20,7 @@
 #include <cudec/detail/slicing/slices.hpp>
 #include <cudec/group/thread.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// What lies around the body of a codec's stream, which its `slicer` takes.
 ///
@@ -296,4 +296,4 @@ struct sliced {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -21,7 +21,7 @@
 #include <cudec/detail/slicing/resolve.hpp>
 #include <cudec/detail/slicing/slices.hpp>
 
-namespace cudec::detail::slicing {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing {
 
 /// The scratch of some blocks, in proportion to their number.
 template <class Slicer>
@@ -333,4 +333,4 @@ class team_member {
   member_storage<Slicer, Group>& memory_;
 };
 
-} // namespace cudec::detail::slicing
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::slicing

@@ -12,7 +12,7 @@
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// How a member begins: with `magic` in the bits of `mask`, and so that the rest `is_likely`. A
 /// batch has a piece for each `piece_bytes` that it may decode to, and at least `least_pieces`.
@@ -133,4 +133,4 @@ struct find_marks {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

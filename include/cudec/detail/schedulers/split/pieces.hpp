@@ -10,7 +10,7 @@
 #include <cudec/detail/dispatch/job.hpp>
 #include <cudec/detail/schedulers/split/marks.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// What has been done to the pieces before a step, which decides what is done next.
 enum class pieces_are : std::uint8_t { unlisted, guessed, measured, run };
@@ -185,4 +185,4 @@ struct piece_step {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -21,7 +21,7 @@
 #include <cudec/detail/schedulers/split/marks.hpp>
 #include <cudec/detail/schedulers/split/pieces.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 template <class Marks, class Long>
 struct split {
@@ -122,4 +122,4 @@ struct split {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

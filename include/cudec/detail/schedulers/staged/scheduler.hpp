@@ -25,7 +25,7 @@
 #include <cudec/detail/schedulers/single_group/scheduler.hpp>
 #include <cudec/detail/schedulers/staged/waves.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// The first stage, from a copy of its input, so that it can write where that was.
 struct first_through_copy {
@@ -156,4 +156,4 @@ struct staged {
   }
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

@@ -24,7 +24,7 @@
 #include <cudec/detail/dispatch/sub_batch.hpp>
 #include <cudec/detail/values/tree.hpp>
 
-namespace cudec::detail {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
 /// A batch of so few chunks gets all the waves that it may need. Another gets at most so many.
 inline constexpr std::size_t few_staged_chunks = 64;
@@ -233,4 +233,4 @@ class staged_waves {
   Chain chain_;
 };
 
-} // namespace cudec::detail
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail

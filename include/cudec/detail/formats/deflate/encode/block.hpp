@@ -12,7 +12,7 @@
 #include <cudec/detail/io/bit_writer.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// All threads call `measure`, and then perhaps `write`.
 template <class Group>
@@ -81,4 +81,4 @@ class block_writer {
   std::uint32_t bytes_ = 0; // up to a stored block's size
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

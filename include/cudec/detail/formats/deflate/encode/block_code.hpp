@@ -13,7 +13,7 @@
 #include <cudec/detail/io/bit_writer.hpp>
 #include <cudec/group/warp.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 inline constexpr std::uint32_t type_bits = 3; ///< With the one that marks the final block.
 
@@ -162,4 +162,4 @@ class block_code {
   block_type type_ = block_type::fixed;
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -8,7 +8,7 @@
 #include <cudec/detail/entropy/huffman_lengths.hpp>
 #include <cudec/detail/io/bit_writer.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// A `bit_field` of up to 24 bits, in one word.
 struct packed_field {
@@ -93,4 +93,4 @@ class code_maker {
   };
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

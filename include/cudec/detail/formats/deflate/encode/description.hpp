@@ -10,7 +10,7 @@
 #include <cudec/detail/formats/deflate/header.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 class code_description {
  public:
@@ -135,4 +135,4 @@ class code_description {
   packed_field fields_[first_run_field + max_literal_symbols + max_distance_symbols];
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -11,7 +11,7 @@
 #include <cudec/detail/io/bit_writer.hpp>
 #include <cudec/detail/matches/find.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 inline constexpr matches::effort search{.piece_bytes = 64 << 10,
                                         .history_bytes = window_bytes,
@@ -147,4 +147,4 @@ CUDEC_DETAIL_INLINE item_list list_items(Group group, const matches::settings& g
   return {items, vectors};
 }
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -16,7 +16,7 @@
 #include <cudec/detail/matches/stretches.hpp>
 #include <cudec/detail/matches/window.hpp>
 
-namespace cudec::detail::deflate {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate {
 
 /// The `Sum` tells the wrapper. Each piece is summed by the group that writes it, and the stream
 /// carries the checksum so far, less that of no bytes.
@@ -140,4 +140,4 @@ struct stream_writer {
   }
 };
 
-} // namespace cudec::detail::deflate
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::deflate

@@ -17,7 +17,7 @@
 #include <cudec/detail/matches/pieces.hpp>
 #include <cudec/detail/matches/stretches.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 struct frame_writer {
   static constexpr matches::effort search = matches::thorough;
@@ -187,4 +187,4 @@ struct frame_writer {
   }
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

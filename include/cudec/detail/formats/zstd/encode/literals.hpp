@@ -14,7 +14,7 @@
 #include <cudec/detail/io/bit_writer.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 template <class Group>
 struct literals_writer_storage {
@@ -238,4 +238,4 @@ class literals_writer {
   std::uint32_t body_bytes_ = 0;
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

@@ -12,7 +12,7 @@
 #include <cudec/detail/io/bit_reader.hpp>
 #include <cudec/detail/matches/finder.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 /// A sequence as the finder gives it, in 8 bytes. Its offset's value has at most 20 bits.
 CUDEC_DETAIL_INLINE words<2> pack_found(matches::sequence next) noexcept {
@@ -170,4 +170,4 @@ CUDEC_DETAIL_INLINE void code_sequences(Group group, sequence_list list, const l
   group.sync();
 }
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

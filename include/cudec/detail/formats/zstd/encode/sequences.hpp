@@ -17,7 +17,7 @@
 #include <cudec/detail/io/bit_writer.hpp>
 #include <cudec/detail/io/byte_writer.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 /// The table of one field, and how the block gives it.
 struct field_table {
@@ -322,4 +322,4 @@ class sequences_writer {
   std::uint32_t stream_bytes_ = 0;
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd

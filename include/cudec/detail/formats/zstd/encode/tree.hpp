@@ -10,7 +10,7 @@
 #include <cudec/detail/formats/zstd/headers.hpp>
 #include <cudec/detail/io/bit_writer.hpp>
 
-namespace cudec::detail::zstd {
+namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd {
 
 class tree_writer {
  public:
@@ -113,4 +113,4 @@ class tree_writer {
   std::uint32_t size_;
 };
 
-} // namespace cudec::detail::zstd
+} // namespace cudec::inline CUDEC_DETAIL_ABI::detail::zstd
