@@ -1,11 +1,15 @@
 find_package(CLI11 CONFIG REQUIRED)
 
-add_executable(cudec_bench main.cu codecs.cu composed.cu encoding.cu framings.cu
-                           shared_limit.cu streams.cu workload.cu)
+add_executable(cudec_bench main.cu codecs.cu composed.cu encoding.cu framings.cu streams.cu workload.cu)
+target_link_libraries(cudec_bench PRIVATE cudec_kernels cudec_runtime cudec::c CLI11::CLI11 PkgConfig::lz4
+                                          PkgConfig::snappy PkgConfig::deflate PkgConfig::zstd)
+if(CUDEC_BACKEND STREQUAL HIP)
+  return() # the rest needs nvCOMP, CUB or memory pools
+endif()
+
+target_sources(cudec_bench PRIVATE shared_limit.cu)
 target_link_options(cudec_bench PRIVATE
   LINKER:--wrap=cudaDeviceGetAttribute,--wrap=cudaLaunchKernelExC)
-target_link_libraries(cudec_bench PRIVATE cudec_kernels cudec::c CLI11::CLI11 PkgConfig::lz4
-                                          PkgConfig::snappy PkgConfig::deflate PkgConfig::zstd)
 
 if(nvcomp_FOUND)
   target_compile_definitions(cudec_bench PRIVATE CUDEC_BENCH_NVCOMP)

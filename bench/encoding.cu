@@ -140,7 +140,8 @@ table measure_encoding(const codec& format, const shape& batch, const std::vecto
       measured.add(name + "_ratio",
                    static_cast<double>(work.decoded_bytes) /
                        static_cast<double>(thrust::reduce(out.sizes.begin(), out.sizes.end())));
-      measured.add(name + "_MiB", static_cast<double>(taken.scratch_bytes) / 0x1p20);
+      if (knows_scratch(how.workspace))
+        measured.add(name + "_MiB", static_cast<double>(taken.scratch_bytes) / 0x1p20);
     };
 
     const cost ours = way.encode(work, how, out);

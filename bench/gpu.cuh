@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/keeping_pool.hpp>
+#include <cudec/detail/arch/runtime.hpp>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -50,6 +50,13 @@ inline double median_seconds(std::size_t runs, const std::function<void()>& call
   return milliseconds[runs / 2] / 1e3;
 }
 
+/// Only a pool tells how much a call has allocated.
+inline bool knows_scratch(bool has_workspace) {
+  return has_workspace || cudec::detail::backend::has_memory_pools();
+}
+
+#ifdef CUDEC_DETAIL_CUDA
+
 /// The current device's, which `cudaMallocAsync` takes from.
 inline cudaMemPool_t device_pool() {
   int device = 0;
@@ -73,6 +80,12 @@ inline std::size_t take_pool_peak() {
   return total;
 }
 
+#else
+
+inline std::size_t take_pool_peak() { return 0; } // the HIP back end uses no pool
+
+#endif
+
 inline double gigabytes_per_second(std::size_t size, double seconds) {
   return static_cast<double>(size) / seconds / 1e9;
 }
@@ -90,16 +103,21 @@ inline double copy_bandwidth(std::size_t runs) {
 
 inline std::string describe_gpu() {
   int device = 0;
-  int driver = 0;
   cudaDeviceProp properties{};
   check(cudaGetDevice(&device));
   check(cudaGetDeviceProperties(&properties, device));
+#ifdef CUDEC_DETAIL_HIP
+  return std::string{properties.name} + "; HIP " + std::to_string(HIP_VERSION_MAJOR) + '.' +
+         std::to_string(HIP_VERSION_MINOR);
+#else
+  int driver = 0;
   check(cudaDriverGetVersion(&driver));
   const auto dotted = [](int v) {
     return std::to_string(v / 1000) + '.' + std::to_string(v % 1000 / 10);
   };
   return std::string{properties.name} + "; driver for CUDA " + dotted(driver) + "; toolkit " +
          dotted(CUDART_VERSION);
+#endif
 }
 
 } // namespace bench

@@ -44,7 +44,8 @@ class joint_batch {
       shape_.max_chunk_bytes = std::max(shape_.max_chunk_bytes, parts[part]->max_chunk_bytes);
       shape_.total_bytes += parts[part]->decoded_bytes;
     }
-    std::ranges::stable_sort(order, {}, &entry::place);
+    std::ranges::sort(order, {},
+                      [](const entry& each) { return std::pair{each.place, each.part}; });
     const auto gather = [&]<class T>(thrust::device_vector<T> workload::* field) {
       std::vector<thrust::host_vector<T>> columns;
       columns.reserve(parts.size());

@@ -27,7 +27,6 @@ struct options {
   std::vector<std::string> shapes;
   std::vector<std::uint32_t> group_sizes;
   std::size_t runs = 5;
-  std::uint32_t shared_kib = 0;
   int level = 0;
   bool workspace = false;
   bool no_peer = false;
@@ -67,7 +66,7 @@ table measure(const codec& format, const shape& batch, const std::vector<sample>
                  static_cast<double>(work.decoded_bytes) / static_cast<double>(work.encoded_bytes));
     const cost ours = run(format.decode);
     measured.add("cudec", speed(ours));
-    measured.add("scratch_MiB", mebibytes(ours));
+    if (knows_scratch(flags.workspace)) measured.add("scratch_MiB", mebibytes(ours));
     if (format.peer_decode != nullptr && format.peer_alignment <= batch.alignment &&
         !flags.no_peer) {
       const cost theirs = run(format.peer_decode);
@@ -99,7 +98,6 @@ void report_batches(const std::vector<sample>& corpus, const options& flags, rep
 }
 
 void run(const options& flags) {
-  impose_shared_kib(flags.shared_kib);
   const std::vector<sample> corpus = read_corpus(flags.corpus);
   reporter report{{describe_gpu(), describe_peer(), flags.runs, copy_bandwidth(flags.runs)},
                   flags.csv};
@@ -151,10 +149,13 @@ int main(int argc, char** argv) try {
       ->delimiter(',');
   app.add_option("--level", flags.level, "Of cudec's encoders; -2 codes only entropy");
   app.add_flag("--workspace", flags.workspace, "Give cudec its scratch before the clock starts");
-  app.add_option("--shared-kib", flags.shared_kib,
-                 "Give cudec only this much shared memory on a multiprocessor: 164 is an A100's, "
-                 "and 100 an L4's")
+#ifdef CUDEC_DETAIL_CUDA
+  app.add_option_function<std::uint32_t>(
+         "--shared-kib", bench::impose_shared_kib,
+         "Give cudec only this much shared memory on a multiprocessor: 164 is an A100's, "
+         "and 100 an L4's")
       ->check(CLI::Range(64, 228));
+#endif
   app.add_option("--runs", flags.runs, "Timed calls per figure")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();

@@ -78,3 +78,16 @@ install_python() {
   "$1/bin/pip" install --quiet --disable-pip-version-check --only-binary :all: --requirement "$2"
   cp "$2" "$1/requirements.txt"
 }
+
+# install_cmake FOLDER: puts a CMake of 3.28 or later on the PATH.
+install_cmake() {
+  dpkg --compare-versions "$(cmake --version | grep -oP 'version \K[0-9.]+')" lt 3.28 || return 0
+  [[ -d $1/cmake ]] || install_wheels "$1" cmake==3.31.6
+  PATH=$1/cmake/data/bin:$PATH
+}
+
+# install_cccl FOLDER: NVIDIA's headers alone, in FOLDER/nvidia/cuda_cccl. Later releases include CUDA's
+# own headers if they find them, and those clash with HIP's.
+install_cccl() {
+  [[ -d $1/nvidia ]] || install_wheels "$1" nvidia-cuda-cccl-cu12==12.6.77
+}

@@ -1,9 +1,19 @@
-# What cudec's users need: C++20 and CCCL. Both depend on the machine that builds the user's code,
-# so an installed package runs this there, in place of exporting what it found.
+# What cudec's users need: C++20, and CCCL or AMD's port of it. Both depend on the machine that builds
+# the user's code, so an installed package runs this there, in place of exporting what it found.
+
+function(cudec_choose_backend)
+  if(NOT CUDEC_BACKEND AND CMAKE_HIP_COMPILER_LOADED AND NOT CMAKE_CUDA_COMPILER_LOADED)
+    set(CUDEC_BACKEND HIP PARENT_SCOPE)
+  elseif(NOT CUDEC_BACKEND)
+    set(CUDEC_BACKEND CUDA PARENT_SCOPE)
+  elseif(NOT CUDEC_BACKEND MATCHES "^(CUDA|HIP)$")
+    message(FATAL_ERROR "CUDEC_BACKEND is ${CUDEC_BACKEND}, and must be CUDA or HIP")
+  endif()
+endfunction()
 
 # The folders in which the CUDA toolkit may keep its `include` and `lib`.
 function(cudec_toolkit_folders result)
-  set(nvcc ${CMAKE_CUDA_COMPILER})
+  set(nvcc ${CMAKE_${CUDEC_BACKEND}_COMPILER})
   if(NOT IS_ABSOLUTE "${nvcc}") # the language is not enabled, or not yet
     find_program(cudec_nvcc NAMES ${nvcc} $ENV{CUDACXX} nvcc NO_CACHE PATH_SUFFIXES bin
                  HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT PATHS ENV CUDA_PATH)
@@ -50,9 +60,38 @@ function(cudec_add_cccl target)
   target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${CUDEC_CCCL_INCLUDE}>)
 endfunction()
 
+# libhipcxx where it is installed. Otherwise NVIDIA's CCCL has all that cudec takes from that.
+function(cudec_add_libhipcxx target)
+  find_package(libhipcxx CONFIG QUIET HINTS ${CMAKE_HIP_COMPILER_ROCM_ROOT} ENV ROCM_PATH PATHS /opt/rocm)
+  if(TARGET libhipcxx::libhipcxx)
+    target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:libhipcxx::libhipcxx>)
+    return()
+  endif()
+
+  find_path(CUDEC_CCCL_INCLUDE cuda/std/span HINTS ${CCCL_ROOT}
+            PATH_SUFFIXES include/cccl include cccl)
+  if(NOT CUDEC_CCCL_INCLUDE)
+    message(FATAL_ERROR "With HIP, cudec needs libhipcxx. Install it, or set CCCL_ROOT to a copy of "
+                        "NVIDIA's CCCL.")
+  endif()
+  # The whole folder would hide AMD's Thrust.
+  set(links ${CMAKE_BINARY_DIR}/cudec-cccl)
+  file(MAKE_DIRECTORY ${links})
+  find_file(cudec_nv nv PATHS ${CUDEC_CCCL_INCLUDE} ${CUDEC_CCCL_INCLUDE}/.. NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  file(CREATE_LINK ${cudec_nv} ${links}/nv SYMBOLIC)
+  file(CREATE_LINK ${CUDEC_CCCL_INCLUDE}/cuda ${links}/cuda SYMBOLIC)
+  target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${links}>)
+endfunction()
+
 function(cudec_add_requirements target)
-  cudec_add_cccl(${target})
-  target_compile_features(${target} INTERFACE $<BUILD_INTERFACE:cxx_std_20>)
+  if(CUDEC_BACKEND STREQUAL HIP AND NOT CMAKE_HIP_PLATFORM STREQUAL nvidia)
+    cudec_add_libhipcxx(${target})
+    # By this a .cpp file knows that a stream is HIP's.
+    target_compile_definitions(${target} INTERFACE $<BUILD_INTERFACE:__HIP_PLATFORM_AMD__=1>)
+  else()
+    cudec_add_cccl(${target})
+  endif()
+  target_compile_features(${target} INTERFACE $<BUILD_INTERFACE:cxx_std_20> $<BUILD_INTERFACE:hip_std_20>)
   if(CMAKE_VERSION VERSION_LESS 3.25.2) # which is the first to know nvcc's C++20
     target_compile_options(${target}
                            INTERFACE $<BUILD_INTERFACE:$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>>)

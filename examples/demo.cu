@@ -68,7 +68,9 @@ double time_decoding(const column& encoded, const column& plain, Where where) {
                        cudec::offset_chunks(raw(output), raw(output_offsets), count), raw(results),
                        {.exact = true}, where);
     if (launched != cudec::status::ok) throw std::runtime_error{cudec::to_string(launched)};
-    if constexpr (std::is_same_v<Where, cudaStream_t>) cudaStreamSynchronize(where);
+    if constexpr (std::is_same_v<Where, cudaStream_t>) {
+      if (cudaStreamSynchronize(where) != cudaSuccess) throw std::runtime_error{"the GPU failed"};
+    }
     best = std::min(
         best, std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
   }
@@ -83,26 +85,28 @@ double time_decoding(const column& encoded, const column& plain, Where where) {
 
 __global__ void probe() {}
 
-std::string version(int major, int minor) {
-  return std::to_string(major) + '.' + std::to_string(minor);
-}
-
 /// Why this program cannot use the first GPU, or else nothing.
 std::string obstacle(cudaDeviceProp& gpu) {
+  cudaError_t error = cudaGetDeviceProperties(&gpu, 0);
+  [[maybe_unused]] const bool is_found = error == cudaSuccess;
+  cudaFuncAttributes loaded{};
+  if (is_found) error = cudaFuncGetAttributes(&loaded, reinterpret_cast<const void*>(probe));
+#ifdef CUDART_VERSION
+  const auto version = [](int major, int minor) {
+    return std::to_string(major) + '.' + std::to_string(minor);
+  };
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "No GPU driver was found";
-  cudaError_t error = cudaGetDeviceProperties(&gpu, 0);
-  if (error == cudaSuccess && gpu.major * 10 + gpu.minor < 75) {
+  if (is_found && gpu.major * 10 + gpu.minor < 75) {
     return std::string{gpu.name} + " has compute capability " + version(gpu.major, gpu.minor) +
            ", and cudec needs 7.5";
   }
-  cudaFuncAttributes loaded{};
-  if (error == cudaSuccess) error = cudaFuncGetAttributes(&loaded, probe);
   if (error == cudaErrorInsufficientDriver || error == cudaErrorUnsupportedPtxVersion) {
     return "The driver is for CUDA " + version(driver / 1000, driver % 1000 / 10) +
            ", which is too old for the toolkit's " +
            version(CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
   }
+#endif
   return error == cudaSuccess ? ""
                               : std::string{"No usable GPU ("} + cudaGetErrorString(error) + ")";
 }

@@ -31,8 +31,12 @@ typedef enum cudec_status {
  * their statuses stays complete. */
 #define CUDEC_ERR_OUT_OF_MEMORY ((cudec_status)7)
 
-/* A cudaStream_t. */
+/* A cudaStream_t, or with AMD's HIP a hipStream_t. */
+#if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+typedef struct ihipStream_t* cudec_stream_t;
+#else
 typedef struct CUstream_st* cudec_stream_t;
+#endif
 
 /* In place of the stream of a call with a codec or a schema: it then runs on the calling thread,
  * over host memory, and needs no GPU. */

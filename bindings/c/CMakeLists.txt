@@ -2,12 +2,12 @@
 function(cudec_add_part name type)
   add_library(${name} ${type} EXCLUDE_FROM_ALL ${ARGN})
   # By default, only PTX is compressed.
-  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+  target_compile_options(${name} PRIVATE $<${is_nvcc}:-Xfatbin=-compress-all>)
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--compress-mode=size>)
+    target_compile_options(${name} PRIVATE $<${is_nvcc}:--compress-mode=size>)
   endif()
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
-                                           CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+                                           ${CUDEC_BACKEND}_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
 cudec_add_part(cudec_kernels STATIC framing_kernels.cu stage_kernels.cu deflate_kernels.cu
@@ -30,6 +30,9 @@ target_link_options(cudec_c PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOUR
 target_link_options(cudec_c PRIVATE $<$<CONFIG:Release>:LINKER:--discard-all>)
 target_include_directories(cudec_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+if(CMAKE_HIP_PLATFORM STREQUAL amd AND CUDEC_BACKEND STREQUAL HIP)
+  target_compile_definitions(cudec_c INTERFACE __HIP_PLATFORM_AMD__=1) # for the type of a stream
+endif()
 set_target_properties(cudec_c PROPERTIES OUTPUT_NAME cudec EXPORT_NAME c
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

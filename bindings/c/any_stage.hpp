@@ -26,7 +26,7 @@ struct any_stage {
   const call* whole; ///< That of the chain.
 
   [[nodiscard]] CUDEC_HOST_DEVICE std::size_t max_encoded_bytes(std::size_t bytes) const noexcept {
-#ifdef __CUDA_ARCH__
+#ifdef CUDEC_DETAIL_ON_GPU
     return bound_of(static_cast<const stage_types*>(nullptr), index, bytes);
 #else
     return held->max_encoded_bytes(bytes);

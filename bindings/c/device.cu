@@ -1,7 +1,9 @@
 #include <cudec/batch/pack.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/resources.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/dispatch/arena.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
+#include <utility>
 
 #include "device.hpp"
 #include "errors.hpp"
@@ -36,8 +38,8 @@ struct take_choice {
 } // namespace
 
 const char* take_cuda_error() noexcept {
-  const cudaError_t error = cudaGetLastError();
-  return error != cudaSuccess ? cudaGetErrorString(error) : "a CUDA call failed";
+  const char* const text = take_last_error();
+  return text != nullptr ? text : "a call of the GPU's runtime failed";
 }
 
 status translate_all(result* results, std::size_t count, dialect calls,
@@ -78,14 +80,13 @@ const_byte_span shared_dictionary::where(cudec_stream_t stream) const {
   const std::scoped_lock held{lock_};
   std::shared_ptr<std::uint8_t>& copy = copies_[device];
   if (!copy) {
-    std::uint8_t* memory = nullptr;
-    check(status_of(cudaMalloc(&memory, bytes_.size())));
-    const std::shared_ptr<std::uint8_t> made{memory, cudaFree};
+    device_memory made;
+    check(allocate(made, bytes_.size()));
     stream_executor gpu{stream};
-    gpu.copy(memory, bytes_.data(), bytes_.size());
+    gpu.copy(made.get(), bytes_.data(), bytes_.size());
     gpu.wait();
     check(gpu.outcome());
-    copy = made;
+    copy = std::move(made);
   }
   return {copy.get(), bytes_.size()};
 }

@@ -77,7 +77,7 @@ CUDEC_INTEGER_KERNELS(extern, delta);
 CUDEC_INTEGER_KERNELS(extern, leb128);
 CUDEC_INTEGER_KERNELS(extern, zigzag);
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 CUDEC_TEAM_KERNEL(extern, deflate::slicer);
 CUDEC_TEAM_KERNEL(extern, slicing::token_wrapper<cudec::detail::lz4_grammar>::slicer);
 CUDEC_TEAM_KERNEL(extern, lz4_frame_slicer);

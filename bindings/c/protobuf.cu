@@ -64,7 +64,7 @@ protobuf::outcome decode(const protobuf::schema& schema, const cudec_protobuf_ba
 
   detail::first_failure steps;
   steps.report(translate_all(options.results, batch.count, dialect::any_format, stream));
-  if (stream != CUDEC_ON_HOST) steps.report(detail::status_of(cudaStreamSynchronize(stream)));
+  if (stream != CUDEC_ON_HOST) steps.report(detail::wait_for(stream));
   if (!steps.ok() && array.array.release != nullptr) array.array.release(&array.array);
   check(steps.outcome());
   return done;

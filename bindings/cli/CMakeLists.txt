@@ -5,9 +5,8 @@ find_library(CUDEC_ZIP_LIBRARY zip REQUIRED)
 add_executable(cudec_tool access.cpp advice.cpp archive.cpp arguments.cpp containers.cpp decoders.cpp
                           encoding.cpp formats.cpp job.cpp main.cpp sink.cpp source.cpp steps.cpp)
 target_compile_definitions(cudec_tool PRIVATE CUDEC_TOOL_VERSION="${PROJECT_VERSION}")
-# CMake links CUDA's runtime by itself. FindCUDAToolkit would want a libcudart.so, which pip's lacks.
-target_include_directories(cudec_tool SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${CUDEC_ZIP_INCLUDE})
-target_link_libraries(cudec_tool PRIVATE CLI11::CLI11 ${CUDEC_ZIP_LIBRARY})
+target_include_directories(cudec_tool SYSTEM PRIVATE ${CUDEC_ZIP_INCLUDE})
+target_link_libraries(cudec_tool PRIVATE cudec_runtime CLI11::CLI11 ${CUDEC_ZIP_LIBRARY})
 set_target_properties(cudec_tool PROPERTIES OUTPUT_NAME cudec)
 if(SKBUILD)
   # It shares the package's kernels. Unlike a RUNPATH, an RPATH also finds what libzip needs.

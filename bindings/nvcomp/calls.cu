@@ -1,4 +1,4 @@
-#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/dispatch/per_item.hpp>
 #include <cudec/formats/deflate.hpp>
 #include <cudec/formats/gdeflate.hpp>

@@ -1,9 +1,10 @@
 // The manual's kernel for every codec and group, as a user writes it: in no template, and with its
 // sizes asked for in host code. nvcc checks more there than in a template.
-#include <cuda/std/cstddef>
-#include <cuda/std/cstdint>
 #include <cudec/cudec.hpp>
 #include <cudec/parquet.hpp>
+// libhipcxx must follow HIP's runtime, which those include.
+#include <cuda/std/cstddef>
+#include <cuda/std/cstdint>
 
 namespace test {
 

@@ -34,7 +34,7 @@ TEST_CASE("a graph captures a batch of containers, in a workspace at any alignme
   check(frames.decode(cudec::chunks(batch.inputs, 2), cudec::chunks(batch.outputs, 2),
                       batch.decoded, options, stream));
   check(cudaStreamEndCapture(stream, &graph));
-  check(cudaGraphInstantiate(&replay, graph));
+  check(cudaGraphInstantiateWithFlags(&replay, graph, 0));
   for (int i = 0; i < 2; ++i) check(cudaGraphLaunch(replay, stream));
   const std::vector<outcome> outcomes = batch.outcomes();
   CHECK((outcomes[0].output == plain));

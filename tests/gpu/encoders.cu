@@ -105,14 +105,20 @@ TEST_CASE("Zstandard encodes as a stage of a chain on the GPU", "[reduced]") {
 TEMPLATE_TEST_CASE("a captured encoding of many chunks replays", "", lz4_block, cudec::zstd) {
   skip_without_gpu();
   plain_batch<TestType> batch{20'000, 2};
+  thrust::device_vector<char> workspace;
+  cudec::batch_options options;
+  if (!cudec::detail::backend::has_memory_pools()) {
+    workspace.resize(batch.encoder.workspace_bytes({batch.count, 600'000}));
+    options.workspace = {raw(workspace), workspace.size()};
+  }
   cudaStream_t stream = nullptr;
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   check(cudaStreamCreate(&stream));
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-  check(batch.encode_and_pack({}, stream));
+  check(batch.encode_and_pack(options, stream));
   check(cudaStreamEndCapture(stream, &graph));
-  check(cudaGraphInstantiate(&replay, graph));
+  check(cudaGraphInstantiateWithFlags(&replay, graph, 0));
   for (int round = 0; round < 20; ++round) {
     check(cudaGraphLaunch(replay, stream));
     REQUIRE(batch.take_verdict());

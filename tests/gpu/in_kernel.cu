@@ -75,7 +75,8 @@ struct in_kernel {
                                        max_chunk_bytes(tasks))};
     constexpr int shared_bytes = 3 * (max_shared_bytes + 240);
     const auto kernel = run_tasks<Format, Op, Group>;
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+    check(cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel),
+                               cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
     const dim3 threads =
         Group::size == 1 ? dim3{1} : dim3{4, 4, Group::size / 16}; // any shape will do
     kernel<<<static_cast<unsigned>(tasks.size()), threads, shared_bytes>>>(

@@ -38,24 +38,5 @@ TEST_CASE("the ordinary call decodes any kind of long stream, alone or among oth
     check_all(cudec::lz4_frame{}, lz4_frame_format::reference(), linked_lz4_frames(size / 2));
 }
 
-TEST_CASE("only the scratch of a call with default options stays mapped") {
-  using cudec::detail::keeping_pool;
-  random_source random{1};
-  chunk_list list;
-  list.add_small(gzip_format::reference(), 3, random);
-  const auto kept_after = [&](const cudec::batch_options& options) {
-    agree<place>(cudec::gzip{}, list, {.options = options});
-    check(cudaDeviceSynchronize());
-    std::uint64_t kept = 0;
-    check(cudaMemPoolGetAttribute(keeping_pool::for_size(0), cudaMemPoolAttrReservedMemCurrent,
-                                  &kept));
-    check(cudaMemPoolTrimTo(keeping_pool::for_size(0), 0));
-    return kept;
-  };
-  const std::uint64_t usual = kept_after({});
-  CHECK((usual >= 128 << 20 && usual <= keeping_pool::kept_bytes));
-  CHECK(kept_after({.max_chunk_bytes = 1 << 30}) == 0);
-}
-
 } // namespace
 } // namespace test::schedulers

@@ -114,7 +114,8 @@ TEST_CASE("a captured call replays, and plans anew for the sizes that it then fi
   packed_batch batch{600, 2};
   thrust::device_vector<char> workspace(lz4.workspace_bytes({.chunks = batch.count}));
   cudec::batch_options options;
-  if (GENERATE(false, true)) options.workspace = {raw(workspace), workspace.size()};
+  if (GENERATE(false, true) || !cudec::detail::backend::has_memory_pools())
+    options.workspace = {raw(workspace), workspace.size()};
 
   cudaStream_t stream = nullptr;
   cudaGraph_t graph = nullptr;
@@ -123,7 +124,7 @@ TEST_CASE("a captured call replays, and plans anew for the sizes that it then fi
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
   check(lz4.decode(batch.inputs(), batch.outputs(), raw(batch.results), options, stream));
   check(cudaStreamEndCapture(stream, &graph));
-  check(cudaGraphInstantiate(&replay, graph));
+  check(cudaGraphInstantiateWithFlags(&replay, graph, 0));
 
   const thrust::device_vector<std::int64_t> offsets = batch.input_offsets;
   for (int round = 0; round < 2; ++round) {

@@ -32,7 +32,7 @@ buffer place_in_patches(const bytes& content) {
   }
   return {data, [patches](std::uint8_t* old) {
             for (std::size_t i = 0; i < patches; ++i) {
-              if (i % 3 != 2) cudaHostUnregister(old + i * patch);
+              if (i % 3 != 2) static_cast<void>(cudaHostUnregister(old + i * patch));
             }
             std::free(old);
           }};

@@ -10,6 +10,12 @@
 namespace test {
 namespace {
 
+#ifdef __HIP__
+constexpr ArrowDeviceType device_type = ARROW_DEVICE_ROCM;
+#else
+constexpr ArrowDeviceType device_type = ARROW_DEVICE_CUDA;
+#endif
+
 void fetch(void* to, const void* from, std::size_t size) {
   check(cudaMemcpy(to, from, size, cudaMemcpyDeviceToHost));
 }
@@ -34,7 +40,7 @@ decoded_batch decode_on_gpu(const pb::schema& schema, const message_batch& batch
       {batch.bad_rows, batch.validity.empty() ? nullptr : memory.upload(batch.validity),
        batch.validity_offset, results, SIZE_MAX, batch.has_headers, ids},
       stream);
-  CHECK((done.status != cudec::status::ok || array.device_type == ARROW_DEVICE_CUDA));
+  CHECK((done.status != cudec::status::ok || array.device_type == device_type));
   decoded_batch got{done, download(results, sizes.size()), consume(schema, array, fetch),
                     download(ids, sizes.size())};
   check(cudaStreamDestroy(stream));
@@ -94,8 +100,8 @@ TEST_CASE("protobuf: offsets past 2^31 need the large types") {
   for (const auto& [number, path] : {std::pair{2U, "m.y"}, std::pair{3U, "m.b"}}) {
     device_memory memory;
     const cycled_rows rows = cycle(memory, {delimited(1, delimited(number, payload))}, count);
-    const auto decode = [&, path = path](bool large, ArrowDeviceArray& array) {
-      const pb::schema schema{view(descriptors), "P", {.fields = {path}, .large_offsets = large}};
+    const auto decode = [&, field = path](bool large, ArrowDeviceArray& array) {
+      const pb::schema schema{view(descriptors), "P", {.fields = {field}, .large_offsets = large}};
       return device_decoder{schema, {nullptr}}.decode(rows, array, nullptr);
     };
     ArrowDeviceArray array{};

@@ -9,7 +9,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/decoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/base/diagnostics.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
@@ -51,7 +51,8 @@ class batch_decoder {
 
   /// A workspace size that is enough for any call on such a batch. It never shrinks as the shape
   /// grows, reads no data and needs no GPU.
-  [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_HOST constexpr std::size_t workspace_bytes(
+      const batch_shape& shape) const noexcept {
     return detail::max(detail::batch_workspace<detail::operation::decode>(codec_, shape),
                        size_workspace(shape));
   }
@@ -142,19 +143,20 @@ class batch_decoder {
 
  private:
   /// Most often far less than decoding needs.
-  [[nodiscard]] constexpr std::size_t size_workspace(const batch_shape& shape) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_HOST constexpr std::size_t size_workspace(
+      const batch_shape& shape) const noexcept {
     return detail::batch_workspace<detail::operation::size>(codec_, shape);
   }
 
-  friend constexpr std::size_t size_workspace_bytes(const batch_decoder& decoder,
-                                                    const batch_shape& shape) noexcept {
+  friend CUDEC_DETAIL_HOST constexpr std::size_t size_workspace_bytes(
+      const batch_decoder& decoder, const batch_shape& shape) noexcept {
     return decoder.size_workspace(shape);
   }
 
   Codec codec_{};
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <class Codec>
 status batch_decoder<Codec>::decode(detail::any_inputs inputs, detail::any_outputs outputs,

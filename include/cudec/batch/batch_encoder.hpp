@@ -8,7 +8,7 @@
 #include <cudec/core/config.hpp>
 #include <cudec/core/encoder.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/base/diagnostics.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
@@ -38,7 +38,8 @@ class batch_encoder {
   }
 
   /// As for `batch_decoder`. The shape is that of the inputs.
-  [[nodiscard]] constexpr std::size_t workspace_bytes(const batch_shape& shape) const noexcept {
+  [[nodiscard]] CUDEC_DETAIL_HOST constexpr std::size_t workspace_bytes(
+      const batch_shape& shape) const noexcept {
     return detail::batch_workspace<detail::operation::encode>(codec_, shape);
   }
 
@@ -90,7 +91,7 @@ class batch_encoder {
   Codec codec_{};
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <class Codec>
 status batch_encoder<Codec>::encode(detail::any_inputs inputs, detail::any_outputs outputs,

@@ -1,7 +1,6 @@
 // What a caller may say about a batch, beyond its chunks.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/config.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {

@@ -5,7 +5,7 @@
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/schedulers/packing.hpp>
 #include <cudec/group/thread.hpp>
@@ -34,7 +34,7 @@ template <input_chunks Outputs>
   return status::ok;
 }
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <input_chunks Outputs>
 // NOLINTNEXTLINE(readability-non-const-parameter): the job writes them

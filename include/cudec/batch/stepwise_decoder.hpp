@@ -6,7 +6,7 @@
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/stepwise/stepper.hpp>
 #include <memory>
 #include <new>
@@ -53,7 +53,7 @@ class stepwise_decoder {
   std::unique_ptr<detail::stepwise::step_source> steps_;
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <stepwise_codec Codec>
 stepwise_decoder<Codec>::stepwise_decoder(const Codec& codec, byte_source source,

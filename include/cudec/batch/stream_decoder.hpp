@@ -85,7 +85,7 @@ class stream_decoder {
   std::unique_ptr<pipeline, void (*)(pipeline*)> pipeline_{nullptr, nullptr};
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <decoder Codec>
 status stream_decoder<Codec>::run(input_view inputs, output_view outputs, result* results,

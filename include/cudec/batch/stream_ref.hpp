@@ -3,25 +3,24 @@
 
 #include <cudec/core/config.hpp>
 
-struct CUstream_st; // `cudaStream_t` points to it; naming it here needs no CUDA header
-
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
-/// A CUDA stream that is not owned. Converts from `cudaStream_t` and from `cuda::stream_ref`.
+/// A stream that is not owned. Converts from `cudaStream_t` or `hipStream_t`, and from
+/// `cuda::stream_ref`.
 class stream_ref {
  public:
-  constexpr stream_ref(CUstream_st* stream) noexcept : stream_{stream} {}
+  constexpr stream_ref(CUDEC_DETAIL_STREAM* stream) noexcept : stream_{stream} {}
 
   template <class Stream>
     requires requires(const Stream& stream) {
-      { stream.get() } -> std::same_as<CUstream_st*>;
+      { stream.get() } -> std::same_as<CUDEC_DETAIL_STREAM*>;
     }
   constexpr stream_ref(const Stream& stream) noexcept : stream_{stream.get()} {}
 
-  [[nodiscard]] constexpr CUstream_st* get() const noexcept { return stream_; }
+  [[nodiscard]] constexpr CUDEC_DETAIL_STREAM* get() const noexcept { return stream_; }
 
  private:
-  CUstream_st* stream_;
+  CUDEC_DETAIL_STREAM* stream_;
 };
 
 struct on_host_t {

@@ -1,7 +1,6 @@
 // Chooses a FastLanes chain's parameters for the values that it is to encode.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/chains/fit.hpp>
 

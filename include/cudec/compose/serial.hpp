@@ -1,7 +1,6 @@
 // Codecs in a row, as one codec.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/chains/join.hpp>
 #include <cudec/detail/chains/stage.hpp>

@@ -1,7 +1,6 @@
 // The spans that every codec reads and writes.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/config.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI {

@@ -2,7 +2,6 @@
 // runs: on the GPU for a stream, on the CPU for `on_host`.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>

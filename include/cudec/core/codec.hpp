@@ -1,7 +1,6 @@
 // What decoders and encoders share: groups, storage, and the optional parts of a codec.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/group/thread.hpp>

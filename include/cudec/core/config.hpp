@@ -1,12 +1,12 @@
-// What lets one source compile as CUDA, as plain C++ and under NVRTC.
+// What lets one source compile as CUDA, as HIP, as plain C++ and under NVRTC.
 #pragma once
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
-#error "cudec needs sm_75 or newer: pass -arch to nvcc, or set CMAKE_CUDA_ARCHITECTURES"
-#endif
+#include <cudec/detail/arch/backend.hpp>
+#include <cudec/detail/arch/cccl.hpp>
 
 /// The inline namespace of all names. It changes with a release whose types differ in layout, so
-/// that one program can link code that was built against each.
+/// that one program can link code that was built against each. Every file spells it out: where a
+/// namespace is reopened without it, Clang leaves it out of the linker's names and GCC does not.
 #define CUDEC_DETAIL_ABI v0_1
 
 // What any header may use of the standard library. NVRTC has none, so there CCCL's stands in.
@@ -22,32 +22,28 @@
 #include <type_traits>
 #endif
 
-namespace cudec::inline CUDEC_DETAIL_ABI {
-
 #ifdef __CUDACC_RTC__
+namespace cudec::inline CUDEC_DETAIL_ABI {
 namespace std = cuda::std;
+} // namespace cudec::inline CUDEC_DETAIL_ABI
 #endif
 
-// After this, `namespace cudec::detail` and the like reopen these.
-namespace detail {}
-namespace fastlanes {}
-namespace protobuf {}
-
-} // namespace cudec::inline CUDEC_DETAIL_ABI
-
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 /// Marks a function that runs on the host and on the GPU. Expands to nothing in plain C++.
 #define CUDEC_HOST_DEVICE __host__ __device__
 #define CUDEC_DETAIL_DEVICE __device__
+// Clang would compile a constexpr function for the GPU too.
+#define CUDEC_DETAIL_HOST __host__
 // An engine's state stays in registers only while all of its members are inlined.
 #define CUDEC_DETAIL_INLINE __host__ __device__ __forceinline__
 #else
 #define CUDEC_HOST_DEVICE
 #define CUDEC_DETAIL_DEVICE
+#define CUDEC_DETAIL_HOST
 #define CUDEC_DETAIL_INLINE inline
 #endif
 
-#ifdef __CUDA_ARCH__
+#ifdef CUDEC_DETAIL_ON_GPU
 #define CUDEC_DETAIL_UNROLL _Pragma("unroll")
 #define CUDEC_DETAIL_UNROLL_4 _Pragma("unroll 4")
 #define CUDEC_DETAIL_NO_UNROLL _Pragma("unroll 1")

@@ -1,7 +1,6 @@
 // What makes a type an encoder, and the function that runs one on a group of threads.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>

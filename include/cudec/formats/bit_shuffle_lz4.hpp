@@ -1,7 +1,6 @@
 // HDF5's bitshuffle filter, number 32008, with its own LZ4 compression.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/chains/block_engine.hpp>
 #include <cudec/detail/formats/lz4/bit_shuffled.hpp>

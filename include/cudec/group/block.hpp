@@ -29,4 +29,4 @@ struct block {
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI
 
-#include <cudec/detail/arch/cuda/block.hpp>
+#include <cudec/detail/arch/block.hpp>

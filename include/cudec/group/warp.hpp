@@ -41,4 +41,4 @@ struct warp {
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI
 
-#include <cudec/detail/arch/cuda/warp.hpp>
+#include <cudec/detail/arch/warp.hpp>

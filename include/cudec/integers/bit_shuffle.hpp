@@ -2,7 +2,6 @@
 // and so on.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/formats/shuffle/bit_engine.hpp>
 

@@ -1,7 +1,6 @@
 // HDF5's, Blosc's and Zarr's shuffle: the first byte of every element, then the second, and so on.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/formats/shuffle/engine.hpp>
 

@@ -14,7 +14,7 @@ namespace cudec::inline CUDEC_DETAIL_ABI::parquet {
 
 using protobuf::byte_allocator;
 using protobuf::host_allocator;
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 using protobuf::stream_allocator;
 #endif
 
@@ -57,7 +57,7 @@ class reader {
   Allocator allocator_;
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <byte_allocator Allocator>
 outcome reader<Allocator>::read(row_groups groups, ArrowDeviceArray& array,

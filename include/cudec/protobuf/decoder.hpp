@@ -80,7 +80,7 @@ class decoder {
   Allocator allocator_;
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <byte_allocator Allocator>
 template <input_chunks Messages>

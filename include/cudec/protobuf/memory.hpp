@@ -3,7 +3,7 @@
 
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/runtime.hpp>
+#include <cudec/detail/arch/runtime.hpp>
 #include <new>
 #include <utility>
 
@@ -28,19 +28,19 @@ struct host_allocator {
   }
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 /// `cudaMallocAsync` and `cudaFreeAsync`, on a stream that outlives the arrays. Decode on the same.
-/// On a GPU with no memory pools it uses `cudaMalloc`, and freeing waits for the stream.
+/// With no memory pools, and under HIP, it allocates plainly, and freeing waits for the stream.
 struct stream_allocator {
   stream_ref stream;
 
   [[nodiscard]] void* allocate(std::size_t bytes) const noexcept {
     void* memory = nullptr;
-    return detail::allocate_on(stream.get(), &memory, bytes) == status::ok ? memory : nullptr;
+    return detail::allocate_on(stream, &memory, bytes) == status::ok ? memory : nullptr;
   }
   void deallocate(void* memory, std::size_t /*bytes*/) const noexcept {
-    detail::free_on(stream.get(), memory);
+    detail::free_on(stream, memory);
   }
 };
 

@@ -1,7 +1,6 @@
 // Decodes integers straight into a callable, with no output buffer.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>

@@ -21,22 +21,22 @@ struct no_storage {};
 enum class start : std::uint8_t { in_turn, early };
 
 CUDEC_DETAIL_INLINE void admit_next_kernel() noexcept {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if CUDEC_DETAIL_SM >= 900
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
 CUDEC_DETAIL_INLINE void await_earlier_kernel() noexcept {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if CUDEC_DETAIL_SM >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
-/// A kernel, as a value that holds its arguments. Every thread of a block of `threads` calls it
-/// with that block and its `shared` memory. It should leave registers for `blocks_per_sm` blocks on
-/// a multiprocessor; 0 leaves that to the compiler.
+/// A kernel, as a value that holds its arguments, and whose bytes a launch copies. Every thread of
+/// a block of `threads` calls it with that block and its `shared` memory. It should leave registers
+/// for `blocks_per_sm` blocks on a multiprocessor; 0 leaves that to the compiler.
 template <class Body>
-concept kernel_body = std::is_trivially_copyable_v<Body> && requires {
+concept kernel_body = std::is_copy_constructible_v<Body> && requires {
   { Body::threads } -> std::convertible_to<std::uint32_t>;
   { Body::blocks_per_sm } -> std::convertible_to<std::uint32_t>;
   typename Body::template shared<block<Body::threads>>;
@@ -48,6 +48,10 @@ inline constexpr std::size_t shared_bytes_of =
 
 /// Every GPU has this much for a block.
 inline constexpr std::size_t least_shared_bytes = std::size_t{48} << 10;
+
+/// What an AMD GPU has. A block's vote takes a little of it.
+inline constexpr std::uint32_t amd_shared_per_sm = 64 << 10;
+inline constexpr std::uint32_t amd_shared_per_block = amd_shared_per_sm - 1024;
 
 struct device_limits {
   std::uint32_t multiprocessors;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/intrinsics.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
@@ -27,8 +28,8 @@ CUDEC_DETAIL_INLINE void store_words(void* aligned, words<Count> value) noexcept
 
 /// Whether `pointer` is in the GPU's global memory.
 CUDEC_DETAIL_INLINE bool is_global([[maybe_unused]] const void* pointer) noexcept {
-#ifdef __CUDA_ARCH__
-  return __isGlobal(pointer) != 0;
+#ifdef CUDEC_DETAIL_ON_GPU
+  return backend::is_global(pointer);
 #else
   return true;
 #endif
@@ -38,27 +39,23 @@ CUDEC_DETAIL_INLINE bool is_global([[maybe_unused]] const void* pointer) noexcep
 /// from one address get one value, and stay converged when they branch on it.
 template <class T>
 CUDEC_DETAIL_INLINE T* as_global(T* pointer) noexcept {
-#ifdef __CUDA_ARCH__
-  // Unlike an assumption or the built-in round trip, this survives until address spaces are
-  // inferred.
-  std::size_t address = 0;
-  asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(pointer));
-  return static_cast<T*>(__cvta_global_to_generic(address));
+#ifdef CUDEC_DETAIL_ON_GPU
+  return backend::as_global(pointer);
 #else
   return pointer;
 #endif
 }
 
-/// `value`, of which the compiler then knows nothing, so it cannot fold it into its uses.
+/// `value`, of which nvcc then knows nothing, so it cannot fold it into its uses.
 CUDEC_DETAIL_INLINE std::uint32_t opaque(std::uint32_t value) noexcept {
-#ifdef __CUDA_ARCH__
+#if CUDEC_DETAIL_SM
   asm("" : "+r"(value));
 #endif
   return value;
 }
 
 CUDEC_DETAIL_INLINE std::uintptr_t opaque(std::uintptr_t value) noexcept {
-#ifdef __CUDA_ARCH__
+#if CUDEC_DETAIL_SM
   asm("" : "+l"(value));
 #endif
   return value;
@@ -83,7 +80,7 @@ CUDEC_DETAIL_INLINE std::uint8_t* byte_at(std::uintptr_t address) noexcept {
 /// `Global` promises that they go from global to shared memory.
 template <bool Global = false>
 CUDEC_DETAIL_INLINE void start_vector_copy(void* to, const void* from) noexcept {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if CUDEC_DETAIL_SM >= 800
   if (Global || (__isShared(to) != 0 && is_global(from))) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
                  :
@@ -97,15 +94,15 @@ CUDEC_DETAIL_INLINE void start_vector_copy(void* to, const void* from) noexcept 
 }
 
 CUDEC_DETAIL_INLINE void await_copies() noexcept {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if CUDEC_DETAIL_SM >= 800
   asm volatile("cp.async.wait_all;" : : : "memory");
 #endif
 }
 
 /// Starts moving a byte of global memory to the L2 cache. Does nothing for other memory.
 CUDEC_DETAIL_INLINE void prefetch(const void* byte) noexcept {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.L2 [%0];" : : "l"(byte));
+#ifdef CUDEC_DETAIL_ON_GPU
+  backend::prefetch(byte);
 #else
   // A load, so that a sanitizer holds prefetches to the same bounds as other reads.
   [[maybe_unused]] const std::uint8_t value = *static_cast<const volatile std::uint8_t*>(byte);

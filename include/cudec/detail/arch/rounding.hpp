@@ -15,6 +15,9 @@ CUDEC_DETAIL_INLINE Float rounded_product(Float a, Float b) noexcept {
     return __dmul_rn(a, b);
   }
 #else
+#ifdef __HIP__
+#pragma clang fp contract(off) // HIP's own `__fmul_rn` is a plain product
+#endif
   return a * b;
 #endif
 }

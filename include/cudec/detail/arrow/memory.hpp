@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cudec/core/bytes.hpp>
-#include <cudec/detail/arch/cuda/runtime.hpp>
 #include <cudec/detail/arch/memory.hpp>
+#include <cudec/detail/arch/runtime.hpp>
 #include <new>
 #include <utility>
 

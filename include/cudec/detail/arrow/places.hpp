@@ -4,7 +4,7 @@
 #include <cstring>
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/protobuf/arrow.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail::arrow {
@@ -34,7 +34,7 @@ struct host_place {
   }
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 /// As `host_place`.
 class gpu_place : public stream_executor {
@@ -52,7 +52,7 @@ class gpu_place : public stream_executor {
 
   /// The stream has been waited for, so there is no event.
   [[nodiscard]] ArrowDeviceArray locate(const ArrowArray& array) const noexcept {
-    return {array, device_, ARROW_DEVICE_CUDA, nullptr, {}};
+    return {array, device_, backend::arrow_device_type, nullptr, {}};
   }
 
  private:

@@ -1,7 +1,6 @@
 // Short errors for common mistakes, where a failed overload would fill a screen.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>

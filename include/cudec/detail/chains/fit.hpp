@@ -1,9 +1,9 @@
 // How each FastLanes stage chooses its parameters.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/compose/serial.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/integers/fastlanes/bitpacked.hpp>
 #include <cudec/integers/fastlanes/delta.hpp>
@@ -41,7 +41,7 @@ CUDEC_DETAIL_INLINE void choose(cudec::fastlanes::bitpacked<T>& stage, Group gro
                                 scan_storage<Group>& memory) noexcept {
   std::uint64_t of_length[bit_count<T> + 1] = {};
   for (std::size_t i = group.rank(); i < values.size; i += Group::size) {
-    ++of_length[cuda::std::bit_width(word_t<T>{values[i]})];
+    ++of_length[bit::bit_width(word_t<T>{values[i]})];
   }
   patch_list<T>& patches = stage.patches;
   const std::size_t room = min(patches.positions.size(), patches.values.size());

@@ -1,7 +1,6 @@
 // Joins the stages of a chain into one engine.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/chains/buffered.hpp>
 #include <cudec/detail/chains/sealed.hpp>

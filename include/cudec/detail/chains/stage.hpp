@@ -2,7 +2,6 @@
 // on the group's first.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>

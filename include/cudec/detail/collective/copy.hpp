@@ -101,7 +101,7 @@ struct vector_range {
 template <class Group>
 CUDEC_DETAIL_INLINE void copy_bytes(Group group, std::uint8_t* to, const std::uint8_t* from,
                                     std::uint32_t count) noexcept {
-#ifndef __CUDA_ARCH__
+#ifndef CUDEC_DETAIL_ON_GPU
   if constexpr (Group::size == 1) {
     if (count != 0) __builtin_memcpy(to, from, count); // an empty span may be null
     return;

@@ -2,10 +2,9 @@
 // together.
 #pragma once
 
-#include <cuda/std/bit>
-#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/group/warp.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail {
@@ -246,8 +245,8 @@ CUDEC_DETAIL_INLINE Result from_first_team(Group group, Result& slot, Work work)
 template <class Team>
 CUDEC_DETAIL_INLINE sums<std::uint32_t> count_votes(Team team, bool vote) noexcept {
   const std::uint32_t votes = ballot_team(team, vote);
-  return {static_cast<std::uint32_t>(cuda::std::popcount(votes & ((1U << team.rank()) - 1))),
-          static_cast<std::uint32_t>(cuda::std::popcount(votes))};
+  return {static_cast<std::uint32_t>(bit::popcount(votes & ((1U << team.rank()) - 1))),
+          static_cast<std::uint32_t>(bit::popcount(votes))};
 }
 
 /// Each thread of a thread or a warp that `takes` part gets `counters[key]++`, in order of rank.
@@ -264,7 +263,7 @@ CUDEC_DETAIL_INLINE std::uint32_t take_number(Team team, bool takes, std::uint32
       peers &= team.ballot(is_set) ^ (is_set ? 0 : 0xffff'ffff);
     }
   }
-  const int through = cuda::std::popcount(peers << (31 - team.rank()));
+  const int through = bit::popcount(peers << (31 - team.rank()));
   const int next = takes ? counters[key] + through : 0;
   team.sync();
   if (takes && peers >> team.rank() == 1) counters[key] = static_cast<std::int16_t>(next);
@@ -274,7 +273,7 @@ CUDEC_DETAIL_INLINE std::uint32_t take_number(Team team, bool takes, std::uint32
 
 /// The number of set bits below the first clear one.
 CUDEC_DETAIL_INLINE std::uint32_t leading_lanes(std::uint32_t ballot) noexcept {
-  return static_cast<std::uint32_t>(cuda::std::popcount(ballot & ~(ballot + 1)));
+  return static_cast<std::uint32_t>(bit::popcount(ballot & ~(ballot + 1)));
 }
 
 /// The rank of the first thread of a warp or a block whose `vote` is false, or else its size.

@@ -1,7 +1,6 @@
 // One type for the views over plain arrays, so that they all share one kernel.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>

@@ -1,9 +1,9 @@
 // How much work a chunk is, and the buckets that chunks are sorted into by that.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
@@ -17,7 +17,7 @@ inline constexpr std::uint32_t bucket_count = 32;
 
 /// Each bucket's chunks have half the work of those before; the first and last are open-ended.
 CUDEC_HOST_DEVICE constexpr std::uint32_t bucket_of(std::size_t work) noexcept {
-  const auto octave = static_cast<std::uint32_t>(cuda::std::bit_width(work / 64));
+  const auto octave = static_cast<std::uint32_t>(bit::bit_width(work / 64));
   return bucket_count - 1 - min(octave, bucket_count - 1);
 }
 

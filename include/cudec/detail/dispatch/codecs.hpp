@@ -1,7 +1,6 @@
 // A job's codecs: one value for all chunks, `per_chunk`, or a part of each chunk's.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/batch/per_chunk.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>

@@ -6,8 +6,8 @@
 #include <cudec/batch/stream_ref.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
 #include <cudec/detail/arch/executor.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/dispatch/arena.hpp>
 #include <cudec/detail/dispatch/job.hpp>
@@ -67,7 +67,7 @@ template <class Job, class Results, class Launch>
 status through_plain_arrays(stream_ref stream, const Job& job, Results results,
                             batch_options options, Launch launch) noexcept;
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <class Job, class Results, class Launch>
 status through_plain_arrays(stream_ref stream, const Job& job, Results results,

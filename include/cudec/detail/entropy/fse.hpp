@@ -1,11 +1,11 @@
 // Finite State Entropy: the description of a distribution, and the table that decodes by it.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
@@ -49,7 +49,7 @@ CUDEC_DETAIL_INLINE cause read_distribution(byte_reader& input, std::uint32_t ma
     // The count plus one is at most `left + 1`. The values that this leaves unused make the
     // smallest a bit shorter.
     const std::uint32_t most = is_run ? more_zeros : left + 1;
-    const auto width = static_cast<std::uint32_t>(cuda::std::bit_width(most));
+    const auto width = static_cast<std::uint32_t>(bit::bit_width(most));
     const std::uint32_t unused = low_bits(width) - most;
     const std::uint32_t wide = bits.peek() & low_bits(width);
     const std::uint32_t narrow = wide & low_bits(width) / 2;
@@ -184,7 +184,7 @@ CUDEC_DETAIL_INLINE void build_table(Team team, distribution shares, fse_state* 
     const std::uint32_t symbol = state < size ? table[state].packed : 0;
     const std::uint32_t number = take_number<6>(team, state < size, symbol, shares.counts);
     if (state >= size) continue;
-    const auto bits = shares.log + 1 - static_cast<std::uint32_t>(cuda::std::bit_width(number));
+    const auto bits = shares.log + 1 - static_cast<std::uint32_t>(bit::bit_width(number));
     table[state] = fse_state::of(symbol, extra_bits(symbol), number - (size >> bits), bits);
   }
 }

@@ -1,9 +1,9 @@
 // Finite State Entropy, for encoders: from counts to a distribution, its description and its table.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/entropy/fse.hpp>
 #include <cudec/detail/io/bit_reader.hpp>
@@ -59,7 +59,7 @@ CUDEC_DETAIL_INLINE std::uint32_t write_distribution(distribution shares, byte_s
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t symbol = 0, left = 1U << shares.log; left != 0;) {
     const auto value = static_cast<std::uint32_t>(shares.counts[symbol++] + 1);
-    const auto width = static_cast<std::uint32_t>(cuda::std::bit_width(left + 1));
+    const auto width = static_cast<std::uint32_t>(bit::bit_width(left + 1));
     const std::uint32_t unused = low_bits(width) - (left + 1);
     bits.write(
         {value >> (width - 1) == 0 ? value : value + unused, value < unused ? width - 1 : width});
@@ -88,7 +88,7 @@ class fse_encoder {
       const auto count = static_cast<std::uint32_t>(share < 0 ? 1 : share);
       const auto all = scan_team(team, count);
       if (count != 0) {
-        const auto bits = shares.log + 1 - static_cast<std::uint32_t>(cuda::std::bit_width(count));
+        const auto bits = shares.log + 1 - static_cast<std::uint32_t>(bit::bit_width(count));
         const std::uint32_t place = so_far + all.before;
         rules_[symbol] = ((place - count) << 16) + (bits << state_bits) - (count << bits);
         places_[symbol] = static_cast<std::int16_t>(place);

@@ -5,10 +5,10 @@
 // a code to itself; for one that a whole group shares, see `huffman_table.hpp`.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -174,7 +174,7 @@ class huffman_decoder {
     for (std::uint32_t pair = 0; pair < pairs; ++pair) {
       reached |= (usual * both_halves + biases_[pair]) & flags(pair);
     }
-    return static_cast<std::uint32_t>(cuda::std::popcount(reached));
+    return static_cast<std::uint32_t>(bit::popcount(reached));
   }
 
   template <class Reader>

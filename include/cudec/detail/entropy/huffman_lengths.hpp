@@ -5,8 +5,8 @@
 // algorithm this is parallel, since each item finds its place by a binary search.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/base/search.hpp>
 
@@ -17,7 +17,7 @@ class length_finder {
  public:
   static_assert(Symbols % 4 == 0);
   static constexpr std::uint32_t symbols = Symbols;
-  static constexpr std::uint32_t radix = cuda::std::bit_ceil(Symbols);
+  static constexpr std::uint32_t radix = bit::bit_ceil(Symbols);
 
   /// `keys[s]` is `count * radix + s`, and `used` of them, at least 2, have a count. Those sum to
   /// less than 2^23. Sets all `lengths`, and ends with a barrier.

@@ -6,9 +6,9 @@
 // parts, and each lane decodes its own.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -188,7 +188,7 @@ template <class Warp>
   const std::uint32_t nth = lanes.rank() & (parts - 1);
   const auto bits = static_cast<std::uint32_t>(
       8 * (stream.size() - 1) +
-      static_cast<std::size_t>(cuda::std::bit_width(std::uint32_t{stream.back()})) - 1);
+      static_cast<std::size_t>(bit::bit_width(std::uint32_t{stream.back()})) - 1);
   // Codes of one length never fall into step, so every guess is right for those.
   const std::uint32_t unit = memory.shortest_code();
   const std::uint32_t units = bits / (parts * unit) + 1;

@@ -1,11 +1,11 @@
 // Guesses where a container's units are, from anywhere in it.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -61,7 +61,7 @@ CUDEC_DETAIL_INLINE std::uint64_t find_run(Group group, const Format& format, co
     std::uint64_t found = none;
     for (std::uint32_t left = likely_bytes<Format>(input, first, start.state);
          left != 0 && found == none; left &= left - 1) {
-      const std::int64_t at = first + cuda::std::countr_zero(left);
+      const std::int64_t at = first + bit::countr_zero(left);
       const cursor place{static_cast<std::uint64_t>(at), none, start.state};
       if (at >= least && at < last && begins_run(format, input, place)) found = place.at;
     }

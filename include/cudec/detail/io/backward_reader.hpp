@@ -4,9 +4,9 @@
 // the bytes ahead of it in a ring, which asynchronous copies fill a step before they are needed.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -46,7 +46,7 @@ class backward_reader {
         origin_{address_of(stream.data()) / vector_bytes * vector_bytes} {
     const auto skew = static_cast<std::int32_t>(misalignment(stream.data(), vector_bytes));
     const std::int32_t end = skew + static_cast<std::int32_t>(stream.size());
-    const auto mark = cuda::std::bit_width(std::uint32_t{stream.back()}) - 1;
+    const auto mark = bit::bit_width(std::uint32_t{stream.back()}) - 1;
     floor_ = 8 * skew - window_bits;
     position_ = 8 * (end - 1) + static_cast<std::int32_t>(mark) - window_bits;
     first_ = address_of(earliest) <= origin_ ? 0 : skew;

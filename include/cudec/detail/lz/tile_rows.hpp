@@ -4,8 +4,8 @@
 // segment and a bit per byte that starts one, a lane finds its byte's slot by counting bits.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail::lz {
@@ -22,7 +22,7 @@ CUDEC_DETAIL_INLINE std::uint32_t count_starts(const words<Count>& bitmap) noexc
   std::uint32_t count = 0;
   CUDEC_DETAIL_UNROLL
   for (const std::uint32_t bits : bitmap.at)
-    count += static_cast<std::uint32_t>(cuda::std::popcount(bits));
+    count += static_cast<std::uint32_t>(bit::popcount(bits));
   return count;
 }
 
@@ -71,7 +71,7 @@ class row_reader {
 
  private:
   CUDEC_DETAIL_INLINE static std::uint32_t count(std::uint32_t bits) noexcept {
-    return static_cast<std::uint32_t>(cuda::std::popcount(bits));
+    return static_cast<std::uint32_t>(bit::popcount(bits));
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE words<tile_rows> starts_of(std::uint32_t tile,

@@ -1,7 +1,6 @@
 // Makes an encoder of a `piece_writer`, for one group.
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>

@@ -5,9 +5,9 @@
 // and it drops or shortens those of its own that they cover.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -86,7 +86,7 @@ struct share {
     });
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t lanes = ballot_team(team, far_count != 0); lanes != 0; lanes &= lanes - 1) {
-      const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(lanes));
+      const auto lane = static_cast<std::uint32_t>(bit::countr_zero(lanes));
       const auto from = static_cast<std::int32_t>(shuffle_team(team, anchor, lane));
       std::uint8_t* const to = byte_at<false>(shuffle_wide(team, address_of(far_to), lane));
       copy_literals(team, reinterpret_cast<pointer>(to), data + from,
@@ -193,7 +193,7 @@ class finder {
     CUDEC_DETAIL_NO_UNROLL
     while (const std::uint32_t lanes =
                ballot_team(team, own.is_open && own.last.end > row_reach_)) {
-      const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(lanes));
+      const auto lane = static_cast<std::uint32_t>(bit::countr_zero(lanes));
       row_reach_ = follow(team, shuffle_team(team, own.last.end, lane),
                           shuffle_team(team, own.last.offset, lane), stop);
       if (team.rank() == lane) own.last.end = row_reach_;
@@ -209,7 +209,7 @@ class finder {
     for (at += team.rank() * vector_bytes;; at += Team::size * vector_bytes) {
       const std::uint32_t equal = at < stop ? equal_bytes(input_.compare(at, offset)) : 0;
       if (const std::uint32_t ends = ballot_team(team, equal != vector_bytes); ends != 0) {
-        const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(ends));
+        const auto lane = static_cast<std::uint32_t>(bit::countr_zero(ends));
         return min(shuffle_team(team, at + equal, lane), stop);
       }
       // In a long run, each turn would otherwise wait for the GPU's slowest memory.

@@ -1,9 +1,9 @@
 // One thread turns a segment's `proposals` into matches, and weighs each against the next few.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/matches/passes.hpp>
 #include <cudec/detail/matches/prices.hpp>
@@ -103,7 +103,7 @@ class lazy_segment {
                                                     std::uint32_t offset) const noexcept {
     if (offset - 1 >= at) return {};
     words<4> differences = input.compare(at - 4, offset);
-    const auto earlier = static_cast<std::uint32_t>(cuda::std::countl_zero(differences.at[0])) / 8;
+    const auto earlier = static_cast<std::uint32_t>(bit::countl_zero(differences.at[0])) / 8;
     differences.at[0] = 0;
     std::uint32_t end = at - 4 + equal_bytes(differences);
     CUDEC_DETAIL_NO_UNROLL

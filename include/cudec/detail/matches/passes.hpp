@@ -6,7 +6,6 @@
 // may sweep the piece several times, for a share of the hashes each.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>

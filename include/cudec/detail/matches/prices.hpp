@@ -4,10 +4,10 @@
 // one before. A match with any other offset must then be long to pay for itself.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -29,7 +29,7 @@ CUDEC_DETAIL_INLINE std::uint32_t equal_at(const window& input, std::uint32_t at
 }
 
 CUDEC_DETAIL_INLINE std::uint32_t ones(std::uint32_t bits) noexcept {
-  return static_cast<std::uint32_t>(cuda::std::popcount(bits));
+  return static_cast<std::uint32_t>(bit::popcount(bits));
 }
 
 struct prices {
@@ -55,7 +55,7 @@ struct prices {
     // Among records it replaces a match at the stride, which costs a few bits unless it repeats.
     const std::uint32_t codes = has_records() && !Effort.repeats_offsets ? 2 : 7;
     const std::uint32_t cost =
-        bit * (codes + static_cast<std::uint32_t>(cuda::std::bit_width(next.offset)));
+        bit * (codes + static_cast<std::uint32_t>(bit::bit_width(next.offset)));
     const std::uint32_t length = next.end - next.begin;
     std::uint32_t saved = length * per_byte;
     if (has_records()) {
@@ -136,7 +136,7 @@ class price_survey {
 
   /// Exact at powers of 2, and straight between them. It is too large by a constant.
   CUDEC_DETAIL_INLINE static std::uint32_t log2_of(std::uint32_t count) noexcept {
-    const auto width = static_cast<std::uint32_t>(cuda::std::bit_width(count));
+    const auto width = static_cast<std::uint32_t>(bit::bit_width(count));
     return prices::bit * width + (2 * prices::bit * count >> width);
   }
 

@@ -1,9 +1,9 @@
 // The offset that is proposed for each position of a piece, in scratch, for the stronger levels.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/matches/table.hpp>
@@ -90,7 +90,7 @@ class proposals {
     for (; at < stop; at += 32) {
       const std::uint32_t* const word = marks_ + (at - begin_) / 32;
       const std::uint32_t marks = funnel_shift(word[0], word[1], (at - begin_) % 32);
-      if (marks != 0) return at + static_cast<std::uint32_t>(cuda::std::countr_zero(marks));
+      if (marks != 0) return at + static_cast<std::uint32_t>(bit::countr_zero(marks));
     }
     return at;
   }

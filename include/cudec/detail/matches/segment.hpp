@@ -1,9 +1,9 @@
 // One thread turns the offsets that were proposed for a segment into matches.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/matches/prices.hpp>
 #include <cudec/detail/matches/table.hpp>
@@ -51,7 +51,7 @@ class segment {
     CUDEC_DETAIL_NO_UNROLL
     while (left != 0) {
       if (!is_open) {
-        probe = static_cast<std::uint32_t>(cuda::std::countr_zero(left));
+        probe = static_cast<std::uint32_t>(bit::countr_zero(left));
         next.offset = memory_.gaps[probe] + 1U;
         probe += first_;
         next.end = probe - 8;
@@ -59,7 +59,7 @@ class segment {
       words<4> differences = input.compare(next.end, next.offset);
       if (!is_open) {
         const std::uint64_t before = std::uint64_t{differences.at[1]} << 32 | differences.at[0];
-        const auto earlier = static_cast<std::uint32_t>(cuda::std::countl_zero(before)) / 8;
+        const auto earlier = static_cast<std::uint32_t>(bit::countl_zero(before)) / 8;
         next.begin = probe - min(earlier, probe - next.offset);
         differences.at[0] = differences.at[1] = 0;
       }

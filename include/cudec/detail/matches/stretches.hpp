@@ -2,11 +2,11 @@
 // is for `entropy_only`, and the planes of shuffled numbers.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/level.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/matches/settings.hpp>
@@ -68,7 +68,7 @@ CUDEC_DETAIL_INLINE void for_each_stretch(Group group, const settings& given, co
   CUDEC_DETAIL_NO_UNROLL
   for (window next = piece;; cuts &= cuts - 1) {
     const std::uint32_t cut =
-        piece.begin + slice * (static_cast<std::uint32_t>(cuda::std::countr_zero(cuts)) + 1);
+        piece.begin + slice * (static_cast<std::uint32_t>(bit::countr_zero(cuts)) + 1);
     next.end = cuts == 0 ? piece.end : cut;
     next.is_last = piece.is_last && cuts == 0;
     write(next);

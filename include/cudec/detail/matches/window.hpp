@@ -1,9 +1,9 @@
 // The bytes that the match finder looks at, and how hard it looks.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -123,7 +123,7 @@ CUDEC_DETAIL_INLINE std::uint32_t equal_bytes(words<4> differences) noexcept {
     before = differences.at[i] != 0 ? 4 * i : before;
     word = differences.at[i] != 0 ? differences.at[i] : word;
   }
-  return before + static_cast<std::uint32_t>(cuda::std::countr_zero(word)) / 8;
+  return before + static_cast<std::uint32_t>(bit::countr_zero(word)) / 8;
 }
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI::detail::matches

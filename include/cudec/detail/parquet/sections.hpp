@@ -1,11 +1,11 @@
 // The three sections of a page: its repetition levels, its definition levels and its values.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/formats/parquet/hybrid.hpp>
 #include <cudec/detail/parquet/work.hpp>
 #include <cudec/detail/values/tiles.hpp>
@@ -58,7 +58,7 @@ template <class Group>
 using level_storage = tile_storage<level_leaf, Group>;
 
 CUDEC_DETAIL_INLINE std::uint32_t level_width(std::uint32_t most) noexcept {
-  return static_cast<std::uint32_t>(cuda::std::bit_width(most));
+  return static_cast<std::uint32_t>(bit::bit_width(most));
 }
 
 /// Some thread calls `use(index, level)` for each of `count` levels, which should be at most

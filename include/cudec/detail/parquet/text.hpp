@@ -7,6 +7,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -107,7 +108,7 @@ class join_strings {
   CUDEC_DETAIL_INLINE static words<4> gather(const std::uint8_t* from, std::uint64_t at,
                                              std::uint32_t first, std::uint32_t last,
                                              const storage<Group>& memory) noexcept {
-    static_assert(cuda::std::has_single_bit(storage<Group>::size));
+    static_assert(bit::has_single_bit(storage<Group>::size));
     std::uint32_t index = 0;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t span = storage<Group>::size / 2; span != 0; span /= 2)

@@ -2,11 +2,11 @@
 // and storage suit its tokens, and would leave some of the memory's speed unused on these.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -70,7 +70,7 @@ struct copy_stored {
       return lanes.ballot(taken);
     });
     for (std::uint32_t left = found; left != 0; left &= left - 1) {
-      const auto nth = static_cast<std::uint32_t>(cuda::std::countr_zero(left));
+      const auto nth = static_cast<std::uint32_t>(bit::countr_zero(left));
       const const_byte_span input = span_of(memory.inputs[nth]);
       const byte_span output = span_of(memory.outputs[nth]);
       prefetch_range(group, input, 0, Form::prefetch_bytes);

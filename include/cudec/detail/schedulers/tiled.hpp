@@ -6,12 +6,12 @@
 // fault so far.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/batch/options.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/collective/prefix_sum.hpp>
@@ -140,7 +140,7 @@ struct run_pieces : tiled_work<Tiling, Job> {
   /// A power of two. More warps end closer together, but each takes time to start.
   static constexpr std::size_t blocks(device_limits gpu) noexcept {
     const std::size_t per_sm = 16 * min<std::size_t>(32, (200 << 10) / storage_bytes + 1);
-    return cuda::std::bit_ceil(gpu.multiprocessors * per_sm / warps);
+    return bit::bit_ceil(gpu.multiprocessors * per_sm / warps);
   }
 
   template <class Block>
@@ -150,7 +150,7 @@ struct run_pieces : tiled_work<Tiling, Job> {
     const auto lanes = group.this_warp();
     const std::uint32_t in_block = group.warp_index();
     const std::uint64_t total = all.end(all.chunks - 1);
-    const std::uint64_t each = (total - 1) / warps >> cuda::std::countr_zero(at.blocks);
+    const std::uint64_t each = (total - 1) / warps >> bit::countr_zero(at.blocks);
     std::uint64_t piece = (each + 1) * (at.block * warps + in_block);
     const std::uint64_t stop = min(total, piece + each + 1);
     if (piece >= stop) return;

@@ -9,6 +9,7 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -117,11 +118,11 @@ class token_parser {
 
     // A lane for each token, so that a warp's stores lie together.
     std::uint16_t* const positions = memory.positions[group.warp_index()];
-    const auto tokens = scan_team(lanes, static_cast<std::uint32_t>(cuda::std::popcount(starts)));
+    const auto tokens = scan_team(lanes, static_cast<std::uint32_t>(bit::popcount(starts)));
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint16_t* to = positions + tokens.before; starts != 0; starts &= starts - 1) {
-      *to++ = static_cast<std::uint16_t>(
-          begin + static_cast<std::uint32_t>(cuda::std::countr_zero(starts)));
+      *to++ =
+          static_cast<std::uint16_t>(begin + static_cast<std::uint32_t>(bit::countr_zero(starts)));
     }
     lanes.sync();
     segment* const segments = found.count <= part.room ? part.segments : nullptr;

@@ -1,17 +1,15 @@
 // The stream and the buffers that one wave at a time goes through. Empty in plain C++.
 #pragma once
 
-#ifdef __CUDACC__
-
 #include <cstring>
 #include <cudec/batch/options.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/executor.hpp>
-#include <cudec/detail/arch/cuda/pinned.hpp>
-#include <cudec/detail/arch/cuda/resources.hpp>
 #include <cudec/detail/arch/executor.hpp>
+#include <cudec/detail/arch/pinned.hpp>
+#include <cudec/detail/arch/resources.hpp>
+#include <cudec/detail/arch/stream_executor.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/dispatch/sub_batch.hpp>
 #include <cudec/detail/streaming/descriptors.hpp>
@@ -21,6 +19,8 @@
 #include <cudec/detail/streaming/uploader.hpp>
 #include <cudec/detail/streaming/waves.hpp>
 #include <utility>
+
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 

@@ -5,9 +5,9 @@
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
-#include <cudec/detail/arch/cuda/resources.hpp>
-#include <cudec/detail/arch/cuda/runtime.hpp>
 #include <cudec/detail/arch/executor.hpp>
+#include <cudec/detail/arch/resources.hpp>
+#include <cudec/detail/arch/runtime.hpp>
 #include <cudec/detail/streaming/lane.hpp>
 #include <cudec/detail/streaming/tuning.hpp>
 #include <cudec/detail/streaming/waves.hpp>
@@ -17,7 +17,7 @@ namespace cudec::inline CUDEC_DETAIL_ABI::detail::streaming {
 template <std::uint32_t Team>
 class pipeline;
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 template <std::uint32_t Team>
 class pipeline {
@@ -105,7 +105,7 @@ class pipeline {
     if (reserved != status::out_of_memory) return reserved;
 
     // The machine has less than the budget, but perhaps enough for this wave alone.
-    forget_last_error();
+    take_last_error();
     for (lane& other : lanes_) evict(other);
     return steps.ok() ? own.reserve(next.device_bytes(), next.pinned_bytes()) : steps.outcome();
   }

@@ -5,10 +5,10 @@
 // places the values in a queue, which is emptied in whole tiles.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -86,8 +86,7 @@ class varints {
       const std::size_t index = first + group.rank();
       word_t<T> value = index < all.size ? all[index] : 0;
       const std::uint32_t length =
-          index < all.size ? static_cast<std::uint32_t>(cuda::std::bit_width(value | 1) + 6) / 7
-                           : 0;
+          index < all.size ? static_cast<std::uint32_t>(bit::bit_width(value | 1) + 6) / 7 : 0;
       const sums<std::uint32_t> place = scan(group, length, memory.sums);
       if (place.total > output.size() - size) return failure(cause::output_full);
       for (std::uint32_t i = 0; i < length; ++i, value >>= 7) {
@@ -135,7 +134,7 @@ class varints {
     for (std::uint32_t i = 0; i < longest - 1; ++i) own &= ~(last >> i);
     // These bytes begin so long a run that the next must end a value. The input has one that does.
     for (; own != 0; own &= own - 1) {
-      const auto i = static_cast<std::uint32_t>(cuda::std::countr_zero(own));
+      const auto i = static_cast<std::uint32_t>(bit::countr_zero(own));
       if ((input[at + i + longest - 1] ^ Layout::last_flag) >= last_byte_limit) return true;
     }
     return false;
@@ -156,7 +155,7 @@ class varints {
     const std::uint32_t firsts = (2 * last + (follows_last ? 1 : 0)) & own;
     too_long |= overflows(input, at, own, last);
 
-    const auto count = static_cast<std::uint32_t>(cuda::std::popcount(firsts));
+    const auto count = static_cast<std::uint32_t>(bit::popcount(firsts));
     const sums<std::uint32_t> place = scan(group, count, memory.sums);
     std::uint8_t* to = memory.queue + (queued + place.before + count) * sizeof(T);
     word_t<T> value = 0;

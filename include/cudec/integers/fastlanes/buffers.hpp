@@ -2,7 +2,6 @@
 // are as untrusted as the input. An encoder can fill only those made from a pointer to non-const.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>

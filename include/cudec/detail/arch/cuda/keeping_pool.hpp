@@ -1,15 +1,16 @@
-// A memory pool that keeps a little scratch mapped between calls. Empty in plain C++.
+// A memory pool that keeps a little scratch mapped between calls. Empty but under CUDA.
 //
 // CUDA's default pool gives its memory back at each wait. A call that only gets ready for a long
 // stream would then take ten times as long to map its scratch as to decode a short one.
 #pragma once
 
-#ifdef __CUDACC__
+#include <cudec/core/config.hpp>
+
+#ifdef CUDEC_DETAIL_CUDA
 
 #include <cuda_runtime.h>
 
 #include <atomic>
-#include <cudec/core/config.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 

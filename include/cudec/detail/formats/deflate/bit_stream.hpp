@@ -1,9 +1,9 @@
 // Deflate's bits, as the `Stream` that `header.hpp` reads from.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/deflate/header.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
@@ -51,7 +51,7 @@ struct bit_stream {
       std::uint32_t way = (1 + (1U << own.bits())) << team.rank();
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t hops = 1; hops < Team::size; hops *= 2) {
-        way |= shuffle_team(team, way, static_cast<std::uint32_t>(cuda::std::bit_width(way)) - 1);
+        way |= shuffle_team(team, way, static_cast<std::uint32_t>(bit::bit_width(way)) - 1);
       }
       const bool is_real = (shuffle_team(team, way, 0) >> team.rank() & 1) != 0;
       position += sum_team(team, list.append(is_real, own, ahead));

@@ -9,9 +9,9 @@
 // - `overran()` tells whether it has read past its end.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -74,7 +74,7 @@ class length_list {
     const std::uint32_t givers = ballot_team(team_, offers && !next.is_linked());
     const std::uint32_t below = givers << (31 - team_.rank());
     const std::uint32_t given = shuffle_team(
-        team_, own, team_.rank() - static_cast<std::uint32_t>(cuda::std::countl_zero(below)));
+        team_, own, team_.rank() - static_cast<std::uint32_t>(bit::countl_zero(below)));
     const std::uint32_t length = below != 0 ? given : last_;
 
     if (taken && (next.stops() || at + run > count_ || (at == 0 && next.is_linked()))) {

@@ -4,11 +4,11 @@
 // precode too. Hardly any that is not a header then describes two complete codes.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/formats/deflate/header.hpp>
@@ -71,7 +71,7 @@ class header_search {
         std::uint32_t left = dynamic_starts(word(i), word(i + 1), finals);
         CUDEC_DETAIL_NO_UNROLL
         for (; lanes.ballot(left != 0) != 0; left &= left - 1) {
-          const auto bit = static_cast<std::uint32_t>(cuda::std::popcount(~left & (left - 1)));
+          const auto bit = static_cast<std::uint32_t>(bit::popcount(~left & (left - 1)));
           const auto bits = [&](std::uint32_t k) {
             return funnel_shift(word(i + k), word(i + k + 1), bit);
           };
@@ -80,7 +80,7 @@ class header_search {
         CUDEC_DETAIL_NO_UNROLL
         for (; found != 0; found &= found - 1) {
           const std::uint64_t position =
-              8 * at + 32 * i + static_cast<std::uint32_t>(cuda::std::countr_zero(found));
+              8 * at + 32 * i + static_cast<std::uint32_t>(bit::countr_zero(found));
           const std::uint32_t place = is_inside(position) ? fetch_add<Group>(memory.count, 1) : ~0U;
           if (place < search_storage::most_candidates)
             memory.candidates[place] = static_cast<std::uint32_t>(position - origin_);
@@ -89,7 +89,7 @@ class header_search {
       CUDEC_DETAIL_NO_UNROLL
       for (; stored != 0; stored &= stored - 1) {
         const std::uint64_t lengths_at =
-            at + 1 + static_cast<std::uint32_t>(cuda::std::countr_zero(stored));
+            at + 1 + static_cast<std::uint32_t>(bit::countr_zero(stored));
         if (is_inside(8 * lengths_at - 3)) best = max(best, stored_anchor(lengths_at));
       }
     }
@@ -165,8 +165,7 @@ class header_search {
       const auto is = [&](std::uint32_t bit) {
         return (length >> bit & 1) != 0 ? planes[bit] : ~planes[bit];
       };
-      taken +=
-          (128U >> length) * static_cast<std::uint32_t>(cuda::std::popcount(is(0) & is(1) & is(2)));
+      taken += (128U >> length) * static_cast<std::uint32_t>(bit::popcount(is(0) & is(1) & is(2)));
     }
     return taken == 128;
   }
@@ -208,7 +207,7 @@ class header_search {
       CUDEC_DETAIL_NO_UNROLL
       for (std::uint64_t left = same & same >> 1 & same >> 2 & length_bits; left != 0;
            left &= left - 1) {
-        const std::uint32_t symbol = static_cast<std::uint32_t>(cuda::std::countr_zero(left)) / 3;
+        const std::uint32_t symbol = static_cast<std::uint32_t>(bit::countr_zero(left)) / 3;
         CUDEC_DETAIL_UNROLL_4
         for (std::uint32_t i = 128U >> length; i != 0; --i, column += search_storage::checkers)
           *column = static_cast<std::uint8_t>(8 * symbol + length);

@@ -4,9 +4,9 @@
 // would take, at most two, and stores each once it is full.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/deflate/encode/items.hpp>
@@ -95,8 +95,8 @@ class lane_writer {
       const std::uint64_t high = team_.ballot(!item_at(own + lane_count).is_distance());
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t span = lane_count; span != 0; span /= 2) {
-        const auto before = static_cast<std::uint32_t>(
-            cuda::std::popcount((high << 32 | low) << (64 - place - span)));
+        const auto before =
+            static_cast<std::uint32_t>(bit::popcount((high << 32 | low) << (64 - place - span)));
         if (before <= nth) place += span;
       }
     }

@@ -5,10 +5,10 @@
 // which hold 32 values from their lowest bit up. A warp takes a page.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -160,8 +160,7 @@ class bp32_pages {
         to[i] = first + i < all.size ? all[first + i] : 0;
         any |= to[i];
       }
-      widths =
-          widths << 8 | highest<6>(team, static_cast<std::uint32_t>(cuda::std::bit_width(any)));
+      widths = widths << 8 | highest<6>(team, static_cast<std::uint32_t>(bit::bit_width(any)));
     }
     return widths;
   }

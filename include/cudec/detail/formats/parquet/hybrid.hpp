@@ -5,12 +5,12 @@
 // says how many values there are, so the last run may stop short, and any bytes may follow it.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/core/varint.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/parquet/runs.hpp>
 
@@ -48,7 +48,7 @@ class hybrid_walker {
       if (!follows) found.count = 0;
       const bool fits = scan_team(team, found.count).before + found.count <= left;
       if (!fits) found.count = 0;
-      last = static_cast<std::uint32_t>(cuda::std::bit_width(team.ballot(follows && fits))) - 1;
+      last = static_cast<std::uint32_t>(bit::bit_width(team.ballot(follows && fits))) - 1;
     }
     size = shuffle_wide(team, size, last);
     at_ += std::size_t{last} * stride_ + size;

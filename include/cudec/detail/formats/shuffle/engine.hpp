@@ -1,7 +1,6 @@
 // The members that make `cudec::byte_shuffle` a codec.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/codec.hpp>
 #include <cudec/core/config.hpp>

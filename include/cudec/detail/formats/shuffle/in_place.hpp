@@ -1,7 +1,6 @@
 // Undoes the shuffle of a `framing::shuffled_run` where it lies, through a copy of its planes.
 #pragma once
 
-#include <cuda/std/span>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/collective/copy.hpp>

@@ -1,11 +1,11 @@
 // Huffman-coded literals: their tree (RFC 8878, 4.2.1) and their streams.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/byte_reader.hpp>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/entropy/fse.hpp>
 #include <cudec/detail/entropy/huffman.hpp>
@@ -107,10 +107,10 @@ CUDEC_DETAIL_INLINE bool read_tree(section tree, literals_storage& memory) noexc
     taken += (1U << weights[i]) / 2;
     seen |= (1U << weights[i]) / 2;
   }
-  const auto longest = static_cast<std::uint32_t>(cuda::std::bit_width(taken));
+  const auto longest = static_cast<std::uint32_t>(bit::bit_width(taken));
   const std::uint32_t rest = (1U << longest) - taken;
-  if (longest > max_weight || seen % 2 == 0 || !cuda::std::has_single_bit(rest)) return false;
-  weights[count] = static_cast<std::uint8_t>(cuda::std::bit_width(rest));
+  if (longest > max_weight || seen % 2 == 0 || !bit::has_single_bit(rest)) return false;
+  weights[count] = static_cast<std::uint8_t>(bit::bit_width(rest));
   memory.list.count = count + 1;
   memory.list.longest = longest;
   return true;

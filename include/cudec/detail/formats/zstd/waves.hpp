@@ -12,11 +12,11 @@
 // does not depend on how the blocks fall into waves.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/zstd/codes.hpp>
@@ -150,7 +150,7 @@ class waves {
   }
 
   CUDEC_DETAIL_INLINE static std::uint32_t count_of(std::uint32_t chunks) noexcept {
-    return static_cast<std::uint32_t>(cuda::std::popcount(chunks));
+    return static_cast<std::uint32_t>(bit::popcount(chunks));
   }
 
   /// The live chunks share the slots equally. The first to ask for scratch always gets it.
@@ -310,7 +310,7 @@ class waves {
       }
       CUDEC_DETAIL_NO_UNROLL
       for (; live != 0; live &= live - 1) {
-        write(group_, static_cast<std::uint32_t>(cuda::std::countr_zero(live)), memory_.together);
+        write(group_, static_cast<std::uint32_t>(bit::countr_zero(live)), memory_.together);
       }
     }
   }

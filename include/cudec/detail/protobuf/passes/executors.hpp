@@ -66,7 +66,7 @@ struct run_tiles {
   }
 };
 
-#ifdef __CUDACC__
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 /// As `host_executor`.
 class gpu_executor : public arrow::gpu_place {

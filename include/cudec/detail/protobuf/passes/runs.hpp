@@ -2,10 +2,10 @@
 // gives each part a team, whose stores are adjacent.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/protobuf/passes/column_plan.hpp>
@@ -115,7 +115,7 @@ struct unpack_step {
       }
       sums<std::uint32_t> place{own, count};
       if (how.has(rule::closed)) {
-        place = scan_team(team, static_cast<std::uint32_t>(cuda::std::popcount(kept)));
+        place = scan_team(team, static_cast<std::uint32_t>(bit::popcount(kept)));
       }
       CUDEC_DETAIL_UNROLL
       for (std::uint32_t k = 0; k < per_vector<U>; ++k) {

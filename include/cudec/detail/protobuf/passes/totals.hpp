@@ -1,9 +1,9 @@
 // Finds where each tile's data begins, in two steps: within its band of tiles, and then the band's.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/collective/prefix_sum.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/protobuf/passes/column_plan.hpp>
@@ -40,7 +40,7 @@ struct band_step {
       std::uint32_t valid = 0;
       CUDEC_DETAIL_UNROLL_4
       for (std::uint32_t i = team.rank(); 32 * i < slots; i += Team::size) {
-        valid += static_cast<std::uint32_t>(cuda::std::popcount(words[i]));
+        valid += static_cast<std::uint32_t>(bit::popcount(words[i]));
       }
       valid = sum_team(team, valid);
       if (team.rank() == 0) add_to_counter(all.found[index].valid, valid);

@@ -1,9 +1,9 @@
 // Goes through a message's fields, and into those of its messages and groups that the caller picks.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/protobuf/wire/rules.hpp>
@@ -152,7 +152,7 @@ class walk {
     varint value{next, field.wire == wire_type::fixed32 ? 4U : 0U};
     if (has_varint) {
       value = {word_reader::join_groups(next & (lasts ^ (lasts - 1))),
-               static_cast<std::uint32_t>(cuda::std::countr_zero(lasts)) / 8 + 1};
+               static_cast<std::uint32_t>(bit::countr_zero(lasts)) / 8 + 1};
     }
     if (field.wire == wire_type::fixed64 || (has_varint && lasts == 0)) {
       value = {bytes_.peek(at_ + tag_size), 8};

@@ -1,9 +1,9 @@
 // Strings and packed runs, as one lane reads them.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/protobuf/wire/rules.hpp>
 #include <cudec/detail/protobuf/wire/words.hpp>
 
@@ -27,7 +27,7 @@ CUDEC_DETAIL_INLINE bool is_utf8(const word_reader& bytes, std::uint32_t at,
     const std::uint64_t word = first_bytes(bytes.peek(at), end - at);
     std::uint32_t step = 8;
     if ((word & top_bits) != 0) {
-      step = static_cast<std::uint32_t>(cuda::std::countr_zero(word & top_bits)) / 8;
+      step = static_cast<std::uint32_t>(bit::countr_zero(word & top_bits)) / 8;
       if (step == 0) step = character_size(static_cast<std::uint32_t>(word));
       valid = step != 0;
     }
@@ -46,10 +46,10 @@ CUDEC_DETAIL_INLINE std::uint32_t count_varints(const word_reader& bytes, std::u
   for (; at < end; at += 8) {
     const std::uint32_t size = min(end - at, 8U);
     const std::uint64_t lasts = first_bytes(~bytes.peek(at) & top_bits, size);
-    count += static_cast<std::uint32_t>(cuda::std::popcount(lasts));
-    open += static_cast<std::uint32_t>(cuda::std::countr_zero(lasts)) / 8;
+    count += static_cast<std::uint32_t>(bit::popcount(lasts));
+    open += static_cast<std::uint32_t>(bit::countr_zero(lasts)) / 8;
     too_long |= open >= max_leb128_bytes;
-    if (lasts != 0) open = size - static_cast<std::uint32_t>(cuda::std::bit_width(lasts)) / 8;
+    if (lasts != 0) open = size - static_cast<std::uint32_t>(bit::bit_width(lasts)) / 8;
   }
   return too_long || open != 0 ? none : count;
 }

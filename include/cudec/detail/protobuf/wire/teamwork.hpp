@@ -1,9 +1,9 @@
 // Long strings and packed runs, which a lane's whole team reads.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/copy.hpp>
 #include <cudec/detail/collective/scan.hpp>
@@ -53,7 +53,7 @@ CUDEC_DETAIL_INLINE void help_each(Team team, bool asks, Help help) noexcept {
   if constexpr (Team::size > 1) {
     CUDEC_DETAIL_NO_UNROLL
     for (std::uint32_t lanes = team.ballot(asks); lanes != 0; lanes &= lanes - 1) {
-      help(shared_by<Team>{team, static_cast<std::uint32_t>(cuda::std::countr_zero(lanes))});
+      help(shared_by<Team>{team, static_cast<std::uint32_t>(bit::countr_zero(lanes))});
     }
   }
 }
@@ -98,7 +98,7 @@ CUDEC_DETAIL_INLINE high_bytes find_high_bytes(Team team, const_byte_span payloa
     std::uint32_t flags = 0;
     CUDEC_DETAIL_UNROLL
     for (std::uint32_t i = 0; i < 4; ++i) flags |= top_bits_of(bytes.at[i]) << 4 * i;
-    count += static_cast<std::uint32_t>(cuda::std::popcount(flags));
+    count += static_cast<std::uint32_t>(bit::popcount(flags));
     const std::uint32_t before =
         shuffle_team(team, team.rank() + 1 == Team::size ? last : flags, team.rank() - 1);
     const std::uint32_t ones = flags << 16 | before;

@@ -1,9 +1,9 @@
 // Reads a message eight bytes at a time.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/values/pack.hpp>
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb {
@@ -84,7 +84,7 @@ class word_reader {
                                 std::uint64_t{join_groups(static_cast<std::uint32_t>(own >> 32))}
                                     << 28;
     if (lasts != 0) {
-      return {value, static_cast<std::uint32_t>(cuda::std::countr_zero(lasts)) / 8 + 1};
+      return {value, static_cast<std::uint32_t>(bit::countr_zero(lasts)) / 8 + 1};
     }
     const std::uint64_t rest = peek(at + 8);
     if ((rest & 0x80) == 0) return {value | rest << 56, 9};

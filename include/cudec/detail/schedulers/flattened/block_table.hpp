@@ -4,12 +4,12 @@
 // marked, and one group then reads it afresh.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/base/scheduling.hpp>
 #include <cudec/detail/dispatch/any_chunks.hpp>
 #include <cudec/detail/dispatch/job.hpp>
@@ -150,7 +150,7 @@ struct list_blocks {
     } else {
       // Writers fill all blocks but the last, and their size is a power of two.
       own.is_guessed = true;
-      table.place(index, cuda::std::bit_ceil(parts_of(table.outputs[index].size, count)));
+      table.place(index, bit::bit_ceil(parts_of(table.outputs[index].size, count)));
     }
   }
 

@@ -5,11 +5,11 @@
 // guess to the exit of the slice before. A wrong guess costs only that slice's walk.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/framing/grammar.hpp>
@@ -192,7 +192,7 @@ struct confirm_parts {
       const auto frame_after = [&](std::uint32_t count) {
         const std::uint32_t among = count == 32 ? openers : openers & ((1U << count) - 1);
         const std::uint64_t latest = shuffle_wide(
-            lanes, exit.frame_at, static_cast<std::uint32_t>(cuda::std::bit_width(among)) - 1);
+            lanes, exit.frame_at, static_cast<std::uint32_t>(bit::bit_width(among)) - 1);
         return among != 0 ? latest : place.frame_at;
       };
       const std::uint64_t frame_at = frame_after(lanes.rank());

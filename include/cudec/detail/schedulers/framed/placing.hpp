@@ -6,11 +6,11 @@
 // are measured first for that to cover all the others.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/core/result.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/framing/grammar.hpp>
@@ -161,7 +161,7 @@ struct judge_parts {
     }
     if constexpr (requires { requires !format_type::sums_output; }) {
       for (std::uint32_t left = lanes.ballot(is_summed); left != 0; left &= left - 1) {
-        const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(left));
+        const auto lane = static_cast<std::uint32_t>(bit::countr_zero(left));
         const std::uint64_t begin =
             shuffle_wide(lanes, address_of(frame.data()) - address_of(spans.output.data()), lane);
         const std::uint64_t size = shuffle_wide(lanes, frame.size(), lane);

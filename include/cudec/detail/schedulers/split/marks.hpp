@@ -1,10 +1,10 @@
 // Searches chunks for bytes that look like the start of a member, and holds what is found.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/executor.hpp>
 #include <cudec/detail/arch/word.hpp>
 #include <cudec/detail/collective/copy.hpp>
@@ -120,8 +120,7 @@ struct find_marks {
       }
       CUDEC_DETAIL_NO_UNROLL
       for (; found != 0; found &= found - 1) {
-        const std::size_t mark =
-            at - skew + static_cast<std::size_t>(cuda::std::countr_zero(found));
+        const std::size_t mark = at - skew + static_cast<std::size_t>(bit::countr_zero(found));
         if (mark - 1 >= input.size() || !Marks::is_likely(input.subspan(mark))) continue;
         stretch_marks& marks = table.marks[cut.first + mark / cut.stretch_bytes];
         raise_bound(marks.from_end, input.size() - mark);

@@ -1,9 +1,9 @@
 // The tokens of a Deflate block that is being encoded, in 16 bits for each code that they take.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/arch/memory.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/deflate/symbols.hpp>
@@ -30,7 +30,7 @@ struct spelling {
 
 /// The inverse of `graded`, for a value less its least.
 CUDEC_DETAIL_INLINE spelling grade(std::uint32_t value, std::uint32_t row) noexcept {
-  const auto bits = static_cast<std::uint32_t>(cuda::std::bit_width(value / (2 * row)));
+  const auto bits = static_cast<std::uint32_t>(bit::bit_width(value / (2 * row)));
   return {row * bits + (value >> bits), {value & low_bits(bits), bits}};
 }
 

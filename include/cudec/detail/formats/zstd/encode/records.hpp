@@ -1,10 +1,10 @@
 // The sequences of a block that is being encoded, and how they become codes.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/base/search.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/formats/zstd/codes.hpp>
@@ -35,7 +35,7 @@ struct coded_sequence {
 
   [[nodiscard]] CUDEC_DETAIL_INLINE std::uint32_t code(std::uint32_t field) const noexcept {
     if (field != offset_code) return codes >> 3 * field & 63;
-    return static_cast<std::uint32_t>(cuda::std::bit_width(offset_value())) - 1;
+    return static_cast<std::uint32_t>(bit::bit_width(offset_value())) - 1;
   }
 };
 
@@ -74,7 +74,7 @@ struct length_codes {
                                                      std::uint32_t length) const noexcept {
     const std::uint32_t value = length - least(field);
     if (value < 128) return of_small[field / match_length][value];
-    return code_count(field) - 18 + static_cast<std::uint32_t>(cuda::std::bit_width(value));
+    return code_count(field) - 18 + static_cast<std::uint32_t>(bit::bit_width(value));
   }
 
   [[nodiscard]] CUDEC_DETAIL_INLINE coded_sequence code(matches::sequence next,
@@ -110,7 +110,7 @@ struct recent_offsets {
       for (std::uint32_t& unknown : at) {
         const std::uint32_t lanes =
             ballot_team(team, offset != 0 && offset != at[0] && offset != at[1]);
-        const auto lane = static_cast<std::uint32_t>(cuda::std::countr_zero(lanes));
+        const auto lane = static_cast<std::uint32_t>(bit::countr_zero(lanes));
         if (lanes != 0 && unknown == 0) unknown = shuffle_team(team, offset, lane);
       }
     }
@@ -127,7 +127,7 @@ struct recent_offsets {
     for (std::uint32_t place = 0; place < 3; ++place) {
       const std::uint32_t lanes = ballot_team(team, moves);
       const auto latest = [&](std::uint32_t among) {
-        const auto lane = static_cast<std::uint32_t>(cuda::std::bit_width(among)) - 1;
+        const auto lane = static_cast<std::uint32_t>(bit::bit_width(among)) - 1;
         const std::uint32_t theirs = shuffle_team(team, moved, lane);
         return among != 0 ? theirs : at[place];
       };

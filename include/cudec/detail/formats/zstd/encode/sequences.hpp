@@ -6,9 +6,9 @@
 // takes a state across such runs.
 #pragma once
 
-#include <cuda/std/bit>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/bit.hpp>
 #include <cudec/detail/collective/scan.hpp>
 #include <cudec/detail/entropy/fse_encoder.hpp>
 #include <cudec/detail/formats/zstd/codes.hpp>
@@ -73,7 +73,7 @@ struct field_table {
   CUDEC_DETAIL_INLINE static std::uint32_t log_for(std::uint32_t field, std::uint32_t total,
                                                    std::uint32_t used) noexcept {
     const std::uint32_t states = max(max(total / 8, 2 * used), 16U);
-    return min(static_cast<std::uint32_t>(cuda::std::bit_width(states)), max_log(field) - 1);
+    return min(static_cast<std::uint32_t>(bit::bit_width(states)), max_log(field) - 1);
   }
 };
 

@@ -1,7 +1,6 @@
 // Describes a Huffman code by its weights (RFC 8878, 4.2.1).
 #pragma once
 
-#include <cuda/std/utility>
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/config.hpp>
 #include <cudec/detail/arch/atomics.hpp>

@@ -1,13 +1,11 @@
 // Tells pinned host memory from pageable. Empty in plain C++.
 #pragma once
 
-#ifdef __CUDACC__
-
-#include <cuda.h>
-#include <cuda_runtime.h>
-
 #include <cudec/core/bytes.hpp>
 #include <cudec/core/chunks.hpp>
+#include <cudec/detail/arch/runtime.hpp>
+
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 
@@ -30,37 +28,16 @@ class pinned_finder {
  private:
   static constexpr std::size_t page_bytes = 4096;
 
-  /// Only the driver tells an allocation's extent. This way, a program need not link it.
-  static decltype(&cuPointerGetAttributes) driver_query() noexcept {
-    void* entry = nullptr;
-#if CUDART_VERSION >= 12'050
-    cudaGetDriverEntryPointByVersion("cuPointerGetAttributes", &entry, 12'000, cudaEnableDefault);
-#else
-    cudaGetDriverEntryPoint("cuPointerGetAttributes", &entry, cudaEnableDefault);
-#endif
-    return reinterpret_cast<decltype(&cuPointerGetAttributes)>(entry);
-  }
-
   void look_up(const void* byte) noexcept {
     is_pinned_ = false;
     begin_ = address_of(byte) / page_bytes * page_bytes;
     size_ = page_bytes;
-    cudaPointerAttributes found{};
-    if (cudaPointerGetAttributes(&found, byte) != cudaSuccess || found.type != cudaMemoryTypeHost) {
-      return;
-    }
-
-    static const auto query = driver_query();
-    const CUdeviceptr seen_at = address_of(found.devicePointer);
-    CUdeviceptr begin = 0;
+    void* const seen = backend::pinned_address(byte);
+    const std::uintptr_t seen_at = address_of(seen);
+    std::uintptr_t begin = 0;
     std::size_t size = 0;
-    CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
-                                   CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    void* values[] = {&begin, &size};
-    if (query == nullptr || query(2, names, values, seen_at) != CUDA_SUCCESS ||
-        seen_at - begin >= size) {
+    if (seen == nullptr || !backend::find_extent(seen, begin, size) || seen_at - begin >= size)
       return;
-    }
     begin_ = address_of(byte) - (seen_at - begin);
     size_ = size;
     shift_ = static_cast<std::ptrdiff_t>(seen_at - address_of(byte));

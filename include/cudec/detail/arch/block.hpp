@@ -1,10 +1,11 @@
-// The members of `cudec::block` on NVIDIA's GPUs. Empty in plain C++.
+// The members of `cudec::block`. Empty in plain C++.
 #pragma once
 
-#ifdef __CUDACC__
-
 #include <cudec/core/config.hpp>
+#include <cudec/detail/arch/intrinsics.hpp>
 #include <cudec/group/block.hpp> // NOLINT(misc-header-include-cycle): either may come first
+
+#ifdef CUDEC_DETAIL_GPU_COMPILER
 
 namespace cudec::inline CUDEC_DETAIL_ABI {
 
@@ -22,7 +23,7 @@ __device__ __forceinline__ void block<Threads>::sync() noexcept {
 
 template <std::uint32_t Threads>
 __device__ __forceinline__ bool block<Threads>::sync_any(bool vote) noexcept {
-  return __syncthreads_or(static_cast<int>(vote)) != 0;
+  return detail::backend::sync_block_any(vote);
 }
 
 template <std::uint32_t Threads>
