@@ -32,8 +32,12 @@ add_library(cudec_emulator STATIC ${tests}/emulated/emulator.cpp ${tests}/emulat
 target_include_directories(cudec_emulator PUBLIC ${tests})
 target_link_libraries(cudec_emulator PUBLIC cudec::cudec PRIVATE Boost::context)
 
+target_compile_options(cudec_emulator PUBLIC -fno-omit-frame-pointer) # it compares calls
+
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_compile_options(cudec_emulator INTERFACE -O1 -g1 ${sanitizers}
+  # This would copy a barrier's call into both arms of a branch, which AMD's rules then take for two.
+  $<$<CXX_COMPILER_ID:GNU>:-fno-thread-jumps>
   # Every check becomes a call, which fenced_buffer.cpp intercepts.
   $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>
   # This would keep GCC's locals out of registers. The fuzzers, built by Clang, have the check.

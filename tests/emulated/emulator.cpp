@@ -5,13 +5,18 @@
 #include <array>
 #include <boost/context/fiber.hpp>
 #include <cstddef>
+#include <cstdlib>
+#include <cudec/detail/arch/executor.hpp>
 #include <memory>
 #include <numeric>
 #include <random>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
+
+#include "emulated/wait_watch.hpp"
 
 namespace test {
 namespace {
@@ -65,6 +70,25 @@ struct stop {
 
 std::string to_string(const stop& at) { return at.file + (':' + std::to_string(at.line)); }
 
+/// A hash of the return addresses of the caller's frames, up to the `outermost`.
+[[gnu::always_inline]] inline std::uintptr_t call_path(const void* outermost) {
+  struct frame {
+    const frame* outer;
+    std::uintptr_t return_address;
+  };
+  std::uintptr_t path = 0;
+  for (const auto* at = static_cast<const frame*>(__builtin_frame_address(0)); at != outermost;
+       at = at->outer) {
+    path = path * 1'000'003 + at->return_address;
+  }
+  return path;
+}
+
+class scheduler;
+
+/// Set while a warp runs under AMD's rules.
+scheduler* watching = nullptr;
+
 /// Never destroyed: a parked thread could not unwind through the library's `noexcept` frames.
 class scheduler {
  public:
@@ -74,10 +98,11 @@ class scheduler {
     while (created_ < shape.blocks * shape.threads) create(created_++);
     body_ = &body;
     order_ = order;
+    is_lockstep_ = shape.held_to == rules::amd;
     const std::size_t first_step = step_;
     rounds_ = 0;
     run_blocks(shape);
-    if (!divergence_.empty()) throw std::logic_error{"threads diverged: " + divergence_};
+    if (!fault_.empty()) throw std::logic_error{fault_};
     return {step_ - first_step - rounds_ * (shape.threads / lanes), rounds_ - shape.blocks};
   }
 
@@ -91,8 +116,16 @@ class scheduler {
 
   bool meet_block(std::uint32_t index, bool vote, std::source_location where) {
     votes_ = votes_ || vote;
+    if (is_lockstep_ && index % lanes == 0) paths_[index / lanes] = call_path(entries_[index]);
     wait(index, {stop::for_block, where.file_name(), where.line(), where.column()});
     return any_vote_;
+  }
+
+  /// Does not return to a warp that waits.
+  void watch(std::uintptr_t address) {
+    if (!waits_.sees_wait(address)) return;
+    fault_ = "a warp waits outside a barrier, after " + to_string(stops_[running_]);
+    switch_over(running_, caller);
   }
 
  private:
@@ -106,6 +139,7 @@ class scheduler {
     fibers_[index] = {std::allocator_arg, borrowed_stack{&stacks_[index * stack_bytes]},
                       [this, index](context::fiber&& from) -> context::fiber {
                         fibers_[leaving_] = std::move(from);
+                        entries_[index] = __builtin_frame_address(0);
                         for (;;) {
                           (*body_)(index);
                           wait(index, {});
@@ -116,6 +150,7 @@ class scheduler {
   /// Returns once some fiber switches back to `from`.
   void switch_over(std::uint32_t from, std::uint32_t to) {
     leaving_ = from;
+    running_ = to;
     context::fiber left = std::move(fibers_[to]).resume();
     fibers_[leaving_] = std::move(left);
   }
@@ -131,24 +166,38 @@ class scheduler {
   bool agree(std::uint32_t first, std::uint32_t last, std::uint32_t stride) {
     for (std::uint32_t other = first + stride; other < last; other += stride) {
       if (stops_[other] == stops_[first]) continue;
-      divergence_ = to_string(stops_[first]) + " and " + to_string(stops_[other]);
+      fault_ = "threads diverged: " + to_string(stops_[first]) + " and " + to_string(stops_[other]);
       return false;
     }
     return true;
   }
 
-  /// Runs a warp up to a barrier of the block, or to its end. Returns false if it diverges.
+  /// Runs a warp up to a barrier of the block, or to its end. Returns false on a fault.
   bool run_warp(std::uint32_t first) {
+    waits_.restart();
     do {
       ++step_;
+      watching = is_lockstep_ ? this : nullptr;
       switch_over(caller, first + in_order(0, lanes));
-      if (!agree(first, first + lanes, 1)) return false;
+      watching = nullptr;
+      if (!fault_.empty() || !agree(first, first + lanes, 1)) return false;
     } while (stops_[first].kind == stop::for_warp);
     return true;
   }
 
+  /// Whether the halves of each wavefront have come to their block's barrier together.
+  bool are_in_step(std::uint32_t first_warp, std::uint32_t warps) {
+    for (std::uint32_t warp = first_warp; warp + 1 < first_warp + warps; warp += 2) {
+      if (paths_[warp] == paths_[warp + 1]) continue;
+      fault_ =
+          "two warps of a wavefront came by different calls to " + to_string(stops_[warp * lanes]);
+      return false;
+    }
+    return true;
+  }
+
   /// Runs a block up to its next barrier, and keeps the `vote` of that. Returns false once it has
-  /// ended or diverged.
+  /// ended, or on a fault.
   bool run_round(std::uint32_t first, std::uint32_t warps, bool& vote) {
     ++rounds_;
     any_vote_ = vote;
@@ -157,7 +206,8 @@ class scheduler {
       if (!run_warp(first + in_order(turn, warps) * lanes)) return false;
     }
     vote = votes_;
-    return agree(first, first + warps * lanes, lanes) && stops_[first].kind != stop::at_end;
+    return agree(first, first + warps * lanes, lanes) && stops_[first].kind != stop::at_end &&
+           (!is_lockstep_ || are_in_step(first / lanes, warps));
   }
 
   /// Blocks take turns of very different lengths, so that any of them may get far ahead.
@@ -166,7 +216,7 @@ class scheduler {
     std::minstd_rand random{shape.seed};
     std::vector<std::pair<std::uint32_t, bool>> running; // a first thread, and the last vote
     for (std::uint32_t i = 0; i < shape.blocks; ++i) running.emplace_back(i * shape.threads, false);
-    while (!running.empty() && divergence_.empty()) {
+    while (!running.empty() && fault_.empty()) {
       const auto block = running.begin() + static_cast<std::ptrdiff_t>(random() % running.size());
       bool goes_on = true;
       for (std::uint32_t left = 1U << random() % 6; goes_on && left != 0; --left) {
@@ -182,7 +232,12 @@ class scheduler {
   std::array<stop, max_threads> stops_;
   std::uint32_t created_ = 0;
   std::uint32_t leaving_ = 0;
-  std::string divergence_;
+  std::uint32_t running_ = 0;
+  std::string fault_;
+  bool is_lockstep_ = false;
+  std::array<const void*, max_threads> entries_{};          // each fiber's outermost frame
+  std::array<std::uintptr_t, max_threads / lanes> paths_{}; // of each warp, to its last barrier
+  wait_watch waits_;
   const std::function<void(std::uint32_t)>* body_ = nullptr;
   thread_order order_ = thread_order::ascending;
   std::array<values, 2> posted_{};
@@ -204,6 +259,24 @@ const scheduler::values& meet_warp(std::uint32_t thread, std::uint32_t value,
 }
 
 } // namespace
+
+rules chosen_rules() {
+  static const rules chosen = [] {
+    const char* const name = std::getenv("CUDEC_RULES");
+    if (name == nullptr || name == std::string_view{"nvidia"}) return rules::nvidia;
+    if (name == std::string_view{"amd"}) return rules::amd;
+    throw std::invalid_argument{"CUDEC_RULES must be nvidia or amd"};
+  }();
+  return chosen;
+}
+
+std::uint32_t shared_bytes_under(rules held_to) {
+  return held_to == rules::amd ? cudec::detail::amd_shared_per_block : 227 << 10;
+}
+
+void watch_access(std::uintptr_t address) noexcept {
+  if (watching != nullptr) watching->watch(address);
+}
 
 meetings run_threads(grid shape, thread_order order,
                      const std::function<void(std::uint32_t)>& body) {

@@ -13,6 +13,18 @@ namespace test {
 /// The order in which lanes and warps take their turns. A missing barrier often shows in only one.
 enum class thread_order : std::uint8_t { ascending, descending };
 
+/// Under AMD's, each even warp shares a wavefront with the next, and the two move in lockstep. So:
+/// - One that waits for other threads keeps the other from running, for ever.
+/// - A block's barrier counts wavefronts, so the two must come to it by the same calls.
+/// - A block has 64 KiB of shared memory.
+enum class rules : std::uint8_t { nvidia, amd };
+
+/// As the variable CUDEC_RULES says. Without it, NVIDIA's.
+rules chosen_rules();
+
+/// The most that a block may have. NVIDIA's is an H100's.
+std::uint32_t shared_bytes_under(rules held_to);
+
 /// How often threads met in one run.
 struct meetings {
   std::size_t of_warps;
@@ -24,12 +36,17 @@ struct grid {
   std::uint32_t threads; ///< Of each block.
   std::uint32_t blocks = 1;
   std::uint32_t seed = 1; ///< Decides which block runs next, and for how many barriers.
+  rules held_to = chosen_rules();
 };
 
 /// Runs `body(thread)` on a fiber for each thread, numbered across the blocks. Throws
-/// `std::logic_error` if threads meet from different places, or some leave while others wait.
+/// `std::logic_error` if threads meet from different places, if some leave while others wait, or if
+/// they break a rule.
 meetings run_threads(grid shape, thread_order order,
                      const std::function<void(std::uint32_t)>& body);
+
+/// The build calls this for the loads and stores that are not of a thread's own stack.
+void watch_access(std::uintptr_t address) noexcept;
 
 /// The counterpart of `cudec::warp`.
 struct emulated_warp {

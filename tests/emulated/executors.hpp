@@ -99,6 +99,8 @@ struct fibers {
 
   static auto launch(auto call, auto make_storage) {
     const auto storage = make_storage();
+    if (sizeof(*storage) > shared_bytes_under(chosen_rules()))
+      throw std::logic_error{"the storage does not fit in shared memory"};
     return agreed<Group>(Order, [&](Group threads) { return call(threads, *storage); });
   }
 };

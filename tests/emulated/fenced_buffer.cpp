@@ -8,6 +8,8 @@
 #include <new>
 #include <stdexcept>
 
+#include "emulated/emulator.hpp"
+
 namespace {
 
 constexpr std::align_val_t alignment{128};
@@ -32,6 +34,7 @@ std::size_t access_count = 0;
   constexpr std::uintptr_t nearby_frames = 4096; // most accesses, and never a fenced buffer
   if (address - reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) < nearby_frames)
     return;
+  test::watch_access(address);
   for (std::size_t i = 0; i < fence_count; ++i) {
     if (address - fences[i].end < fences[i].buffer_bytes) ++fences[i].buffer_accesses;
     if (address < fences[i].end && address + size > fences[i].begin) {

@@ -17,8 +17,8 @@ class emulated_gpu : public cudec::detail::first_failure {
  public:
   static constexpr std::uint32_t multiprocessors = 4;
 
-  /// The default is an H100's.
-  explicit emulated_gpu(std::uint32_t shared_bytes = 227 << 10) : shared_bytes_{shared_bytes} {}
+  explicit emulated_gpu(std::uint32_t shared_bytes = shared_bytes_under(chosen_rules()))
+      : shared_bytes_{shared_bytes} {}
 
   [[nodiscard]] cudec::detail::device_limits limits() const {
     return {multiprocessors, shared_bytes_, shared_bytes_ + 1024};

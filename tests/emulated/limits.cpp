@@ -36,6 +36,7 @@ TEST_CASE("a count of LZ4 literals past the limit is not taken for a truncation"
 }
 
 TEST_CASE("a large block's windows may hold many queues' worth of output") {
+  if (chosen_rules() == rules::amd) SKIP("such a block's storage is over 64 KiB");
   using group = emulated_block<1024>;
   random_source random{1};
   bytes block = lz4_sequence(random.noise(100), 100, 4);

@@ -120,12 +120,12 @@ struct emulated_spread {
 
   template <class Format>
   static std::vector<outcome> run(const std::vector<task>& tasks, const bytes& dictionary) {
-    using rules = decltype(Format::codec({}).engine().format);
+    using container = decltype(Format::codec({}).engine().format);
     std::vector<outcome> outcomes;
     const fenced_buffer history{dictionary, tasks.size() % 16};
-    const rules format = Format::codec(history.span()).engine().format;
+    const container format = Format::codec(history.span()).engine().format;
     for (const task& each : tasks) {
-      spreader<rules> spread{each.input_skew % 2 == 0 ? thread_order::ascending
+      spreader<container> spread{each.input_skew % 2 == 0 ? thread_order::ascending
                                                       : thread_order::descending};
       const fenced_buffer input{each.input, each.input_skew};
       const fenced_buffer output{bytes(each.capacity, untouched), each.output_skew};

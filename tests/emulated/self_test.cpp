@@ -1,7 +1,10 @@
 // The emulator must catch what it is there to catch.
 #include <array>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cudec/detail/arch/atomics.hpp>
 #include <stdexcept>
+#include <vector>
 
 #include "emulated/emulator.hpp"
 
@@ -68,6 +71,65 @@ TEST_CASE("the blocks of a grid take turns, so that one can wait for another") {
     });
     CHECK(waits > 0);
   }
+}
+
+using Catch::Matchers::ContainsSubstring;
+
+template <class Body>
+void run_under(rules held_to, thread_order order, Body body) {
+  run_threads({.threads = 128, .held_to = held_to}, order,
+              [&](std::uint32_t thread) { body(emulated_block<128>{thread}); });
+}
+
+TEST_CASE("under AMD's rules, a warp that waits for another is caught") {
+  std::uint32_t flag = 0;
+  const auto wait_by = [&](auto spin) {
+    flag = 0;
+    run_under(rules::amd, ascending, [&](emulated_block<128> block) {
+      if (block.rank() < 32) spin(block.this_warp());
+      if (block.rank() == 32) cudec::detail::release(flag, 1);
+    });
+  };
+  const auto one_lane = [&](emulated_warp warp) {
+    while (warp.rank() == 5 && cudec::detail::peek(flag) == 0) cudec::detail::back_off();
+  };
+  const auto all_lanes = [&](emulated_warp warp) {
+    while (!warp.sync_any(cudec::detail::acquire(flag) != 0)) {
+    }
+  };
+  CHECK_THROWS_WITH(wait_by(one_lane), ContainsSubstring("waits outside a barrier"));
+  CHECK_THROWS_WITH(wait_by(all_lanes), ContainsSubstring("waits outside a barrier"));
+}
+
+TEST_CASE("under AMD's rules, long work is not taken for a wait") {
+  const std::vector<std::uint32_t> ones(5 << 20, 1);
+  std::uint32_t sum = 0;
+  run_under(rules::amd, ascending, [&](emulated_block<128> block) {
+    if (block.rank() != 0) return;
+    for (const std::uint32_t& one : ones) sum += cudec::detail::peek(one);
+  });
+  CHECK(sum == ones.size());
+}
+
+TEST_CASE("under AMD's rules, the halves of a wavefront come to a barrier by the same calls") {
+  std::array<std::uint32_t, 2> arrivals{};
+  const auto meet = [](emulated_block<128> block) { block.sync(); };
+  const auto split_at = [&](std::uint32_t threads) {
+    return [&, threads](emulated_block<128> block) {
+      if (block.rank() < threads) {
+        ++arrivals[0];
+        meet(block);
+        return;
+      }
+      meet(block);
+      ++arrivals[1];
+    };
+  };
+  run_under(rules::nvidia, ascending, split_at(32));
+  run_under(rules::amd, descending, split_at(64));
+  CHECK(arrivals == std::array<std::uint32_t, 2>{32 + 64, 96 + 64});
+  CHECK_THROWS_WITH(run_under(rules::amd, ascending, split_at(32)),
+                    ContainsSubstring("by different calls"));
 }
 
 } // namespace
