@@ -64,8 +64,7 @@ if(CUDEC_BACKEND STREQUAL HIP)
   add_executable(cudec_c_tests build/c_consumer/columns.c build/c_consumer/handles.c build/c_consumer/main.c)
   target_compile_definitions(cudec_c_tests PRIVATE
     PACKAGE_VERSION=${cudec_VERSION_MAJOR}*10000+${cudec_VERSION_MINOR}*100+${cudec_VERSION_PATCH})
-  target_link_libraries(cudec_c_tests PRIVATE cudec::c cudec_runtime)
-  set_target_properties(cudec_c_tests PROPERTIES LINKER_LANGUAGE HIP)
+  target_link_libraries(cudec_c_tests PRIVATE cudec::c cudec_runtime cudec_kernels) # the last for HIP's library
   # Linking them holds each kernel to the GPU's limits.
   if(CMAKE_HIP_PLATFORM STREQUAL amd)
     add_library(cudec_in_kernel_calls SHARED build/kernels.cu)

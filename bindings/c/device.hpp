@@ -33,7 +33,8 @@ status run_choices(const call& batch, const std::uint32_t* choices, std::uint32_
 /// A dictionary, with a copy on each device that has needed it.
 class shared_dictionary {
  public:
-  explicit shared_dictionary(const_byte_span bytes) : bytes_(bytes.begin(), bytes.end()) {}
+  explicit shared_dictionary(const_byte_span bytes)
+      : bytes_(bytes.data(), bytes.data() + bytes.size()) {}
 
   /// On the current device, or for `CUDEC_ON_HOST`. Making a copy waits for the stream, and throws
   /// if it fails.

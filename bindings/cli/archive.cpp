@@ -126,7 +126,7 @@ void zip_entry::decode(job& work) {
     }
     cudec::const_byte_span& around = before.empty() ? after : before;
     const std::size_t count = std::min(around.size(), room.size());
-    std::ranges::copy(around.first(count), room.begin());
+    std::copy_n(around.data(), count, room.data());
     around = around.subspan(count);
     return count;
   };

@@ -26,7 +26,7 @@ using lz4 = cudec::detail::lz4_frame_grammar;
 const_byte_span view(const bytes& data) { return {data.data(), data.size()}; }
 
 void append(bytes& data, const_byte_span more) {
-  data.insert(data.end(), more.begin(), more.end());
+  data.insert(data.end(), more.data(), more.data() + more.size());
 }
 
 /// Walks the units at the front of the input.

@@ -80,8 +80,8 @@ encoding link(cudec::delta<T>& /*codec*/, stage& /*own*/, auto /*pair*/) {
   return encoding::running_sum;
 }
 
-template <class... Stages>
-void link_all(cudec::serial<Stages...>& chain, tree& stages, auto pair) {
+template <class Pair, class... Stages> // nvcc 12.4 mistranslates `auto` after a pack
+void link_all(cudec::serial<Stages...>& chain, tree& stages, Pair pair) {
   [&]<std::size_t... Index>(std::index_sequence<Index...>) {
     ((stages[Index].kind = link(chain.template stage<Index>(), stages[Index], pair)), ...);
   }(std::index_sequence_for<Stages...>{});

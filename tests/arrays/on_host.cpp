@@ -15,7 +15,7 @@ struct host_arrays {
     cudec::byte_span place(const bytes& content, std::size_t /*skew*/) {
       return {buffers.emplace_back(content).data(), content.size()};
     }
-    static bytes fetch(cudec::const_byte_span placed) { return {placed.begin(), placed.end()}; }
+    static bytes fetch(cudec::const_byte_span placed) { return copy_of(placed); }
 
     std::deque<bytes> buffers;
   };

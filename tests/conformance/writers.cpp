@@ -56,8 +56,8 @@ TEST_CASE("lz4-java's streams decode, and damaged ones end as they do there") {
     REQUIRE((records.read_big_endian(size) && records.take(size, stream) &&
              records.read_big_endian(size)));
     const bool is_good = records.take(size, plain);
-    expected.push_back(is_good ? std::optional{bytes{plain.begin(), plain.end()}} : std::nullopt);
-    tasks.push_back(skewed({stream.begin(), stream.end()}, is_good ? size : 10'000, random));
+    expected.push_back(is_good ? std::optional{copy_of(plain)} : std::nullopt);
+    tasks.push_back(skewed(copy_of(stream), is_good ? size : 10'000, random));
   }
   REQUIRE(std::ranges::count(expected, std::optional<bytes>{}) > 100);
   const std::vector<outcome> outcomes = run_checked(tested, tasks);

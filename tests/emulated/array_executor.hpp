@@ -25,7 +25,7 @@ class fenced_memory {
     return buffers_.emplace_back(content, skew).span();
   }
 
-  static bytes fetch(cudec::const_byte_span placed) { return {placed.begin(), placed.end()}; }
+  static bytes fetch(cudec::const_byte_span placed) { return copy_of(placed); }
 
  private:
   std::deque<fenced_buffer> buffers_;

@@ -60,7 +60,7 @@ TEMPLATE_TEST_CASE("a span may be longer than 4 GiB", "", emulated_warp, emulate
     // Its size, cut to 32 bits, would end it just before the bad offset.
     const bytes start = tokens + lz4_sequence(bytes(12), 0xffff, 4);
     const huge_buffer input{start.size() - 2};
-    std::ranges::copy(start, input.span().begin());
+    std::ranges::copy(start, input.span().data());
     CHECK(decode(input.span(), {output.data(), output.size()}) ==
           cudec::failure(cudec::cause::offset_before_start));
   }

@@ -11,7 +11,7 @@ struct place {
     explicit memory(const bytes& content) : fenced_buffer{content, 0} {}
 
     [[nodiscard]] std::uint8_t* data() const { return span().data(); }
-    [[nodiscard]] bytes read() const { return {span().begin(), span().end()}; }
+    [[nodiscard]] bytes read() const { return copy_of(span()); }
   };
 
   emulated_gpu device = emulated_gpu{};

@@ -34,10 +34,10 @@ struct orc {
     bytes plain;
     for (cudec::const_byte_span data; !input.empty();) {
       if (!input.take(3, data)) return std::nullopt;
-      const std::size_t header = to_numbers({data.begin(), data.end()}, 3).front();
+      const std::size_t header = to_numbers(copy_of(data), 3).front();
       if (!input.take(header / 2, data)) return std::nullopt;
-      const auto part = header % 2 != 0 ? bytes{data.begin(), data.end()}
-                                        : expand<Blocks>(data, capacity - plain.size());
+      const auto part =
+          header % 2 != 0 ? copy_of(data) : expand<Blocks>(data, capacity - plain.size());
       if (!part || part->size() > capacity - plain.size()) return std::nullopt;
       plain = std::move(plain) + *part;
     }
@@ -107,8 +107,7 @@ struct java {
       }
       has_ended = fields == decltype(fields){};
       if (has_ended) continue;
-      const auto part =
-          token < 0x20 ? bytes{data.begin(), data.end()} : expand<lz4_format>(data, size);
+      const auto part = token < 0x20 ? copy_of(data) : expand<lz4_format>(data, size);
       if (!part || size == 0 || part->size() != size || checksum(*part) != sum) return std::nullopt;
       plain = std::move(plain) + *part;
     }

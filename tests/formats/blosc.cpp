@@ -162,7 +162,7 @@ std::optional<bytes> with_streams_stored(const bytes& input, std::size_t capacit
       std::uint32_t length = 0;
       cudec::const_byte_span data;
       if (!reader.read(length) || !reader.take(length, data)) return std::nullopt;
-      std::optional<bytes> plain{{data.begin(), data.end()}};
+      std::optional<bytes> plain{copy_of(data)};
       if (length != each) plain = inner_formats().at(flags / 32 - 1).decode(*plain, each, {});
       if (!plain || plain->size() != each) return std::nullopt;
       blocks.back() = std::move(blocks.back()) + stream(*plain);

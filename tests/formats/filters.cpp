@@ -68,8 +68,7 @@ std::optional<bytes> unfiltered(byte_reader input, std::size_t capacity, std::si
     left -= each;
   }
   if (input.remaining() != size - planes.size()) return std::nullopt;
-  return moved_by(bshuf_bitunshuffle, planes + bytes{input.rest().begin(), input.rest().end()},
-                  width, block);
+  return moved_by(bshuf_bitunshuffle, planes + copy_of(input.rest()), width, block);
 }
 
 /// `accepts(stated, right)` takes other checksums than the right one.

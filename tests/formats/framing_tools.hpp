@@ -25,7 +25,7 @@ bytes block_of(const bytes& plain) {
 template <class Blocks>
 std::optional<bytes> expand(cudec::const_byte_span block, std::size_t capacity) {
   if (block.empty()) return std::nullopt;
-  return Blocks::reference().decode({block.begin(), block.end()}, capacity, {});
+  return Blocks::reference().decode(copy_of(block), capacity, {});
 }
 
 inline bytes big_endian(std::size_t value) {

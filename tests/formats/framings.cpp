@@ -60,10 +60,10 @@ struct framed {
       const std::uint32_t type = header % 256;
       if (type >= 0x80 && type != 0xff) continue;
       if (type > 1 || data.size() < 4) return std::nullopt;
-      const auto part = type == 0 ? expand<snappy_format>(data.subspan(4), 65'536)
-                                  : bytes{data.begin() + 4, data.end()};
+      const auto part =
+          type == 0 ? expand<snappy_format>(data.subspan(4), 65'536) : copy_of(data.subspan(4));
       if (!part || part->size() > std::min<std::size_t>(65'536, capacity - plain.size()) ||
-          !std::ranges::equal(checksum(*part), data.first(4))) {
+          checksum(*part) != copy_of(data.first(4))) {
         return std::nullopt;
       }
       plain = std::move(plain) + *part;

@@ -116,9 +116,8 @@ std::optional<bool> decode_legacy(cudec::const_byte_span& rest, std::size_t capa
                       word_at(rest, 0) == legacy_magic || word_at(rest, 0) == standard_magic;
     if (first == size && ends) return true;
     if (!fits) return std::nullopt;
-    const auto block =
-        lz4_format::reference().decode({rest.begin(), rest.begin() + first},
-                                       std::min(capacity - plain.size(), legacy_block_bytes), {});
+    const auto block = lz4_format::reference().decode(
+        copy_of(rest.first(first)), std::min(capacity - plain.size(), legacy_block_bytes), {});
     if (!block || ends) return std::nullopt;
     plain = std::move(plain) + *block;
     rest = rest.subspan(first);

@@ -8,6 +8,7 @@
 #include "support/run_length.hpp"
 
 #ifndef __HIP__
+#define LIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE // for CUDA 12.4
 #include <cuda/stream_ref>
 #endif
 

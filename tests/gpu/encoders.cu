@@ -142,7 +142,8 @@ TEST_CASE("each chunk may have its own encoder, and a bad one fails alone", "[re
   thrust::device_vector<std::uint8_t> workspace(
       cudec::batch_encoder{codecs[1]}.workspace_bytes({3, plain.size()}));
   for (const auto& options :
-       {cudec::batch_options{}, {.workspace = {raw(workspace), workspace.size()}}}) {
+       {cudec::batch_options{},
+        cudec::batch_options{.workspace = {raw(workspace), workspace.size()}}}) {
     check(cudec::batch_encoder{cudec::per_chunk{raw(on_gpu), 3}}.encode(
         cudec::chunks(raw(pointers), raw(sizes), 3), cudec::equal_chunks(raw(output), 600, 200),
         raw(results), options, nullptr));

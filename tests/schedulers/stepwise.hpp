@@ -36,7 +36,7 @@ template <class Decoder>
 decoded drain(Decoder& decoder) {
   decoded all;
   for (; !(all.last = decoder.next()).bytes.empty(); ++all.steps)
-    all.output.insert(all.output.end(), all.last.bytes.begin(), all.last.bytes.end());
+    all.output = std::move(all.output) + copy_of(all.last.bytes);
   const cudec::step again = decoder.next();
   REQUIRE((again.status == all.last.status && again.bytes.empty()));
   return all;

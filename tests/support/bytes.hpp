@@ -15,6 +15,11 @@ using bytes = std::vector<std::uint8_t>;
 
 inline cudec::const_byte_span view(const bytes& data) { return {data.data(), data.size()}; }
 
+/// CUDA 12.4's spans have iterators that the standard library does not take.
+inline bytes copy_of(cudec::const_byte_span data) {
+  return {data.data(), data.data() + data.size()};
+}
+
 template <class T>
 std::vector<T> operator+(std::vector<T> front, const std::vector<T>& back) {
   front.insert(front.end(), back.begin(), back.end());
