@@ -48,7 +48,6 @@ TEST_CASE("a workspace of workspace_bytes is enough at any alignment, and replac
 
 TEST_CASE("only the scratch of a call with default options stays mapped") {
   using cudec::detail::keeping_pool;
-  using namespace schedulers;
   random_source random{1};
   chunk_list list;
   list.add_small(gzip_format::reference(), 3, random);

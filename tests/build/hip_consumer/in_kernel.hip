@@ -1,6 +1,7 @@
 // The manual's kernel, on a warp and on a block.
 #include <cudec/cudec.hpp>
 
+// NOLINTBEGIN(misc-use-internal-linkage): or the compiler would drop it
 template <class Codec, class Group>
 __global__ void decode_one(cudec::const_byte_span input, cudec::byte_span scratch,
                            cudec::result* outcome) {
@@ -8,6 +9,7 @@ __global__ void decode_one(cudec::const_byte_span input, cudec::byte_span scratc
   __shared__ float values[1024];
   *outcome = cudec::decode(Codec{}, Group{}, input, cuda::std::span{values}, storage, scratch);
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace fl = cudec::fastlanes;
 using decimals = cudec::serial<fl::alp<float>, fl::frame_of_reference<std::int32_t>,

@@ -45,12 +45,14 @@ class owned_stream {
     status outcome =
         is_urgent ? status_of(CUDEC_DETAIL_API(DeviceGetStreamPriorityRange)(&least, &priority))
                   : status::ok;
-    if (outcome == status::ok)
+    if (outcome == status::ok) {
       outcome = status_of(CUDEC_DETAIL_API(StreamCreateWithPriority)(
           &stream, CUDEC_DETAIL_API(StreamDefault), priority));
-    if (outcome == status::ok)
+    }
+    if (outcome == status::ok) {
       outcome = status_of(
           CUDEC_DETAIL_API(EventCreateWithFlags)(&event, CUDEC_DETAIL_API(EventDisableTiming)));
+    }
     stream_.reset(stream);
     event_.reset(event);
     return outcome;

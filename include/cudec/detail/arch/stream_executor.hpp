@@ -64,9 +64,8 @@ class stream_executor : public first_failure {
 
   /// Either side may be the host's memory.
   void copy(void* to, const void* from, std::size_t bytes) noexcept {
-    if (ok())
-      check(
-          CUDEC_DETAIL_API(MemcpyAsync)(to, from, bytes, CUDEC_DETAIL_API(MemcpyDefault), stream_));
+    constexpr auto either_way = CUDEC_DETAIL_API(MemcpyDefault);
+    if (ok()) check(CUDEC_DETAIL_API(MemcpyAsync)(to, from, bytes, either_way, stream_));
   }
 
   /// Returns once all work so far is done.

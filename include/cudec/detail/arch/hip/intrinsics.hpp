@@ -32,6 +32,8 @@ __device__ __forceinline__ std::uint32_t add_in_turn(std::uint32_t& word,
 /// For 4 times 64 cycles.
 __device__ __forceinline__ void back_off() noexcept { __builtin_amdgcn_s_sleep(4); }
 
+// Only such casts change an address space.
+// NOLINTBEGIN(modernize-avoid-c-style-cast,performance-no-int-to-ptr)
 __device__ __forceinline__ bool is_global(const void* pointer) noexcept {
   const auto* const flat = (const __attribute__((address_space(0))) void*)pointer;
   return !__builtin_amdgcn_is_shared(flat) && !__builtin_amdgcn_is_private(flat);
@@ -42,6 +44,7 @@ template <class T>
 __device__ __forceinline__ T* as_global(T* pointer) noexcept {
   return (T*)(__attribute__((address_space(1))) T*)reinterpret_cast<std::uintptr_t>(pointer);
 }
+// NOLINTEND(modernize-avoid-c-style-cast,performance-no-int-to-ptr)
 
 #else
 
