@@ -126,7 +126,7 @@ struct emulated_spread {
     const container format = Format::codec(history.span()).engine().format;
     for (const task& each : tasks) {
       spreader<container> spread{each.input_skew % 2 == 0 ? thread_order::ascending
-                                                      : thread_order::descending};
+                                                          : thread_order::descending};
       const fenced_buffer input{each.input, each.input_skew};
       const fenced_buffer output{bytes(each.capacity, untouched), each.output_skew};
       const cudec::result decoded = spread({format, {input.span(), output.span(), true}, true});

@@ -17,7 +17,6 @@ namespace {
 
 using cudec::cause;
 using cudec::failure;
-using cudec::status;
 using cudec::success;
 using results = std::vector<cudec::result>;
 
