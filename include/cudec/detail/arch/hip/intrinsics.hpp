@@ -97,7 +97,7 @@ __device__ __forceinline__ void release(std::uint32_t& word, std::uint32_t value
   store<__ATOMIC_RELEASE>(word, value);
 }
 
-/// These GPUs have no such instruction.
+/// gfx9 and gfx11 have no such instruction.
 __device__ __forceinline__ void prefetch(const void* /*byte*/) noexcept {}
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI::detail::backend

@@ -1,7 +1,7 @@
 // The calls of HIP's runtime that differ from CUDA's in more than their names. Empty otherwise.
 //
-// ROCm's stream-ordered allocator is reported to hand out memory that is still in use, as late as
-// release 7.2 (ROCm/rocm-systems, issue 10943). So every GPU counts as one with no memory pools.
+// ROCm's stream-ordered allocator is reported to corrupt memory, as late as release 7.2
+// (ROCm/rocm-systems, issue 10943). So every GPU counts as one with no memory pools.
 #pragma once
 
 #include <cudec/core/config.hpp>
