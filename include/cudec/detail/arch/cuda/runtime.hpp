@@ -19,7 +19,7 @@
 namespace cudec::inline CUDEC_DETAIL_ABI::detail::backend {
 
 inline constexpr cudaError_t out_of_memory = cudaErrorMemoryAllocation;
-inline constexpr std::int32_t arrow_device_type = 2;
+inline constexpr std::int32_t arrow_device_type = 2; // ARROW_DEVICE_CUDA
 
 /// Of the current device. True also if there is none, so that allocating names that error.
 inline bool has_memory_pools() noexcept {

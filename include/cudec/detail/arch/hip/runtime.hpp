@@ -15,9 +15,9 @@ namespace cudec::inline CUDEC_DETAIL_ABI::detail::backend {
 inline constexpr hipError_t out_of_memory = hipErrorOutOfMemory;
 
 #ifdef __HIP__
-inline constexpr std::int32_t arrow_device_type = 10;
+inline constexpr std::int32_t arrow_device_type = 10; // ARROW_DEVICE_ROCM
 #else
-inline constexpr std::int32_t arrow_device_type = 2;
+inline constexpr std::int32_t arrow_device_type = 2; // ARROW_DEVICE_CUDA
 #endif
 
 inline bool has_memory_pools() noexcept { return false; }
