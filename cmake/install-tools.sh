@@ -85,9 +85,3 @@ install_cmake() {
   [[ -d $1/cmake ]] || install_wheels "$1" cmake==3.31.6
   PATH=$1/cmake/data/bin:$PATH
 }
-
-# install_cccl FOLDER: NVIDIA's headers alone, in FOLDER/nvidia/cuda_cccl. Later releases include CUDA's
-# own headers if they find them, and those clash with HIP's.
-install_cccl() {
-  [[ -d $1/nvidia ]] || install_wheels "$1" nvidia-cuda-cccl-cu12==12.6.77
-}

@@ -60,27 +60,12 @@ function(cudec_add_cccl target)
   target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${CUDEC_CCCL_INCLUDE}>)
 endfunction()
 
-# libhipcxx where it is installed. Otherwise NVIDIA's CCCL has all that cudec takes from that.
+# Where it is not installed, the headers take the standard library's span.
 function(cudec_add_libhipcxx target)
   find_package(libhipcxx CONFIG QUIET HINTS ${CMAKE_HIP_COMPILER_ROCM_ROOT} ENV ROCM_PATH PATHS /opt/rocm)
   if(TARGET libhipcxx::libhipcxx)
     target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:libhipcxx::libhipcxx>)
-    return()
   endif()
-
-  find_path(CUDEC_CCCL_INCLUDE cuda/std/span HINTS ${CCCL_ROOT}
-            PATH_SUFFIXES include/cccl include cccl)
-  if(NOT CUDEC_CCCL_INCLUDE)
-    message(FATAL_ERROR "With HIP, cudec needs libhipcxx. Install it, or set CCCL_ROOT to a copy of "
-                        "NVIDIA's CCCL.")
-  endif()
-  # The whole folder would hide AMD's Thrust.
-  set(links ${CMAKE_BINARY_DIR}/cudec-cccl)
-  file(MAKE_DIRECTORY ${links})
-  find_file(cudec_nv nv PATHS ${CUDEC_CCCL_INCLUDE} ${CUDEC_CCCL_INCLUDE}/.. NO_DEFAULT_PATH NO_CACHE REQUIRED)
-  file(CREATE_LINK ${cudec_nv} ${links}/nv SYMBOLIC)
-  file(CREATE_LINK ${CUDEC_CCCL_INCLUDE}/cuda ${links}/cuda SYMBOLIC)
-  target_include_directories(${target} SYSTEM INTERFACE $<BUILD_INTERFACE:${links}>)
 endfunction()
 
 function(cudec_add_requirements target)

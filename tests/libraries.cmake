@@ -17,7 +17,7 @@ add_library(cudec_oracles STATIC
   ${tests}/formats/zstd.cpp ${tests}/formats/zstd_invent.cpp ${tests}/formats/zstd_rules.cpp
   ${tests}/formats/zstd_writer.cpp ${tests}/formats/toy.cpp)
 target_include_directories(cudec_oracles PUBLIC ${tests})
-target_precompile_headers(cudec_oracles PRIVATE <cuda/std/span> <functional> <random>)
+target_precompile_headers(cudec_oracles PRIVATE <functional> <random> <span>)
 target_link_libraries(cudec_oracles PUBLIC cudec::cudec PkgConfig::lz4 PkgConfig::snappy
                                            PkgConfig::deflate PkgConfig::zstd PkgConfig::filters
                                            ${CUDEC_BITSHUFFLE})

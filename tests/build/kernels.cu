@@ -2,13 +2,12 @@
 // sizes asked for in host code. nvcc checks more there than in a template.
 #include <cudec/cudec.hpp>
 #include <cudec/parquet.hpp>
-// libhipcxx must follow HIP's runtime, which those include.
-#include <cuda/std/cstddef>
-#include <cuda/std/cstdint>
 
 namespace test {
 
-namespace std = cuda::std; // so that NVRTC takes this file too
+#ifdef __CUDACC_RTC__
+namespace std = cuda::std; // NVRTC has no other
+#endif
 namespace fl = cudec::fastlanes;
 
 #define IN_GROUP(name, Group, place, call, storage_of, scratch_of)                 \

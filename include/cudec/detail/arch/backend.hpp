@@ -35,8 +35,13 @@
 #define CUDEC_DETAIL_SM 0
 #endif
 
-/// What a stream's handle points to. Naming it needs no header of the runtime's.
+/// The program is for AMD's GPUs. This holds in its plain C++ files too.
 #if defined(__HIP__) || defined(__HIP_PLATFORM_AMD__)
+#define CUDEC_DETAIL_AMD
+#endif
+
+/// What a stream's handle points to. Naming it needs no header of the runtime's.
+#ifdef CUDEC_DETAIL_AMD
 #define CUDEC_DETAIL_STREAM ihipStream_t
 #else
 #define CUDEC_DETAIL_STREAM CUstream_st

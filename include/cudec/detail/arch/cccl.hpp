@@ -3,19 +3,18 @@
 
 #include <cudec/detail/arch/backend.hpp> // libhipcxx needs HIP's runtime first
 
-// CCCL takes HIP's compiler for the host's, and marks nothing for the GPU. So all of it is marked
-// here, after the standard headers that it includes.
-#if defined(__HIP__) && !__has_include(<hip/std/span>)
-#include <chrono>
-#include <cstdlib>
-#include <cstring>
-#include <iterator>
-#include <memory>
+// Without that port, the standard library serves: HIP's Clang lets the GPU call any constexpr
+// function. NVIDIA's headers would not, since AMD's Thrust takes them for the port and breaks.
+#if defined(CUDEC_DETAIL_AMD) && !__has_include(<hip/std/span>)
+#include <span>
 #include <utility>
-#pragma clang force_cuda_host_device begin
-#include <cuda/std/span>
-#include <cuda/std/utility>
-#pragma clang force_cuda_host_device end
+
+namespace cuda::std {
+using ::std::declval;
+using ::std::dynamic_extent;
+using ::std::span;
+using ::std::swap;
+} // namespace cuda::std
 #else
 #include <cuda/std/span>
 #include <cuda/std/utility>
