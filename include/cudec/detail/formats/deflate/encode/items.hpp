@@ -141,7 +141,7 @@ CUDEC_DETAIL_INLINE item_list list_items(Group group, const matches::settings& g
   const std::uint32_t vectors = count / item::per_vector + 1;
   CUDEC_DETAIL_NO_UNROLL
   for (std::uint32_t i = count + group.rank(); i < vectors * item::per_vector; i += Group::size) {
-    items[i] = i == count ? end_of_block : item::nothing;
+    items[i] = static_cast<std::uint16_t>(i == count ? end_of_block : item::nothing);
   }
   group.sync();
   return {items, vectors};
