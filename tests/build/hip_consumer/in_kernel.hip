@@ -7,7 +7,8 @@ __global__ void decode_one(cudec::const_byte_span input, cudec::byte_span scratc
                            cudec::result* outcome) {
   __shared__ cudec::storage_t<Codec, Group> storage;
   __shared__ float values[1024];
-  *outcome = cudec::decode(Codec{}, Group{}, input, cuda::std::span{values}, storage, scratch);
+  *outcome = cudec::decode(Codec{}, Group{}, cuda::std::span{input.data(), input.size()},
+                           cuda::std::span{values}, storage, scratch);
 }
 // NOLINTEND(misc-use-internal-linkage)
 

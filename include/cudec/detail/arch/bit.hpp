@@ -5,7 +5,7 @@
 
 // HIP's Clang lets the GPU call any constexpr function, as the standard library's are and CCCL's
 // are not.
-#ifdef __HIP__
+#ifdef CUDEC_DETAIL_AMD
 #include <bit>
 namespace cudec::inline CUDEC_DETAIL_ABI::detail {
 namespace bit = std;

@@ -10,11 +10,30 @@
 #include <utility>
 
 namespace cuda::std {
-using ::std::declval;
 using ::std::dynamic_extent;
 using ::std::span;
 using ::std::swap;
+
+template <class T>
+constexpr T&& declval() noexcept; // the standard's is not constexpr
 } // namespace cuda::std
+
+// Before Clang 22 a kernel cannot use the library's deduction guides, as `span{array}` does. These
+// two say the same, and are the more specialised.
+#if defined(__HIP__) && defined(__GLIBCXX__)
+#pragma clang force_cuda_host_device begin
+// NOLINTBEGIN(bugprone-std-namespace-modification): only there can they be declared
+namespace std {
+template <class T, size_t Count>
+  requires(Count > 0)
+span(T (&)[Count]) -> span<T, Count>;
+template <class T, class End>
+  requires is_scalar_v<End>
+span(T*, End) -> span<T>;
+} // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
+#pragma clang force_cuda_host_device end
+#endif
 #else
 #include <cuda/std/span>
 #include <cuda/std/utility>
