@@ -52,28 +52,14 @@ struct ArrowDeviceArrayStream {
 
 using array_tree = cudec::detail::arrow::tree<ArrowArray>;
 
-/// The nodes of an array, level by level, with the parent of each.
-template <class Node, class Children>
-std::pair<std::vector<Node>, std::vector<std::uint32_t>> flattened(Node root,
-                                                                   Children children_of) {
-  std::vector<Node> nodes{root};
-  std::vector<std::uint32_t> parents{0};
-  for (std::uint32_t i = 0; i < nodes.size(); ++i) {
-    for (const Node child : children_of(nodes[i])) nodes.push_back(child);
-    parents.resize(nodes.size(), i);
-  }
-  return {std::move(nodes), std::move(parents)};
-}
-
 std::span<ArrowArray*> children_of(const ArrowArray* array) {
   return {array->children, static_cast<std::size_t>(array->n_children)};
 }
 
 nb::capsule share(const std::shared_ptr<columns>& all, bool with_device) {
-  const auto tree = flattened(&all->whole.array, children_of);
   ArrowDeviceArray shared = all->whole;
-  shared.array = array_tree::make(
-      tree.second, all, [&](std::uint32_t index, ArrowArray& node) { node = *tree.first[index]; });
+  shared.array = array_tree::mirror(&all->whole.array, children_of, all,
+                                    [](const ArrowArray* own, ArrowArray& node) { node = *own; });
   return with_device ? capsule_of(shared, "arrow_device_array")
                      : capsule_of(shared.array, "arrow_array");
 }
@@ -100,10 +86,8 @@ ArrowDeviceArray exported(nb::handle root, location place) {
     std::deque<std::vector<const void*>> buffers;
   };
   const auto kept = std::make_shared<contents>();
-  const auto tree =
-      flattened(root, [](nb::handle node) { return nb::list{node.attr("children")}; });
-  const auto describe = [&](std::uint32_t index, ArrowArray& array) {
-    const nb::handle node = tree.first[index];
+  const auto children = [](nb::handle node) { return nb::list{node.attr("children")}; };
+  const auto describe = [&](nb::handle node, ArrowArray& array) {
     std::vector<const void*>& pointers = kept->buffers.emplace_back();
     for (const nb::handle buffer : node.attr("buffers")) {
       const memory* const bytes = buffer.is_none() ? nullptr : nb::cast<const memory*>(buffer);
@@ -115,7 +99,11 @@ ArrowDeviceArray exported(nb::handle root, location place) {
     array.n_buffers = std::ssize(pointers);
     array.buffers = pointers.data();
   };
-  return {array_tree::make(tree.second, kept, describe), place, device_type_of(place), nullptr, {}};
+  return {array_tree::mirror(root, children, kept, describe),
+          place,
+          device_type_of(place),
+          nullptr,
+          {}};
 }
 
 /// What a stream has yet to give.

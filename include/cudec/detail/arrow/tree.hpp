@@ -39,6 +39,20 @@ class tree {
     return made.release()->nodes_.front();
   }
 
+  /// The same from any tree, whose items are numbered here. It calls `describe(item, node)`.
+  template <class Item, class Children, class Describe>
+  [[nodiscard]] static Node mirror(Item root, Children children_of,
+                                   std::shared_ptr<const void> kept, Describe describe) {
+    std::vector<Item> items{root};
+    std::vector<std::uint32_t> parents{0};
+    for (std::uint32_t index = 0; index < items.size(); ++index) {
+      for (const Item child : children_of(items[index])) items.push_back(child);
+      parents.resize(items.size(), index);
+    }
+    return make(parents, std::move(kept),
+                [&](std::uint32_t index, Node& node) { describe(items[index], node); });
+  }
+
  private:
   static void release(Node* node) noexcept {
     auto* const whole = static_cast<tree*>(node->private_data);

@@ -15,23 +15,24 @@ template <class Node, class Describe, class DescribeBytes>
 [[nodiscard]] Node export_columns(const std::vector<column>& columns,
                                   std::shared_ptr<const void> kept, Describe describe,
                                   DescribeBytes describe_bytes) {
-  std::vector<std::uint32_t> parents{0};
-  std::vector<std::uint32_t> indexes{0}; // of each node's column
-  const auto is_bytes = [&](std::uint32_t node) {
-    return node != 0 && indexes[node] == indexes[parents[node]];
+  struct item {
+    std::uint32_t index; // of its column
+    bool is_bytes;
   };
-  for (std::uint32_t node = 0; node < indexes.size(); ++node) {
-    if (is_bytes(node)) continue;
-    const std::uint32_t own = indexes[node];
-    for (std::uint32_t child = own + 1; child < columns[own].end; child = columns[child].end) {
-      if (columns[child].kind != column_kind::ghost) indexes.push_back(child);
+  const auto children_of = [&](item own) {
+    std::vector<item> found;
+    if (own.is_bytes) return found;
+    const column& parent = columns[own.index];
+    for (std::uint32_t child = own.index + 1; child < parent.end; child = columns[child].end) {
+      if (columns[child].kind != column_kind::ghost) found.push_back({child, false});
     }
-    if (columns[own].is_byte_list) indexes.push_back(own);
-    parents.resize(indexes.size(), node);
-  }
-  return arrow::tree<Node>::make(parents, std::move(kept), [&](std::uint32_t node, Node& made) {
-    is_bytes(node) ? describe_bytes(indexes[node], made) : describe(indexes[node], made);
-  });
+    if (parent.is_byte_list) found.push_back({own.index, true});
+    return found;
+  };
+  return arrow::tree<Node>::mirror(
+      item{0, false}, children_of, std::move(kept), [&](item own, Node& made) {
+        own.is_bytes ? describe_bytes(own.index, made) : describe(own.index, made);
+      });
 }
 
 } // namespace cudec::inline CUDEC_DETAIL_ABI::detail::pb
