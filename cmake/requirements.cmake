@@ -1,4 +1,4 @@
-# What cudec's users need: C++20, and CCCL or AMD's port of it. Both depend on the machine that builds
+# What cudec's users need: C++20, and with CUDA its CCCL. Both depend on the machine that builds
 # the user's code, so an installed package runs this there, in place of exporting what it found.
 
 function(cudec_choose_backend)
