@@ -5,7 +5,7 @@ set(include ${PROJECT_SOURCE_DIR}/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include} ${include}/*.hpp)
 add_library(cudec_headers_alone OBJECT)
 target_link_libraries(cudec_headers_alone PRIVATE cudec::cudec)
-# Parsing these is most of a header's time. It may use them if it includes core/config.hpp.
+# Parsing these takes most of the time. They would hide a missing core/config.hpp, hence the check.
 target_precompile_headers(cudec_headers_alone PRIVATE <cuda/std/span> <cuda/std/utility>)
 foreach(header ${headers})
   set(languages cpp)
